@@ -4,16 +4,20 @@ import argparse
 import codecs
 import os
 import re
+import shlex
 import sys
 from pathlib import Path
 from typing import Any
 
-from reference_planner import disk
+from reference_planner import disk, git, values
 from reference_planner.policy import POLICY_PATH
 from reference_planner.refusal import Refusal
 
 MAX_INPUT_BYTES = 64 * 1024 * 1024
 _GIT_QUOTED = re.compile(rb'"((?:[^"\\]|\\[abfnrtv"\\]|\\[0-3][0-7][0-7])+)"')
+_AMBIGUOUS = re.compile(rb"^warning: refname '(.+)' is ambiguous\.$", re.MULTILINE)
+# Every ref that git tries for a short name. Branches come first, since a base is nearly always one.
+_FULL_NAMES = ("refs/heads/%s", "refs/remotes/%s", "refs/remotes/%s/HEAD", "refs/tags/%s", "refs/%s", "%s")
 
 
 def add_change_arguments(parser: argparse.ArgumentParser) -> None:
@@ -39,7 +43,26 @@ def resolve_changes(namespace: argparse.Namespace) -> tuple[Path, dict[str, Any]
             names = _names_in(root, read_input(namespace.files_from))
             listed += [_from_top(root, root, name) for name in names]
     base = None if namespace.base is None else disk.to_text(os.fsencode(namespace.base))
+    if base is not None:
+        refuse_ambiguous(root, base)
     return root, {"base": base, "changed_files": listed, "release": namespace.release}
+
+
+def refuse_ambiguous(root: Path, base: str) -> None:
+    """Git prefers a tag to a branch, and a branch to a remote's. Whoever typed the name may not."""
+    # Git's own warning finds the name wherever it stands, as in `main~1` or `main^{commit}`.
+    question = ("-c", "core.warnAmbiguousRefs=true", "merge-base", "--", disk.to_bytes(base), "HEAD")
+    warned = _AMBIGUOUS.findall(git.start_git(root, *question).communicate()[1])
+    name = next((name for name in map(disk.to_text, warned) if name in base), None)
+    if name is None:
+        return
+    full_names = [form % name for form in _FULL_NAMES]
+    listing = git.run_git(root, "for-each-ref", "--format=%(refname)", "--", *map(disk.to_bytes, full_names))
+    refs = [ref for ref in full_names if disk.to_bytes(ref) in listing.splitlines()]
+    offers = [f"--base {shlex.quote(base.replace(name, ref, 1))}" for ref in refs if ref != name]
+    if len(offers) < 2:  # The other meaning is a commit's short id, or a name such as HEAD.
+        offers.append("a full commit id")
+    raise Refusal("unknown_base", f"the base {values.shown(base)} is ambiguous: give {' or '.join(offers)}")
 
 
 def find_root() -> Path:

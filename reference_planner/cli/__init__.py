@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from reference_planner import package_version
-from reference_planner.cli.terminal import say
+from reference_planner.cli.terminal import say, write
 from reference_planner.git import GitError
 from reference_planner.refusal import Refusal
 
@@ -26,25 +26,28 @@ _COMMANDS = {
 def main(argv: Sequence[str] | None = None) -> int:
     """Exits with 0 for yes, 1 for no, and 2 for a refusal or wrong usage."""
     atexit.register(gc.freeze)  # Collecting garbage on the way out is a large part of a short run.
-    words = list(sys.argv[1:] if argv is None else argv)
-    if not words or words[0] not in _COMMANDS:
-        return _without_command(words)
-    command = import_module(f"{__name__}.{words[0]}")
-    parser = argparse.ArgumentParser(prog=f"{_PROGRAM} {words[0]}", description=_COMMANDS[words[0]])
-    command.add_arguments(parser)
+    for name in ("stdin", "stdout", "stderr"):
+        if getattr(sys, name) is None:  # It was closed before the start, as by `>&-`.
+            setattr(sys, name, open(os.devnull, "r+"))  # noqa: SIM115
     try:
-        status: int = command.run(_parse(parser, words[1:]))
-        sys.stdout.flush()
-    except BrokenPipeError:
-        # The reader has left. Without this, Python complains once more as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
+        return _run(list(sys.argv[1:] if argv is None else argv))
     except (Refusal, GitError, OSError) as error:
         say(f"{_PROGRAM}: {error}", sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130
-    return status
+    finally:
+        for stream in (sys.stdout, sys.stderr):
+            write("", stream)  # Argparse and `serve` write for themselves, and their reader may have left.
+
+
+def _run(words: list[str]) -> int:
+    if not words or words[0] not in _COMMANDS:
+        return _without_command(words)
+    command = import_module(f"{__name__}.{words[0]}")
+    parser = argparse.ArgumentParser(prog=f"{_PROGRAM} {words[0]}", description=_COMMANDS[words[0]])
+    command.add_arguments(parser)
+    return int(command.run(_parse(parser, words[1:])))
 
 
 def _parse(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespace:

@@ -1,6 +1,7 @@
 """`prd-test-scope serve`"""
 
 import argparse
+from contextlib import suppress
 
 from reference_planner.service import Service
 from reference_planner.stdio import serve
@@ -11,5 +12,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(_: argparse.Namespace) -> int:
-    serve(Service())
+    with suppress(BrokenPipeError):  # A caller that has stopped listening is done.
+        serve(Service())
     return 0

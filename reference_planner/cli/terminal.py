@@ -1,6 +1,10 @@
-"""Lines for people, in which a file name or a policy value can only ever be text."""
+"""Lines for people, in which a file name or a policy value can only ever be text.
+
+A reader that leaves early, as `head` does, changes neither the work nor the exit status.
+"""
 
 import json
+import os
 import sys
 from collections.abc import Sequence
 from typing import TextIO
@@ -10,11 +14,23 @@ def say(line: str, stream: TextIO | None = None) -> None:
     stream = stream or sys.stdout
     encoding = stream.encoding or "utf-8"
     printable = "".join(character if character.isprintable() else _escaped(character) for character in line)
-    print(printable.encode(encoding, "backslashreplace").decode(encoding), file=stream)
+    write(printable.encode(encoding, "backslashreplace").decode(encoding) + "\n", stream)
 
 
 def say_json(value: object) -> None:
-    print(json.dumps(value, indent=2))
+    write(json.dumps(value, indent=2) + "\n", sys.stdout)
+
+
+def write(text: str, stream: TextIO) -> None:
+    try:
+        stream.write(text)
+        stream.flush()
+    except OSError as error:
+        # What is still buffered needs somewhere to go, or Python fails once more as it exits.
+        with open(os.devnull, "wb") as nowhere:
+            os.dup2(nowhere.fileno(), stream.fileno())
+        if not isinstance(error, BrokenPipeError):
+            raise
 
 
 def some(names: Sequence[str], limit: int = 3) -> str:

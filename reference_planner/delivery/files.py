@@ -2,12 +2,16 @@
 
 import os
 import shutil
+import signal
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from reference_planner.refusal import Refusal
 
 MAX_TEXT_BYTES = 1024 * 1024
+_DRAFT = ".prd-test-scope-{}.tmp"
 
 
 def target_of(root: Path, path: str) -> Path:
@@ -35,11 +39,25 @@ def read_text(root: Path, path: str) -> str | None:
         raise Refusal("invalid_path", f"{path} is not UTF-8; save it as UTF-8") from None
 
 
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    """A signal to stop waits until the end, and then has its usual effect."""
+    stops = {signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM}
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, stops)
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+@_uninterrupted()
 def write_text(root: Path, path: str, text: str, *, executable: bool = False) -> None:
     """Readers see the old file or the new one, never a part."""
     target = target_of(root, path)
     target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
+    for abandoned in target.parent.glob(_DRAFT.format("?" * 32)):  # SIGKILL does not wait.
+        abandoned.unlink(missing_ok=True)
+    draft = target.with_name(_DRAFT.format(uuid.uuid4().hex))
     try:
         draft.touch(0o777 if executable else 0o666, exist_ok=False)
         with draft.open("wb") as file:

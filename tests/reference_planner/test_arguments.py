@@ -67,3 +67,38 @@ def test_an_unreadable_list_is_refused(repo, command, tmp_path, content, cause):
     ran = command(repo.root, "plan", "--files-from", "../list")
     assert ran.status == 2
     assert cause in ran.err
+
+
+@pytest.mark.parametrize(
+    ("rival", "base", "offers"),
+    [
+        ("refs/tags/main", "main", "--base refs/heads/main or --base refs/tags/main"),
+        ("refs/tags/main", "main~1", "--base 'refs/heads/main~1' or --base 'refs/tags/main~1'"),
+        ("refs/tags/main", "main^{}", "--base 'refs/heads/main^{}' or --base 'refs/tags/main^{}'"),
+        ("refs/main", "main", "--base refs/heads/main or --base refs/main"),
+        ("refs/remotes/main/HEAD", "main", "--base refs/heads/main or --base refs/remotes/main/HEAD"),
+        ("refs/heads/up/main", "up/main", "--base refs/heads/up/main or --base refs/remotes/up/main"),
+        ("refs/tags/HEAD", "HEAD", "--base refs/tags/HEAD or a full commit id"),
+        ("refs/heads/ID", "ID", "--base refs/heads/ID or a full commit id"),
+    ],
+)
+def test_an_ambiguous_base_is_refused_with_its_meanings(repo, command, rival, base, offers):
+    repo.commit()
+    short_id = repo.git("rev-parse", "--short", "HEAD~1")
+    rival, base, offers = (text.replace("ID", short_id) for text in (rival, base, offers))
+    repo.git("config", "core.warnAmbiguousRefs", "false")
+    for ref in ("refs/remotes/up/main", rival):
+        repo.git("update-ref", ref, "HEAD")
+    refusal = (2, "", f'prd-test-scope: the base "{base}" is ambiguous: give {offers}\n')
+    assert command(repo.root, "plan", "--base", base) == refusal
+    assert command(repo.root, "accept", "outcome.json", "--base", base) == refusal
+
+
+def test_a_full_name_settles_an_ambiguous_base_and_the_wire_follows_git(repo, command):
+    repo.git("checkout", "--quiet", "-b", "work")
+    repo.commit({"pkg/a.py": "broken\n"})
+    for tag in ("main", "HEAD"):
+        repo.git("update-ref", f"refs/tags/{tag}", "refs/heads/work")
+    assert listed(command(repo.root, "plan", "--json", "--base", "refs/heads/main")) == ["pkg/a.py"]
+    assert listed(command(repo.root, "plan", "--json", "--base", "work")) == []
+    assert repo.changes(base="main") == {}
