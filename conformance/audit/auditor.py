@@ -18,11 +18,11 @@ from conformance.audit.request import Request, runner_for
 from conformance.audit.runner import Runner
 from conformance.audit.sampling import Sample
 from conformance.audit.truth import Truth
-from conformance.cases.capabilities import Capabilities
-from conformance.cases.paths import matches
-from conformance.cases.world import World
-from conformance.engine.bench import Bench, Site
+from conformance.engine.harness import Harness, Scratch
 from conformance.errors import UsageError
+from conformance.model.capabilities import Capabilities
+from conformance.model.paths import matches
+from conformance.model.world import World
 from conformance.transport import Target
 from conformance.workspace.scratch import make_scratch
 
@@ -33,30 +33,30 @@ Listener = Callable[[str | Trial], None]
 def audit(request: Request, target: Target, tell: Listener = lambda _: None) -> Audit:
     found, began = Audit(seed=request.seed), time.monotonic()
     # On disk, since a real project may not fit in memory as a generated one does.
-    scratch = make_scratch(Path(tempfile.gettempdir()))
-    site = Site(target, scratch, str(10**11 + secrets.randbelow(9 * 10**11)))
-    bench = Bench(site)
+    folder = make_scratch(Path(tempfile.gettempdir()))
+    scratch = Scratch(target, folder, str(10**11 + secrets.randbelow(9 * 10**11)))
+    harness = Harness(scratch)
     try:
-        _audit(request, bench, found, began + request.seconds, tell)
+        _audit(request, harness, found, began + request.seconds, tell)
     except KeyboardInterrupt:
         found.is_interrupted = True
     finally:
-        bench.stop_processes()
-        site.clear()
+        harness.stop_processes()
+        scratch.clear()
     found.conclude(time.monotonic() - began)
     return found
 
 
-def _audit(request: Request, bench: Bench, found: Audit, deadline: float, tell: Listener) -> None:
-    handshake = bench.shake_hands()
-    bench.stop_processes()
+def _audit(request: Request, harness: Harness, found: Audit, deadline: float, tell: Listener) -> None:
+    handshake = harness.shake_hands()
+    harness.stop_processes()
     capabilities = Capabilities.declared_by(handshake)
     found.runner = runner_for(request, capabilities)
     assert isinstance(handshake, dict)
     found.executor = f"{handshake.get('name')} {handshake.get('version')}"
 
     tell("Copying the project")
-    workspace = bench.new_workspace()
+    workspace = harness.new_workspace()
     copy = Copy(request.repository, workspace.top)
     copy.make(without=["node_modules"] if found.runner == "pytest" else [])
     policy = plans.read_policy(copy)
@@ -66,13 +66,13 @@ def _audit(request: Request, bench: Bench, found: Audit, deadline: float, tell: 
         raise UsageError("no file of the project matches --only" if request.only else "the project is empty")
 
     tell("Running the unchanged tests twice")
-    runner = _runner(found.runner, request, copy, bench)
+    runner = _runner(found.runner, request, copy, harness)
     truth = Truth(copy, runner, request.tests)
     used = truth.learn(request.seconds)
     _count_tests(truth, found)
     test_files = {test.file for test in truth.passing}
     policy = plans.commit_policy(copy, policy, test_files)
-    tree, executor = copy.tree(), Executor(bench, workspace.id, runner.variables())
+    tree, executor = copy.tree(), Executor(harness, workspace.id, runner.variables())
     if capabilities.needs_baseline:
         tell("Giving the executor its baseline run")
         executor.learn(plans.baseline_plan(tree, policy))
@@ -92,8 +92,8 @@ def _audit(request: Request, bench: Bench, found: Audit, deadline: float, tell: 
         tell(trial)
 
 
-def _runner(name: str, request: Request, copy: Copy, bench: Bench) -> Runner:
-    shared = (copy, make_scratch(bench.folder), bench.environment(World()), request.runner_options)
+def _runner(name: str, request: Request, copy: Copy, harness: Harness) -> Runner:
+    shared = (copy, make_scratch(harness.folder), harness.environment(World()), request.runner_options)
     return Pytest(*shared, request.python) if name == "pytest" else Node(*shared, name)
 
 

@@ -7,8 +7,8 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from conformance import limits
-from conformance.cases.runners import GITIGNORE
 from conformance.errors import Blocked, UsageError
+from conformance.model.witnesses import GITIGNORE
 from conformance.workspace.scratch import git, remove
 
 # Without `.git`, a linked worktree or a submodule is a plain folder, and leads nowhere.

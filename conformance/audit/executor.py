@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from conformance.cases.world import World
-from conformance.engine.bench import Bench
+from conformance.engine.harness import Harness
 from conformance.errors import Blocked
-from conformance.rules.expected.acceptance import shape_problem
+from conformance.model.expected.acceptance import shape_problem
+from conformance.model.world import World
 from conformance.transport import Death, Message, Refusal
 
 
@@ -20,9 +20,9 @@ class Choice:
 
 
 class Executor:
-    def __init__(self, bench: Bench, workspace_id: str, variables: dict[str, str]) -> None:
-        self._bench, self._workspace_id, self._surroundings = (
-            bench,
+    def __init__(self, harness: Harness, workspace_id: str, variables: dict[str, str]) -> None:
+        self._harness, self._workspace_id, self._surroundings = (
+            harness,
             workspace_id,
             World(environment=variables),
         )
@@ -36,7 +36,7 @@ class Executor:
 
     def _execute(self, plan: dict[str, Any], *, run: bool) -> Choice:
         params = {"workspace_id": self._workspace_id, "plan": plan, "run": run}
-        answer, _, _ = self._bench.ask(self._surroundings, Message("execute", params))
+        answer, _, _ = self._harness.ask(self._surroundings, Message("execute", params))
         if isinstance(answer, Death):
             return Choice(problem=answer.cause + (" (see --timeout)" if answer.is_hang else ""))
         if isinstance(answer, Refusal):

@@ -7,8 +7,8 @@ from collections.abc import Collection
 from pathlib import Path
 
 from conformance.audit.copy import Copy
-from conformance.cases.paths import name_of
 from conformance.errors import Blocked
+from conformance.model.paths import name_of
 
 _ADVICE = "install the project in editable mode (pip install -e), and name that environment with --python"
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from conformance.audit.copy import Copy
 from conformance.audit.mutations import JAVASCRIPT, throwing
 from conformance.audit.runner import Run, Runner, Test
-from conformance.cases.paths import name_of
 from conformance.errors import Blocked
+from conformance.model.paths import name_of
 
 SCRIPTS = {"jest": "node_modules/jest/bin/jest.js", "vitest": "node_modules/vitest/vitest.mjs"}
 

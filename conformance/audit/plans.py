@@ -7,14 +7,14 @@ from collections.abc import Iterable
 from typing import Any
 
 from conformance.audit.copy import Copy
-from conformance.cases import effects
-from conformance.cases.paths import POLICY_FILE, is_utf8, matches
-from conformance.cases.steps import Write
-from conformance.cases.world import World
 from conformance.errors import UsageError
-from conformance.rules.expected.common import Doubt, digest
-from conformance.rules.expected.plan import assemble
-from conformance.rules.expected.policy import InvalidPolicy, effective_policy
+from conformance.model import effects
+from conformance.model.expected.common import Doubt, digest
+from conformance.model.expected.plan import assemble
+from conformance.model.expected.policy import InvalidPolicy, effective_policy
+from conformance.model.paths import POLICY_FILE, is_utf8, matches
+from conformance.model.steps import Write
+from conformance.model.world import World
 
 Json = dict[str, Any]
 

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from conformance.audit.node_runner import SCRIPTS
-from conformance.cases.capabilities import Capabilities
 from conformance.errors import UsageError
+from conformance.model.capabilities import Capabilities
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 from conformance import limits
 from conformance.audit.copy import Copy
-from conformance.cases.paths import is_within
+from conformance.model.paths import is_within
 from conformance.transport import processes
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from conformance import limits
 from conformance.audit.mutations import Mutation, mutations_of
-from conformance.cases.paths import POLICY_FILE, is_utf8
+from conformance.model.paths import POLICY_FILE, is_utf8
 
 # A file that no test was seen to use seldom breaks one. It still has a chance, as not every use is seen.
 _USED, _TEST, _UNUSED = 1.0, 0.15, 0.02

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from conformance.cli import options
+from conformance.transport.attachment import split_command
 
 if TYPE_CHECKING:
     from conformance.transport import Target
@@ -67,7 +68,7 @@ def command(
 
     from conformance.audit.auditor import audit
     from conformance.audit.request import Request, python_for, tests_in
-    from conformance.audit.terminal import show_audit, show_progress
+    from conformance.cli.audit_terminal import show_audit, show_progress
 
     top = repository.resolve()
     request = Request(
@@ -77,7 +78,7 @@ def command(
         changes=changes,
         python=python_for(top, python),
         runner=runner,
-        runner_options=options.split_command("--runner-options", runner_options) if runner_options else (),
+        runner_options=split_command("--runner-options", runner_options) if runner_options else (),
         tests=tests_in(top, tests),
         only=only,
     )

@@ -6,16 +6,17 @@ import re
 import shlex
 import sys
 from collections.abc import Callable, Sequence
+from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from conformance import limits
 from conformance.errors import UsageError
-
-if TYPE_CHECKING:
-    from conformance.transport import Target
+from conformance.transport import Target
+from conformance.transport.attachment import WAYS, Attachment
+from conformance.transport.headers import parse_header
 
 Command = Callable[..., Any]
 FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -25,11 +26,7 @@ FILE = click.Path(dir_okay=False, path_type=Path)
 REFERENCE = (sys.executable, "-P", "-m", "reference_executor", "serve")
 
 _TARGET_OPTIONS = (
-    click.option(
-        "--command", metavar="CMD", help="An implementation on standard streams. [default: the reference]"
-    ),
-    click.option("--serve", metavar="CMD", help="An HTTP server to start. {port} stands for its port."),
-    click.option("--url", metavar="URL", help="An HTTP server that is running. It needs --workspaces."),
+    *(click.option(option, metavar=way.metavar, help=way.help) for option, way in WAYS.items()),
     click.option(
         "--header",
         "headers",
@@ -48,42 +45,34 @@ _TARGET_OPTIONS = (
 )
 
 
-def split_command(option: str, command: str) -> tuple[str, ...]:
-    try:
-        argv = tuple(shlex.split(command))
-    except ValueError as error:
-        raise UsageError(f"{option}: {error}") from error
-    if not argv:
-        raise UsageError(f"{option} is empty")
-    return argv
-
-
 def make_target(
-    command: str | None = None,
+    *,
     workspaces: Path | None = None,
     timeout: float = limits.CALL_SECONDS,
-    *,
-    serve: str | None = None,
-    url: str | None = None,
     headers: Sequence[str] = (),
-) -> "Target":
-    given = {"--command": command, "--serve": serve, "--url": url}
-    named = [text for name, value in given.items() if value is not None for text in (name, value)]
-    if len(named) > 2:
-        raise UsageError(f"give only one of {' and '.join(named[::2])}")
-    others: tuple[str, ...] = ("--workspaces", str(workspaces)) if workspaces else ()
-    others += ("--timeout", f"{timeout:g}") if timeout != limits.CALL_SECONDS else ()
+    **ways: str | None,
+) -> Target:
+    """`ways` has the value of each option in WAYS, under click's name for it."""
+    named = {option: value for option in WAYS if (value := ways.get(_name_of(option))) is not None}
+    if len(named) > 1:
+        raise UsageError(f"give only one of {' and '.join(named)}")
+    option, value = next(iter(named.items()), ("--command", shlex.join(REFERENCE)))
+    if headers and "--header" not in WAYS[option].takes:
+        raise UsageError(f"--header needs {' or '.join(o for o, w in WAYS.items() if '--header' in w.takes)}")
+    parsed = tuple(map(parse_header, headers))
+    if len({header.name.lower() for header in parsed}) < len(parsed):
+        raise UsageError("--header names one header twice")
+    shown = [*named.items(), *(("--header", header.shown) for header in parsed)]
+    shown += [("--workspaces", str(workspaces))] if workspaces else []
+    shown += [("--timeout", f"{timeout:g}")] if timeout != limits.CALL_SECONDS else []
     folder = workspaces and workspaces.resolve()
-    if serve is not None or url is not None:
-        from conformance.cli.http_target import http_target
+    return Attachment(
+        option, value, os.getcwd(), timeout, folder, parsed, shown=tuple(chain(*shown))
+    ).target()
 
-        return http_target(serve, url, headers, folder, timeout, others)
-    if headers:
-        raise UsageError("--header needs --serve or --url")
-    from conformance.transport.stdio import CommandTarget
 
-    argv = REFERENCE if command is None else split_command("--command", command)
-    return CommandTarget(argv, os.getcwd(), timeout, (*named, *others), folder)
+def _name_of(option: str) -> str:
+    return option.removeprefix("--").replace("-", "_")
 
 
 def with_target(function: Command) -> Command:
@@ -91,7 +80,7 @@ def with_target(function: Command) -> Command:
 
     @functools.wraps(function)
     def wrapper(**given: Any) -> Any:
-        names = ("command", "serve", "url", "headers", "workspaces", "timeout")
+        names = (*map(_name_of, WAYS), "headers", "workspaces", "timeout")
         return function(target=make_target(**{name: given.pop(name) for name in names}), **given)
 
     for option in reversed(_TARGET_OPTIONS):

@@ -33,17 +33,17 @@ def command(path: Path, target: "Target", keep: Path | None) -> None:
     if keep:
         make_folder(keep)
     with open_session(target) as session:
-        trial = session.replay(saved.case, saved.before, keep=keep)
-    failures = [failure_of(save(trial, rule)) for rule in trial.judgement.findings]
+        result = session.replay(saved.case, saved.before, keep=keep)
+    failures = [failure_of(save(result, rule)) for rule in result.judgement.findings]
     for failure in sorted(failures, key=lambda each: (each.rule != saved.rule, root_cause_rank(each))):
         show_failure(failure, rules[failure.rule], replay=None)
-    for gap in sorted(trial.history.not_covered):
+    for gap in sorted(result.history.not_covered):
         say(f"Not covered: {gap}")
-    if trial.kept:
-        say(f"The workspace is in {trial.kept}")
+    if result.kept:
+        say(f"The workspace is in {result.kept}")
     if failures:
         sys.exit(1)
-    calls = len(trial.history.calls)
+    calls = len(result.history.calls)
     if calls:
         say(f"No rule broke in {counted(calls, 'call')}.", label="PASS", colour="green")
     else:

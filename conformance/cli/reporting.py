@@ -21,9 +21,10 @@ def setup_for(target: Target, registry: Registry, **fields: Any) -> Setup:
     return Setup(
         suite_version=__version__,
         registry_hash=registry.hash,
-        transport=target.kind,
+        transport=target.name,
         platform=f"{sys.platform}-{platform.machine()}",
         target=target.arguments,
+        abilities=target.abilities,
         **fields,
     )
 

@@ -11,9 +11,10 @@ import click
 
 from conformance.cli import options
 from conformance.errors import UsageError
+from conformance.transport.attachment import split_command
 
 if TYPE_CHECKING:
-    from conformance.engine.self_check import Specimen, Verdict
+    from conformance.report.self_check import Specimen, Verdict
     from conformance.transport import Target
 
 _BUNDLED = shlex.join([sys.executable, "-P", "-m", "seeded_faults"])
@@ -49,13 +50,13 @@ def command(
     import msgspec
 
     from conformance.cli.reporting import require_profile
-    from conformance.engine.self_check import Examination, examine_all, read_catalogue
     from conformance.registry import load
+    from conformance.report.self_check import Examination, examine_all, read_catalogue
     from conformance.report.terminal import say
 
     registry = load()
     require_profile(registry, variant_profile)
-    listed = read_catalogue(options.split_command("--catalogue", catalogue))
+    listed = read_catalogue(split_command("--catalogue", catalogue))
     specimens = [each for each in (*listed.faults, *listed.variants) if _is_wanted(each, only)]
     if not specimens:
         raise UsageError("--only matches no fault or variant")

@@ -8,13 +8,13 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from conformance.cases.capabilities import Capabilities
-from conformance.cases.case import Case
-from conformance.cases.scenarios import STRATEGIES
-from conformance.cases.scenarios.over_http import SURFACE
-from conformance.cases.steps import Check
-from conformance.cases.story import Brief, draw_cases
 from conformance.engine.http_surface import with_drawn_requests
+from conformance.generate.draw import Context, draw_cases
+from conformance.generate.scenarios import STRATEGIES
+from conformance.generate.scenarios.over_http import SURFACE
+from conformance.model.capabilities import Capabilities
+from conformance.model.case import Case
+from conformance.model.steps import Check
 from conformance.registry.model import Pairing, Registry
 
 SIZE = 10
@@ -23,20 +23,20 @@ SIZE = 10
 @dataclass(frozen=True)
 class Drawn:
     strategy: str
-    brief: Brief
+    context: Context
     seed: int
     count: int
 
     @property
     def name(self) -> str:
-        return f"{self.brief.scenario}/{self.brief.state}"
+        return f"{self.context.scenario}/{self.context.state}"
 
     def cases(self) -> list[Case]:
-        kept = draw_cases(STRATEGIES[self.strategy], self.brief, self.seed, self.count)
-        if self.strategy == SURFACE and self.brief.capabilities.is_http:
+        kept = draw_cases(STRATEGIES[self.strategy], self.context, self.seed, self.count)
+        if self.strategy == SURFACE and self.context.capabilities.transport.has_http_surface:
             kept = with_drawn_requests(kept, self.seed)
         # The evidence costs git processes, and one case shows that the state's steps build what they claim.
-        checked = int(self.brief.first_case == 0)
+        checked = int(self.context.first_case == 0)
         return kept[:checked] + [without_checks(case) for case in kept[checked:]]
 
 
@@ -91,7 +91,7 @@ def batches_of(
     for entry in entries:
         scenario, state = registry.scenarios[entry.scenario], registry.states[entry.state]
         parameters = scenario.parameters | state.parameters
-        brief = Brief(
+        context = Context(
             scenario.id,
             state.id,
             capabilities,
@@ -104,7 +104,7 @@ def batches_of(
         for start in range(0, entry.cases, SIZE):
             key = hashlib.sha256(f"{seed}/{scenario.id}/{state.id}/{start}".encode()).digest()
             count = min(SIZE, entry.cases - start)
-            told = dataclasses.replace(brief, run_seed=seed, first_case=start)
+            told = dataclasses.replace(context, run_seed=seed, first_case=start)
             batch = Drawn(scenario.strategy, told, int.from_bytes(key[:8]), count)
             by_scenario[scenario.id].append((start / entry.cases, batch))
     placed = [

@@ -6,13 +6,13 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from conformance.cases.case import Case
 from conformance.engine.batches import without_checks
+from conformance.engine.result import CaseResult, run_case
 from conformance.engine.saved import Failure, SavedCase, save
 from conformance.engine.session import Session
 from conformance.engine.shrink import fewest, shrink
-from conformance.engine.trial import Trial, try_case
 from conformance.errors import Blocked
+from conformance.model.case import Case
 
 _CACHE_RULE = "protocol.workspace"
 # A fault that depends on a hash seed or the clock does not show every time.
@@ -40,17 +40,17 @@ def diagnose_all(session: Session, sightings: list[SavedCase], seconds: float) -
     while waiting:
         # The first are the likeliest causes, and their small cases often show the other rules too.
         share = (deadline - time.monotonic()) / min(len(waiting), 2)
-        saved, trial = diagnose(session, waiting.pop(0), share)
+        saved, result = diagnose(session, waiting.pop(0), share)
         yield saved
-        for other in [other for other in waiting if trial and other.rule in trial.judgement.findings]:
-            assert trial
+        for other in [other for other in waiting if result and other.rule in result.judgement.findings]:
+            assert result
             waiting.remove(other)
             found = failure_of(other)
-            shared = save(trial, other.rule, saved.before)
+            shared = save(result, other.rule, saved.before)
             yield annotated(shared, after_cases=found.after_cases, is_shrunk=failure_of(saved).is_shrunk)
 
 
-def diagnose(session: Session, sighting: SavedCase, seconds: float) -> tuple[SavedCase, Trial | None]:
+def diagnose(session: Session, sighting: SavedCase, seconds: float) -> tuple[SavedCase, CaseResult | None]:
     seen = failure_of(sighting)
     case = without_checks(
         replace(sighting.case, steps=sighting.case.steps[: sighting.exchanges[-1]["step"] + 1])
@@ -79,8 +79,8 @@ class _Search:
     def __init__(self, session: Session, seen: Failure, deadline: float) -> None:
         self._session, self._seen, self._deadline = session, seen, deadline
         self._second_opinion = seen.rule == _CACHE_RULE
-        self.confirmed: Trial | None = None
-        """The latest trial that failed in a fresh process."""
+        self.confirmed: CaseResult | None = None
+        """The latest result that failed in a fresh process."""
 
     def has_time(self) -> bool:
         return time.monotonic() < self._deadline
@@ -91,17 +91,17 @@ class _Search:
         session = self._session
         try:
             return self._shows(
-                try_case(case, session.bench, session.capabilities, second_opinion=self._second_opinion)
+                run_case(case, session.harness, session.capabilities, second_opinion=self._second_opinion)
             )
         except Blocked:
             return False
 
     def fails_afresh(self, case: Case, before: tuple[Case, ...] = ()) -> bool:
-        trial = self._session.replay(case, before, second_opinion=self._second_opinion)
-        if is_shown := self._shows(trial):
-            self.confirmed = trial
+        result = self._session.replay(case, before, second_opinion=self._second_opinion)
+        if is_shown := self._shows(result):
+            self.confirmed = result
         return is_shown
 
-    def _shows(self, trial: Trial) -> bool:
-        finding = trial.judgement.findings.get(self._seen.rule)
+    def _shows(self, result: CaseResult) -> bool:
+        finding = result.judgement.findings.get(self._seen.rule)
         return finding is not None and finding.is_death == (self._seen.ending is not None)

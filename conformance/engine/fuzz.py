@@ -47,7 +47,9 @@ class Fuzz:
                 if key in known or sum(rule == sighting.rule for rule, _ in known) >= _KINDS_PER_RULE:
                     continue
                 findings.failures.setdefault(sighting.rule, sighting)
-                saved = self._shrunk(session, annotated(sighting, after_cases=findings.tally.cases), deadline)
+                saved = self._shrunk(
+                    session, annotated(sighting, after_cases=findings.coverage.cases), deadline
+                )
                 findings.failures[saved.rule] = saved
                 is_new = (saved.rule, failure_of(saved).kind) not in known
                 known |= {key, (saved.rule, failure_of(saved).kind)}
@@ -76,9 +78,9 @@ class Fuzz:
         gave_up = 0
         with closing(play_all(session, enumerate(batches), self.options.jobs)) as results:
             for _, played in results:
-                findings.tally.add(played.tally)
+                findings.coverage.add(played.coverage)
                 yield played
-                self.progress("fuzzing", findings.tally.cases, 0, len(findings.failures))
+                self.progress("fuzzing", findings.coverage.cases, 0, len(findings.failures))
                 # One kind of case may crash it every time; that is no reason to leave the others unexplored.
                 gave_up = gave_up + 1 if played.gave_up else 0
                 if deadline and gave_up >= limits.DEATHS_IN_A_ROW**2:

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from conformance.cases.world import World
-from conformance.engine.bench import Bench
+from conformance.engine.harness import Harness
+from conformance.model.world import World
 from conformance.rules import judge
 from conformance.rules.history import Call, History
 from conformance.workspace.builder import Workspace
@@ -14,14 +14,14 @@ Lane = tuple[Workspace, list[Call]]
 
 
 def overlap(
-    bench: Bench, history: History, workspaces: list[Workspace], world: World, step: int, rounds: int
+    harness: Harness, history: History, workspaces: list[Workspace], world: World, step: int, rounds: int
 ) -> list[Call]:
     """The calls of the first round in which an answer is wrong, or else of the last."""
     lanes = [(workspace, _repeatable(history, workspace, world)) for workspace in workspaces]
     lanes = [lane for lane in lanes if lane[1]]
     calls: list[Call] = []
     for number in range(rounds if len(lanes) > 1 else 0):
-        calls = _round(bench, lanes, world, number)
+        calls = _round(harness, lanes, world, number)
         calls = [replace(call, step=step, is_overlapped=True) for call in calls]
         if judge(History(history.capabilities, calls)).findings:
             break
@@ -43,12 +43,12 @@ def _repeatable(history: History, workspace: Workspace, world: World) -> list[Ca
     ]
 
 
-def _round(bench: Bench, lanes: list[Lane], world: World, number: int) -> list[Call]:
+def _round(harness: Harness, lanes: list[Lane], world: World, number: int) -> list[Call]:
     # Like requests meet in one round and unlike ones in the next, since either may be what collides.
     chosen = [
         calls[(number // 2 + place * (number % 2)) % len(calls)] for place, (_, calls) in enumerate(lanes)
     ]
-    answers, seconds, log = bench.ask_together(world, [call.message for call in chosen])
+    answers, seconds, log = harness.ask_together(world, [call.message for call in chosen])
     made = []
     for (workspace, _), alone, answer in zip(lanes, chosen, answers, strict=True):
         call = Call(alone.step, alone.message, alone.world, alone.expected, answer, seconds, log)

@@ -8,11 +8,11 @@ from collections.abc import Generator, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from itertools import islice
 
-from conformance.cases.capabilities import Capabilities
 from conformance.engine.batches import Batch
-from conformance.engine.bench import Bench, Site
-from conformance.engine.session import Session, keep_hypothesis_in
+from conformance.engine.harness import Harness, Scratch
+from conformance.engine.session import Session
 from conformance.engine.worker import Played, Worker
+from conformance.model.capabilities import Capabilities
 
 _worker: Worker
 
@@ -22,14 +22,14 @@ def play_all(
 ) -> Generator[tuple[int, Played]]:
     """Yields each numbered batch's result as it comes. Closing the generator stops the workers at once."""
     if jobs == 1:
-        worker = Worker(session.bench, session.capabilities)
+        worker = Worker(session.harness, session.capabilities)
         for number, batch in batches:
             yield number, worker.play(batch, stop_at)
         return
     others = set(multiprocessing.active_children())
     # Not forked: this process has threads, and on macOS a fork is unsafe even without them.
     context = multiprocessing.get_context("spawn")
-    pool = ProcessPoolExecutor(jobs, context, _start_worker, (session.site, session.capabilities))
+    pool = ProcessPoolExecutor(jobs, context, _start_worker, (session.scratch, session.capabilities))
     waiting = iter(batches)
     running: dict[Future[Played], int] = {}
     try:
@@ -47,21 +47,20 @@ def play_all(
         pool.shutdown(cancel_futures=True)
 
 
-def _start_worker(site: Site, capabilities: Capabilities) -> None:
+def _start_worker(scratch: Scratch, capabilities: Capabilities) -> None:
     global _worker
     # A handler and not SIG_IGN, which the implementation and its tests would inherit.
     signal.signal(signal.SIGINT, lambda *_: None)
-    threading.Thread(target=_clear_up_after_parent, args=(site,), daemon=True).start()
-    keep_hypothesis_in(site.scratch)
-    _worker = Worker(Bench(site), capabilities)
+    threading.Thread(target=_clear_up_after_parent, args=(scratch,), daemon=True).start()
+    _worker = Worker(Harness(scratch), capabilities)
 
 
-def _clear_up_after_parent(site: Site) -> None:
+def _clear_up_after_parent(scratch: Scratch) -> None:
     parent = multiprocessing.parent_process()
     assert parent
     parent.join()
     try:
-        site.clear()
+        scratch.clear()
     finally:
         os._exit(1)
 

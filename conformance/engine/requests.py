@@ -6,11 +6,11 @@ from typing import Any
 
 import msgspec
 
-from conformance.cases import steps as s
-from conformance.cases.world import World
-from conformance.rules.expected.common import Doubt, hash_of, is_test_file, without_hash
-from conformance.rules.expected.plan import assemble, impact_requests, right_plan
-from conformance.rules.expected.request import Planned
+from conformance.model import steps as s
+from conformance.model.expected.common import Doubt, hash_of, is_test_file, without_hash
+from conformance.model.expected.plan import assemble, impact_requests, right_plan
+from conformance.model.expected.request import Planned
+from conformance.model.world import World
 
 Json = dict[str, Any]
 

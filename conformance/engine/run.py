@@ -10,14 +10,14 @@ from itertools import accumulate
 from typing import Any
 
 from conformance import limits
-from conformance.cases.capabilities import Capabilities
 from conformance.engine.batches import Batch, Stored, batches_of, entries_for
+from conformance.engine.coverage import Coverage
 from conformance.engine.diagnosis import annotated, diagnose_all, failure_of
 from conformance.engine.pool import play_all
 from conformance.engine.saved import SavedCase
 from conformance.engine.session import Session, open_session
-from conformance.engine.tally import Tally
 from conformance.errors import Blocked
+from conformance.model.capabilities import Capabilities
 from conformance.registry.model import Registry
 from conformance.transport import Target
 
@@ -49,7 +49,7 @@ class Findings:
 
     handshake: Any = None
     capabilities: Capabilities = field(default_factory=Capabilities)
-    tally: Tally = field(default_factory=Tally)
+    coverage: Coverage = field(default_factory=Coverage)
     failures: dict[str, SavedCase] = field(default_factory=dict)
     stopped: str | None = None
     """Why not every case was played."""
@@ -71,7 +71,7 @@ def observe(target: Target, work: Callable[[Session, Findings], None]) -> Findin
     try:
         with open_session(target) as session:
             findings.handshake, findings.capabilities = session.handshake, session.capabilities
-            findings.tally.seconds += session.bench.waited
+            findings.coverage.seconds += session.harness.waited
             work(session, findings)
     except KeyboardInterrupt:
         findings.stopped = "it was interrupted"
@@ -98,16 +98,16 @@ def play_profile(
     batches = batches_for(registry, options, session.capabilities)
     _play_batches(session, batches, options, findings, progress)
     if findings.failures:
-        progress("shrinking", findings.tally.cases, findings.tally.cases, len(findings.failures))
+        progress("shrinking", findings.coverage.cases, findings.coverage.cases, len(findings.failures))
     diagnose_failures(session, registry, options, findings)
 
 
 def diagnose_failures(session: Session, registry: Registry, options: Options, findings: Findings) -> None:
     budget = registry.profiles[options.profile].shrink_seconds if options.shrink else 0
-    waited = session.bench.waited
+    waited = session.harness.waited
     for saved in diagnose_all(session, list(findings.failures.values()), budget):
         findings.failures[saved.rule] = saved
-    findings.tally.seconds += session.bench.waited - waited
+    findings.coverage.seconds += session.harness.waited - waited
 
 
 def _play_batches(
@@ -121,10 +121,10 @@ def _play_batches(
     progress("playing", 0, total, 0)
     with closing(play_all(session, mine, min(options.jobs, len(mine)) or 1, stop_at)) as results:
         for number, played in results:
-            findings.tally.add(played.tally)
+            findings.coverage.add(played.coverage)
             for position, sighting in played.sightings:
                 note(findings, annotated(sighting, after_cases=cases_before[number] + position + 1), options)
-            progress("playing", findings.tally.cases, total, len(findings.failures))
+            progress("playing", findings.coverage.cases, total, len(findings.failures))
             hangs += played.hangs
             if played.gave_up or hangs >= limits.DEATHS_IN_A_ROW:
                 findings.stopped = "the implementation kept crashing or hanging"

@@ -9,12 +9,13 @@ from typing import Any
 from msgspec import Struct
 
 from conformance import limits
-from conformance.cases import steps as s
-from conformance.cases.case import Case
-from conformance.cases.paths import POLICY_FILE
-from conformance.engine.trial import Trial
+from conformance.engine.result import CaseResult
 from conformance.errors import UsageError
 from conformance.files import parse, read_json
+from conformance.model import steps as s
+from conformance.model.case import Case
+from conformance.model.ecosystem import ecosystems
+from conformance.model.paths import POLICY_FILE
 from conformance.rules import Finding
 from conformance.rules.history import Call
 from conformance.rules.rule import Broken
@@ -76,36 +77,38 @@ def read_case(path: Path) -> SavedCase:
         for position, step in enumerate(case.steps):
             if isinstance(step, s.Check) and (unknown := set(step.facts) - FACTS.keys()):
                 raise UsageError(f"{path}: there is no fact {min(unknown)!r} - at `steps[{position}]`")
+            if isinstance(step, s.WriteTest) and step.ecosystem not in ecosystems():
+                raise UsageError(f"{path}: the ecosystem {step.ecosystem!r} is not installed")
     return saved
 
 
-def save(trial: Trial, rule: str, before: tuple[Case, ...] = ()) -> SavedCase:
-    finding, conceal = trial.judgement.findings[rule], trial.secrets.conceal_within
+def save(result: CaseResult, rule: str, before: tuple[Case, ...] = ()) -> SavedCase:
+    finding, conceal = result.judgement.findings[rule], result.secrets.conceal_within
     seen = finding.broken
     finding = replace(finding, broken=Broken(*map(conceal, (seen.fact, seen.expected, seen.actual))))
-    calls = [*trial.history.before(finding.call), finding.call][-limits.SAVED_EXCHANGES :]
+    calls = [*result.history.before(finding.call), finding.call][-limits.SAVED_EXCHANGES :]
     return SavedCase(
         format_version=FORMAT_VERSION,
         rule=rule,
-        case=trial.case,
+        case=result.case,
         before=before,
-        failure=_describe(trial, finding),
-        exchanges=tuple(_exchange(call, trial.secrets) for call in calls),
+        failure=_describe(result, finding),
+        exchanges=tuple(_exchange(call, result.secrets) for call in calls),
     )
 
 
-def _describe(trial: Trial, finding: Finding) -> Failure:
+def _describe(result: CaseResult, finding: Finding) -> Failure:
     call, fact = finding.call, finding.broken.fact
     plan = call.expected.plan or (call.expected.execution and call.expected.execution.plan) or {}
-    step = trial.case.steps[call.step]
+    step = result.case.steps[call.step]
     analysis = step.analysis if isinstance(step, s.Execute) else None
     edges = analysis.edges if analysis and len(analysis.edges) <= limits.DRAWN_EDGES else ()
     return Failure(
         rule=finding.rule,
         fact=fact if len(fact) <= limits.FACT_CHARACTERS else fact[: limits.FACT_CHARACTERS] + "…",
         kind=kind_of(finding),
-        scenario=trial.case.scenario,
-        state=trial.case.state,
+        scenario=result.case.scenario,
+        state=result.case.state,
         ending=("hang" if call.answer.is_hang else "crash") if isinstance(call.answer, Death) else None,
         expected=_bounded(finding.broken.expected),
         actual=_bounded(finding.broken.actual),
@@ -114,7 +117,7 @@ def _describe(trial: Trial, finding: Finding) -> Failure:
         changed=tuple(file["path"] for file in plan.get("changed_files", ())),
         remotes=len(call.world.remotes),
         graph=tuple(Link(edge.source, _label(edge), edge.target) for edge in edges),
-        also_breaks=tuple(sorted(trial.judgement.findings.keys() - {finding.rule})),
+        also_breaks=tuple(sorted(result.judgement.findings.keys() - {finding.rule})),
     )
 
 

@@ -6,21 +6,20 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from hypothesis.configuration import set_hypothesis_home_dir
 from msgspec.structs import replace
 
-from conformance.cases.capabilities import Capabilities
-from conformance.cases.case import Case
-from conformance.engine.bench import Bench, Site
-from conformance.engine.trial import Trial, try_case
+from conformance.engine.harness import Harness, Scratch
+from conformance.engine.result import CaseResult, run_case
 from conformance.errors import Blocked
+from conformance.model.capabilities import Capabilities
+from conformance.model.case import Case
 from conformance.transport import Target
 
 
 @dataclass(frozen=True)
 class Session:
-    site: Site
-    bench: Bench
+    scratch: Scratch
+    harness: Harness
     handshake: Any
     capabilities: Capabilities
 
@@ -31,18 +30,18 @@ class Session:
         *,
         second_opinion: bool = True,
         keep: Path | None = None,
-    ) -> Trial:
+    ) -> CaseResult:
         """Plays the case in a fresh process, which has seen only the cases in `before`."""
-        self.bench.stop_processes()
+        self.harness.stop_processes()
         for earlier in before:
-            try_case(earlier, self.bench, self.capabilities, second_opinion=False)
-        return try_case(case, self.bench, self.capabilities, second_opinion=second_opinion, keep=keep)
+            run_case(earlier, self.harness, self.capabilities, second_opinion=False)
+        return run_case(case, self.harness, self.capabilities, second_opinion=second_opinion, keep=keep)
 
     def has_lost_its_server(self) -> bool:
         """One that the user started does not come back after a crash, and then every case fails alike."""
         try:
-            if self.bench.target.kind == "url":
-                self.bench.shake_hands()
+            if not self.capabilities.transport.starts_process:
+                self.harness.shake_hands()
         except Blocked:
             return True
         return False
@@ -51,21 +50,14 @@ class Session:
 @contextmanager
 def open_session(target: Target) -> Iterator[Session]:
     """Raises Blocked if the implementation does not shake hands."""
-    site = Site.make(target)
+    scratch = Scratch.make(target)
     try:
-        keep_hypothesis_in(site.scratch)
-        bench = Bench(site)
+        harness = Harness(scratch)
         try:
-            handshake = bench.shake_hands()
-            capabilities = replace(Capabilities.declared_by(handshake), is_http=target.kind != "command")
-            yield Session(site, bench, target.secrets.conceal_within(handshake), capabilities)
+            handshake = harness.shake_hands()
+            capabilities = replace(Capabilities.declared_by(handshake), transport=target.abilities)
+            yield Session(scratch, harness, target.secrets.conceal_within(handshake), capabilities)
         finally:
-            bench.stop_processes()
+            harness.stop_processes()
     finally:
-        keep_hypothesis_in(None)
-        site.clear()
-
-
-def keep_hypothesis_in(scratch: Path | None) -> None:
-    """It would otherwise leave a .hypothesis folder where the user typed the command."""
-    set_hypothesis_home_dir(scratch and scratch / "hypothesis")
+        scratch.clear()

@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
-from conformance.cases import steps as s
-from conformance.cases.case import Case
+from conformance.model import steps as s
+from conformance.model.case import Case
 
 T = TypeVar("T")
 # The search for a pair is quadratic, and must stay short where time ran out on a large graph.

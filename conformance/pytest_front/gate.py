@@ -54,7 +54,7 @@ class Gate:
         batches = batches_for(job.registry, job.options, session.capabilities)
         cases_before = [0, *accumulate(batch.count for batch in batches)]
         for result in self._results.values():
-            findings.tally.add(result.tally)
+            findings.coverage.add(result.coverage)
             findings.blocked = findings.blocked or result.blocked
             for place, sighting in result.sightings:
                 note(

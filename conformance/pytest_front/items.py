@@ -12,11 +12,11 @@ import pytest
 from conformance import limits
 from conformance.cli.gating import Job
 from conformance.engine.batches import Batch
+from conformance.engine.coverage import Coverage
 from conformance.engine.diagnosis import failure_of
 from conformance.engine.run import batches_for
 from conformance.engine.saved import SavedCase
 from conformance.engine.session import open_session
-from conformance.engine.tally import Tally
 from conformance.engine.worker import Played, Worker
 from conformance.errors import Blocked
 from conformance.report.text import printable
@@ -26,7 +26,7 @@ class Result(msgspec.Struct):
     """What the gate needs of one batch."""
 
     number: int
-    tally: Tally = msgspec.field(default_factory=Tally)
+    coverage: Coverage = msgspec.field(default_factory=Coverage)
     sightings: list[tuple[int, SavedCase]] = []
     was_cut_short: bool = False
     blocked: str | None = None
@@ -61,7 +61,7 @@ class Suite(pytest.Directory):
             pytest.skip("the implementation kept crashing or hanging")
         if self._worker is None:
             session = self._open.enter_context(open_session(self.job.target))
-            self._worker = Worker(session.bench, session.capabilities)
+            self._worker = Worker(session.harness, session.capabilities)
         played = self._worker.play(batch)
         self._hangs += played.hangs
         self._has_given_up = played.gave_up or self._hangs >= limits.DEATHS_IN_A_ROW
@@ -96,7 +96,7 @@ class BatchItem(pytest.Item):
         wanted = [(place, saved) for place, saved in played.sightings if options.wants(saved)]
         first = [(place, saved) for place, saved in wanted if suite.is_earliest(saved.rule, self._number)]
         facts = [f"{s.rule}: {failure_of(s).fact}" for _, s in wanted if s.rule not in options.excused]
-        return Result(self._number, played.tally, first, played.gave_up or played.hangs > 0), facts
+        return Result(self._number, played.coverage, first, played.gave_up or played.hangs > 0), facts
 
     def reportinfo(self) -> tuple[Path, None, str]:
         return self.path, None, self.name

@@ -9,7 +9,9 @@ import msgspec
 
 from conformance.errors import UsageError
 from conformance.files import read_as
+from conformance.registry.kinds import derived_entries
 from conformance.registry.model import Metrics, Profile, Registry, Role, Scenario, State, Surface
+from conformance.registry.validation import validate
 
 FOLDER = Path(__file__).parent
 _SHAPES: dict[str, type[Any]] = {
@@ -24,13 +26,14 @@ _OPEN_KINDS = ("profiles", "scenarios", "states")
 
 def load(extra: Path | None = None) -> Registry:
     """The bundled registry, with a team's own profiles, scenarios and states from `extra`, validated."""
-    # Not at the top: validation imports the strategies and the rules, which import this package's model.
-    from conformance.registry.validation import validate
-
     if extra:
         _require_additions(extra)
     files = {("metrics", "known"): FOLDER / "metrics/known.json"}
     entries: dict[str, dict[str, Any]] = {kind: {} for kind in _SHAPES}
+    states, profiles = derived_entries()
+    for kind, derived in (("states", states), ("profiles", profiles)):
+        entries[kind] = {entry.id: entry for entry in derived}
+        files |= dict.fromkeys(((kind, name) for name in entries[kind]), FOLDER / "kinds.py")
     for kind, shape in _SHAPES.items():
         for path in _files(FOLDER / kind) + (_files(extra / kind) if extra else []):
             entry = read_as(path, shape)

@@ -5,15 +5,15 @@ from typing import Annotated, Any, Literal, get_args
 
 from msgspec import Meta, Struct, field
 
-from conformance.cases.steps import Step
+from conformance.model.steps import Step
 
 Id = Annotated[str, Meta(pattern=r"^[a-z0-9]+(-[a-z0-9]+)*$")]
 SurfaceId = Literal["protocol", "policy", "plan", "execute", "accept"]
 Guarantee = Literal["workspace-removed", "listeners-closed", "processes-stopped"]
 Text = Annotated[str, Meta(min_length=1)]
 Purpose = Literal["release", "regression", "diagnostic", "performance", "soak"]
-TargetKind = Literal["command", "serve", "url"]
-Need = Literal["planner", "executor", "consumer", "supplied", "own", "pytest", "jest", "vitest", "http"]
+NEEDS = ("planner", "executor", "consumer", "supplied", "own", "http", "overlap")
+"""What an entry may need, beside an ecosystem."""
 Diagnostic = Literal["difference", "stderr", "graph"]
 Trait = Literal[
     "git", "not-git", "remote", "ci", "environment", "awkward-names", "submodules", "nested-repository",
@@ -43,12 +43,11 @@ class Requirement(Fields, frozen=True):
     description: Text
     confidence: Annotated[float, Meta(ge=0.4, le=1)]
     traces: tuple[str, ...]
-    target_kinds: tuple[TargetKind, ...]
     metrics: tuple[str, ...]
     states: tuple[str, ...] = ()
     state_traits: tuple[Trait, ...] = ()
     """A scenario that proves the requirement may be paired with `states`, and any state with one of these."""
-    needs: tuple[Need, ...] = ()
+    needs: tuple[str, ...] = ()
     hint: str = ""
     """What would prove it, for a run that did not."""
 
@@ -78,7 +77,7 @@ class State(Entry, frozen=True):
     setup: tuple[Step, ...] = ()
     cleanup: tuple[Step, ...] = ()
     incompatible_surfaces: Annotated[tuple[str, ...], Meta(min_length=1)] | None = None
-    needs: tuple[Need, ...] = ()
+    needs: tuple[str, ...] = ()
     parameters: dict[str, Any] = {}
 
 
@@ -88,7 +87,7 @@ class Scenario(Entry, frozen=True):
     surface: str
     proves: Annotated[tuple[str, ...], Meta(min_length=1)]
     strategy: str
-    needs: tuple[Need, ...] = ()
+    needs: tuple[str, ...] = ()
     parameters: dict[str, Any] = {}
 
 
@@ -98,14 +97,14 @@ class Pairing(Fields, frozen=True):
     cases: Annotated[int, Meta(ge=1, le=1_000_000)]
 
 
-class Coverage(Fields, frozen=True):
+class GatedRules(Fields, frozen=True):
     blocking: tuple[str, ...] = ()
     warning: tuple[str, ...] = ()
     platforms: tuple[Literal["linux", "darwin", "macos"], ...] = ()
 
 
 class Gate(Fields, frozen=True):
-    coverage: Coverage
+    coverage: GatedRules
     thresholds: tuple[Threshold, ...] = ()
 
 

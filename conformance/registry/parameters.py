@@ -5,14 +5,13 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta
 
-from conformance.cases.projects.catalogue import kinds_of
-from conformance.cases.projects.histories import HISTORIES
-from conformance.cases.steps import Ecosystem
+from conformance.ecosystems.language import languages
+from conformance.generate.projects.histories import HISTORIES
 from conformance.registry.problems import unknown
 
 _Events = Annotated[int, Meta(ge=0, le=1000)]
 _TYPES: dict[str, Any] = {
-    "ecosystem": Ecosystem,
+    "ecosystem": str,
     "events": tuple[_Events, _Events],
     "kind": str,
     "own": bool,
@@ -42,6 +41,8 @@ def parameter_problem(name: str, value: Any, strategy: str | None = None) -> str
         msgspec.convert(value, _TYPES[name])
     except msgspec.ValidationError as error:
         return str(error).partition(" - at ")[0]
+    if name == "ecosystem" and value not in languages():
+        return unknown("ecosystem", value, languages())
     return "the least must come before the most" if name == "events" and value[0] > value[1] else None
 
 
@@ -52,5 +53,5 @@ def pairing_problem(strategy: str, parameters: dict[str, Any]) -> str | None:
         return f"the strategy {strategy} needs the parameter {missing[0]}, which neither of them gives"
     if "kind" not in required:
         return None
-    kinds = HISTORIES if strategy == "breaking-histories" else kinds_of(parameters["ecosystem"])
+    kinds = HISTORIES if strategy == "breaking-histories" else languages()[parameters["ecosystem"]].kinds
     return None if parameters["kind"] in kinds else unknown(f"{strategy} kind", parameters["kind"], kinds)

@@ -4,14 +4,14 @@ import math
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
-from conformance.cases.scenarios import STRATEGIES
-from conformance.cases.steps import Check
 from conformance.contract import ROLE_OF_METHOD
 from conformance.errors import UsageError
-from conformance.registry.model import Pairing, Profile, Registry, Scenario, State, Surface, Threshold
+from conformance.generate.scenarios import STRATEGIES
+from conformance.model.ecosystem import ecosystems
+from conformance.model.steps import Check, WriteTest
+from conformance.registry.model import NEEDS, Pairing, Profile, Registry, Scenario, State, Surface, Threshold
 from conformance.registry.parameters import pairing_problem, parameter_problem
 from conformance.registry.problems import unknown
-from conformance.report.metrics import VALUES
 from conformance.rules.rule import CHECKS
 from conformance.workspace.evidence import FACTS
 
@@ -23,7 +23,6 @@ def validate(registry: Registry, files: dict[tuple[str, str], Path]) -> None:
     """`files` has each entry's path, by kind and id. A check may rely on those before it having passed."""
     checks = _Checks(registry)
     stages: list[tuple[str, Iterable[tuple[str, Problems]]]] = [
-        ("metrics", [("known", checks.metrics())]),
         ("process-roles", ((name, checks.role(name)) for name in registry.roles)),
         ("surfaces", ((name, checks.surface(each)) for name, each in registry.surfaces.items())),
         ("states", ((name, checks.state(each)) for name, each in registry.states.items())),
@@ -48,6 +47,7 @@ def _each(kind: str, field: str, names: Iterable[str], known: Collection[str]) -
 
 
 def _parameters(entry: State | Scenario, strategy: str | None) -> Problems:
+    yield from _each("need", "needs", entry.needs, (*NEEDS, *ecosystems()))
     for name, value in entry.parameters.items():
         if problem := parameter_problem(name, value, strategy):
             yield f"parameters.{name}", problem
@@ -56,11 +56,6 @@ def _parameters(entry: State | Scenario, strategy: str | None) -> Problems:
 class _Checks:
     def __init__(self, registry: Registry) -> None:
         self._registry, self._rules = registry, registry.rules
-
-    def metrics(self) -> Problems:
-        for position, name in enumerate(self._registry.metrics):
-            if name not in VALUES:
-                yield f"metrics[{position}].id", f"the suite computes no metric {name!r}"
 
     def role(self, name: str) -> Problems:
         if ROLE_OF_METHOD.get(self._registry.roles[name].method) != name:
@@ -91,6 +86,10 @@ class _Checks:
             for position, step in enumerate(steps):
                 if isinstance(step, Check):
                     yield from _each("fact", f"{phase}[{position}].facts", step.facts, FACTS)
+                if isinstance(step, WriteTest):
+                    yield from _one(
+                        "ecosystem", f"{phase}[{position}].ecosystem", step.ecosystem, ecosystems()
+                    )
         yield from _parameters(state, None)
 
     def scenario(self, scenario: Scenario) -> Problems:

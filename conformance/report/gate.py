@@ -4,12 +4,12 @@ from collections.abc import Collection
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
 
-from conformance.cases.capabilities import Capabilities
 from conformance.contract import ROLE_OF_METHOD
 from conformance.engine.diagnosis import failure_of, root_cause_rank
 from conformance.engine.run import Findings
 from conformance.errors import UsageError
-from conformance.registry.model import Coverage, Registry, Rule
+from conformance.model.capabilities import Capabilities
+from conformance.registry.model import GatedRules, Registry, Rule
 from conformance.report import metrics
 from conformance.report.model import (
     FORMAT_VERSION,
@@ -48,23 +48,20 @@ def selected_rules(
     return selected
 
 
-def applies(rule: Rule, capabilities: Capabilities, transport: str) -> bool:
+def applies(rule: Rule, capabilities: Capabilities) -> bool:
     has_role = any(map(capabilities.has, rule.surface.process_roles)) or rule.id == "protocol.handshake"
-    requirement = rule.requirement
-    return (
-        has_role and all(map(capabilities.has, requirement.needs)) and transport in requirement.target_kinds
-    )
+    return has_role and all(map(capabilities.has, rule.requirement.needs))
 
 
 def conclude(
     registry: Registry, profile: str, seed: int, setup: Setup, findings: Findings, stale: Collection[str] = ()
 ) -> Report:
     """`stale` names the known failures whose saved cases now pass."""
-    gate, tally = registry.profiles[profile].gate, findings.tally
+    gate, coverage = registry.profiles[profile].gate, findings.coverage
     selected = selected_rules(registry, setup.rule_filter, setup.min_confidence)
     rules = [_result(rule, setup, findings, selected, gate.coverage) for rule in registry.rules.values()]
     measures = [
-        Measure(m.id, m.title, m.unit, metrics.VALUES[m.id](tally)) for m in registry.metrics.values()
+        Measure(m.id, m.title, m.unit, metrics.VALUES[m.id](coverage)) for m in registry.metrics.values()
     ]
     judged = {rule.id.partition(".")[0] for rule in rules if rule.status not in ("not_applicable", "skipped")}
     thresholds = [
@@ -74,15 +71,15 @@ def conclude(
     is_whole = not (setup.is_part or findings.stopped or findings.blocked)
     breaches = metrics.breaches(measures, thresholds) if is_whole else []
     is_barred = bool(stale) or any(breach.action == "block" for breach in breaches)
-    missed = tally.broken.get(_OWN_RULE, {}) if _OWN_RULE in findings.failures else {}
+    missed = coverage.broken.get(_OWN_RULE, {}) if _OWN_RULE in findings.failures else {}
     return Report(
         format_version=FORMAT_VERSION,
         verdict=_verdict(rules, findings, is_barred=is_barred, is_whole=is_whole),
         profile=profile,
         seed=seed,
-        cases=tally.cases,
+        cases=coverage.cases,
         implementation=_implementation(findings),
-        seconds=Seconds(round(findings.seconds, 2), round(tally.seconds, 2)),
+        seconds=Seconds(round(findings.seconds, 2), round(coverage.seconds, 2)),
         rules=tuple(rules),
         setup=setup,
         failures=tuple(sorted(map(failure_of, findings.failures.values()), key=root_cause_rank)),
@@ -97,7 +94,7 @@ def conclude(
         not_covered=_not_covered(findings, setup, gate.coverage.platforms),
         stopped=findings.stopped,
         blocked=findings.blocked,
-        tally=tally,
+        tally=coverage,
     )
 
 
@@ -113,14 +110,14 @@ def _verdict(rules: list[RuleResult], findings: Findings, *, is_barred: bool, is
 
 
 def _result(
-    rule: Rule, setup: Setup, findings: Findings, selected: Collection[str], coverage: Coverage
+    rule: Rule, setup: Setup, findings: Findings, selected: Collection[str], coverage: GatedRules
 ) -> RuleResult:
-    cases = sum(findings.tally.exercised.get(rule.id, {}).values())
-    hint = _missing_proof(rule, findings, cases) or _unreached_surface(rule, setup, findings)
+    cases = sum(findings.coverage.exercised.get(rule.id, {}).values())
+    hint = _missing_proof(rule, findings, cases) or _unreached_surface(rule, findings)
     status: Status
     if rule.id in findings.failures:
         status = "known_failure" if rule.id in setup.known_failures else "failed"
-    elif findings.handshake is not None and not applies(rule, findings.capabilities, setup.transport):
+    elif findings.handshake is not None and not applies(rule, findings.capabilities):
         status = "not_applicable"
     else:
         status = "skipped" if rule.id not in selected else "unproven" if hint else "proven"
@@ -140,11 +137,11 @@ def _result(
 
 
 def _missing_proof(rule: Rule, findings: Findings, cases: int) -> str | None:
-    capabilities, tally = findings.capabilities, findings.tally
+    capabilities, coverage = findings.capabilities, findings.coverage
     if rule.id in SCOPED_RULES:
         for name in (*(rule.requirement.needs or capabilities.modes), *capabilities.ecosystems):
-            chances = tally.selection_total("chances", name)
-            if chances and not tally.selection_total("narrowed", name):
+            chances = coverage.selection_total("chances", name)
+            if chances and not coverage.selection_total("narrowed", name):
                 return (
                     f"In {chances} chances with {name}, no outcome was scoped and left a test file out. "
                     "One that does, for a change to a file that is not a test, would prove it."
@@ -152,13 +149,13 @@ def _missing_proof(rule: Rule, findings: Findings, cases: int) -> str | None:
     return None if cases else rule.requirement.hint or "No case exercised it."
 
 
-def _unreached_surface(rule: Rule, setup: Setup, findings: Findings) -> str | None:
+def _unreached_surface(rule: Rule, findings: Findings) -> str | None:
     """A server that refuses all that Schemathesis draws would otherwise pass its part."""
-    if setup.transport == "command" or rule.id not in ("protocol.handshake", "protocol.refusals"):
+    if not findings.capabilities.has("http") or rule.id not in ("protocol.handshake", "protocol.refusals"):
         return None
     declared = [method for method, role in ROLE_OF_METHOD.items() if findings.capabilities.has(role)]
     unreached = [
-        method for method in declared if not findings.tally.http_surface.get(method, {}).get("served")
+        method for method in declared if not findings.coverage.http_surface.get(method, {}).get("served")
     ]
     if not unreached:
         return None
@@ -178,7 +175,7 @@ def _implementation(findings: Findings) -> Implementation:
 def _not_covered(findings: Findings, setup: Setup, platforms: Collection[str]) -> tuple[str, ...]:
     gaps = [
         f"{gap} (in {', '.join(sorted(states))})"
-        for gap, states in sorted(findings.tally.not_covered.items())
+        for gap, states in sorted(findings.coverage.not_covered.items())
     ]
     others = [name for name in platforms if not setup.platform.startswith(name.replace("macos", "darwin"))]
     return (*gaps, *(f"the platform {name}" for name in others))

@@ -1,4 +1,4 @@
-"""The tables that the HTML report makes from the tally."""
+"""The tables that the HTML report makes from the coverage."""
 
 from dataclasses import dataclass
 

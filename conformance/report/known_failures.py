@@ -7,14 +7,14 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
-from conformance.cases import steps as s
-from conformance.cases.case import Case
+from conformance.engine.result import CaseResult
 from conformance.engine.run import Findings
 from conformance.engine.saved import save
 from conformance.engine.session import Session
-from conformance.engine.trial import Trial
 from conformance.errors import UsageError
 from conformance.files import read_as
+from conformance.model import steps as s
+from conformance.model.case import Case
 from conformance.registry.model import Registry
 from conformance.registry.problems import unknown
 from conformance.report.folder import read_failure
@@ -76,34 +76,32 @@ class Review:
     stale: tuple[str, ...] = ()
 
     def __call__(self, session: Session, findings: Findings) -> None:
-        waited = session.bench.waited
+        waited = session.harness.waited
         for entry in self.entries:
-            is_asked = applies(
-                self.registry.rules[entry.rule], session.capabilities, session.site.target.kind
-            )
+            is_asked = applies(self.registry.rules[entry.rule], session.capabilities)
             if is_asked and entry.case and self._passes(entry, entry.case, session, findings):
                 self.stale += (entry.rule,)
         # What these cases left in a process's memory must not reach the drawn ones.
         if self.entries:
-            session.bench.stop_processes()
-        findings.tally.seconds += session.bench.waited - waited
+            session.harness.stop_processes()
+        findings.coverage.seconds += session.harness.waited - waited
 
     def _passes(self, entry: Entry, case: Case, session: Session, findings: Findings) -> bool:
         for _ in range(_REPLAYS):
-            trial = session.replay(case, entry.before)
-            if entry.rule in trial.judgement.findings:
-                findings.failures[entry.rule] = save(trial, entry.rule, entry.before)
+            result = session.replay(case, entry.before)
+            if entry.rule in result.judgement.findings:
+                findings.failures[entry.rule] = save(result, entry.rule, entry.before)
                 return False
-            if not _shows_mended(trial, entry.rule):
+            if not _shows_mended(result, entry.rule):
                 return False
         return True
 
 
-def _shows_mended(trial: Trial, rule: str) -> bool:
-    history, judgement = trial.history, trial.judgement
+def _shows_mended(result: CaseResult, rule: str) -> bool:
+    history, judgement = result.history, result.judgement
     if not history.calls or history.not_covered or any(each.is_death for each in judgement.findings.values()):
         return False
-    requests = [n for n, step in enumerate(trial.case.steps) if isinstance(step, s.Request | s.Send)]
+    requests = [n for n, step in enumerate(result.case.steps) if isinstance(step, s.Request | s.Send)]
     is_played_out = history.calls[-1].step >= max(requests, default=0)
     # A mended answer may be one that the rule has nothing to say about, such as a full outcome.
     return is_played_out and (rule in judgement.exercised or not judgement.findings)

@@ -7,10 +7,10 @@ from typing import Any
 import msgspec
 
 from conformance import __version__
-from conformance.cases.capabilities import Capabilities
 from conformance.engine.diagnosis import failure_of
 from conformance.engine.run import Findings
 from conformance.errors import UsageError
+from conformance.model.capabilities import Capabilities
 from conformance.registry.model import Registry
 from conformance.report.folder import read_failure, read_report
 from conformance.report.gate import conclude
@@ -29,10 +29,10 @@ def merge(folders: list[Path], registry: Registry) -> tuple[Report, Findings]:
     known = first.implementation
     findings = Findings(
         None if first.blocked else {"name": known.name, "version": known.version},
-        Capabilities(known.roles, known.modes, known.ecosystems),
+        Capabilities(known.roles, known.modes, known.ecosystems, transport=first.setup.abilities),
     )
     for folder, report in shards:
-        findings.tally.add(report.tally)
+        findings.coverage.add(report.tally)
         findings.seconds = max(findings.seconds, report.seconds.wall)
         name = "in shard {}/{}".format(*report.setup.shard)
         findings.stopped = findings.stopped or (report.stopped and f"{name}, {report.stopped}")

@@ -2,28 +2,28 @@
 
 from collections.abc import Callable, Iterable
 
-from conformance.engine.tally import Tally
+from conformance.engine.coverage import Coverage
 from conformance.registry.model import Threshold
 from conformance.report.model import Breach, Measure
 
 
-def _share(part: str, whole: str, within: str | None = None) -> Callable[[Tally], float | None]:
-    def value(tally: Tally) -> float | None:
-        total = tally.selection_total(whole, within)
-        return round(tally.selection_total(part, within) / total, 4) if total else None
+def _share(part: str, whole: str, within: str | None = None) -> Callable[[Coverage], float | None]:
+    def value(coverage: Coverage) -> float | None:
+        total = coverage.selection_total(whole, within)
+        return round(coverage.selection_total(part, within) / total, 4) if total else None
 
     return value
 
 
-VALUES: dict[str, Callable[[Tally], float | None]] = {
-    "cases": lambda tally: tally.cases,
+VALUES: dict[str, Callable[[Coverage], float | None]] = {
+    "cases": lambda coverage: coverage.cases,
     "narrowing-rate": _share("narrowed", "chances"),
     "selected-share": _share("selected", "tests"),
     "needed-share": _share("needed", "selected_where_need_is_known"),
     "own-narrowing-rate": _share("narrowed", "chances", "own"),
     "own-needed-share": _share("needed", "selected_where_need_is_known", "own"),
-    "latency-p50": lambda tally: tally.latency_ms(0.5),
-    "latency-p95": lambda tally: tally.latency_ms(0.95),
+    "latency-p50": lambda coverage: coverage.latency_ms(0.5),
+    "latency-p95": lambda coverage: coverage.latency_ms(0.95),
 }
 
 

@@ -4,8 +4,9 @@ from typing import Literal
 
 from msgspec import Struct
 
+from conformance.engine.coverage import Coverage
 from conformance.engine.saved import Failure
-from conformance.engine.tally import Tally
+from conformance.model.capabilities import Abilities
 
 FORMAT_VERSION = 1
 Verdict = Literal["pass", "fail", "incomplete", "blocked"]
@@ -35,6 +36,7 @@ class Setup(Struct, frozen=True, kw_only=True):
     corpus_hash: str | None = None
     shard: tuple[int, int] = (1, 1)
     is_fuzz: bool = False
+    abilities: Abilities = Abilities()
 
     @property
     def is_part(self) -> bool:
@@ -96,7 +98,7 @@ class Report(Struct, frozen=True, kw_only=True):
     not_covered: tuple[str, ...] = ()
     stopped: str | None = None
     blocked: str | None = None
-    tally: Tally
+    tally: Coverage
 
     @property
     def is_whole(self) -> bool:

@@ -5,8 +5,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from conformance.cases.capabilities import Capabilities
 from conformance.engine.batches import entries_for
+from conformance.model.capabilities import Capabilities
 from conformance.registry.model import Pairing, Profile, Registry, Rule, Scenario, State
 from conformance.report.gate import applies
 from conformance.report.terminal import say
@@ -48,7 +48,6 @@ def outline(
     name: str,
     selected: Collection[str],
     declared: Capabilities | None = None,
-    transport: str = "command",
 ) -> Outline:
     """Without `declared`, for an implementation that declares everything."""
     profile = registry.profiles[name]
@@ -61,7 +60,7 @@ def outline(
     rules = []
     for rule in registry.rules.values():
         standing: Standing = _gated(rule, profile) if rule.id in selected else "skipped"
-        if declared is not None and not applies(rule, declared, transport):
+        if declared is not None and not applies(rule, declared):
             standing = "not_applicable"
         proofs = () if standing in ("skipped", "not_applicable") else _proofs(rule, entries, registry)
         requirement = rule.requirement

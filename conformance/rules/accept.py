@@ -1,6 +1,6 @@
 """The `accept.*` rule."""
 
-from conformance.rules.expected.common import same
+from conformance.model.expected.common import same
 from conformance.rules.history import Call, History
 from conformance.rules.rule import UPHELD, Broken, Verdict, refusal_verdict, rule, show, unexplained_refusal
 from conformance.transport import Result

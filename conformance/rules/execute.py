@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from conformance.rules.expected.acceptance import shape_problem
-from conformance.rules.expected.execution import Execution
+from conformance.model.expected.acceptance import shape_problem
+from conformance.model.expected.execution import Execution
 from conformance.rules.history import Call, History
 from conformance.rules.rule import UPHELD, Broken, Verdict, refusal_verdict, rule, show, unexplained_refusal
 from conformance.transport import Result

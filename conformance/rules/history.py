@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
-from conformance.cases.capabilities import Capabilities
-from conformance.cases.world import World
-from conformance.rules.expected.acceptance import shape_problem
-from conformance.rules.expected.request import Expected
+from conformance.model.capabilities import Capabilities
+from conformance.model.expected.acceptance import shape_problem
+from conformance.model.expected.request import Expected
+from conformance.model.world import World
 from conformance.transport import Answer, Message, Refusal, Result
 
 

@@ -9,8 +9,8 @@ from typing import Any
 
 import rfc8785
 
-from conformance.rules.expected.common import hash_of, same, without_hash
-from conformance.rules.expected.plan import FIXED_INSTRUCTIONS, impact_requests, strategy_for
+from conformance.model.expected.common import hash_of, same, without_hash
+from conformance.model.expected.plan import FIXED_INSTRUCTIONS, impact_requests, strategy_for
 from conformance.rules.history import Call, History
 from conformance.rules.rule import UPHELD, Broken, Verdict, refusal_verdict, rule, show, unexplained_refusal
 from conformance.transport import Refusal, Result

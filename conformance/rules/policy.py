@@ -2,7 +2,7 @@
 
 import re
 
-from conformance.rules.expected.common import same
+from conformance.model.expected.common import same
 from conformance.rules.history import Call, History
 from conformance.rules.rule import UPHELD, Broken, Verdict, refusal_verdict, rule, show, wrongly_refused
 from conformance.transport import Refusal

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from conformance.model.expected.running import Running
 from conformance.rules.execute import judged
-from conformance.rules.expected.running import Running
 from conformance.rules.history import Call, History
 from conformance.rules.rule import UPHELD, Broken, Verdict, rule, show
 

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
-from conformance.cases.paths import matches
+from conformance.model.expected.execution import Execution
+from conformance.model.expected.graph import Graph
+from conformance.model.paths import matches
 from conformance.rules.execute import judged
-from conformance.rules.expected.execution import Execution
-from conformance.rules.expected.graph import Graph
 from conformance.rules.history import Call, History
 from conformance.rules.rule import UPHELD, Broken, Verdict, rule, show
 

@@ -1,10 +1,11 @@
-"""How the suite reaches an implementation: one small interface over standard streams and HTTP."""
+"""How the suite reaches an implementation: one interface, and a module for each way to attach."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, Protocol
+from typing import Any, Protocol
 
+from conformance.model.capabilities import Abilities
 from conformance.transport.concealment import Secrets
 
 
@@ -63,7 +64,11 @@ class Target(Protocol):
     """An implementation as the user named it. It is sent to worker processes, so it must pickle."""
 
     @property
-    def kind(self) -> Literal["command", "serve", "url"]: ...
+    def name(self) -> str:
+        """Of its transport, for a report to show. Ask `abilities` what follows from it."""
+
+    @property
+    def abilities(self) -> Abilities: ...
 
     @property
     def arguments(self) -> tuple[str, ...]:

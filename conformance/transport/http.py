@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
 from conformance import limits
+from conformance.model.capabilities import Abilities
 from conformance.transport import Answer, Death, Message, Refusal, Result
 from conformance.transport.concealment import Secrets
 from conformance.transport.decoding import Overdue, Unreadable, encode
@@ -23,7 +23,10 @@ class UrlTarget:
     headers: tuple[Header, ...] = ()
     timeout: float = limits.CALL_SECONDS
     arguments: tuple[str, ...] = ()
-    kind: Literal["url"] = "url"
+    name = "url"
+    abilities = Abilities(
+        starts_process=False, overlaps_calls=True, has_http_surface=True, carries_any_bytes=True
+    )
 
     @property
     def secrets(self) -> Secrets:

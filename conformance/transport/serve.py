@@ -6,9 +6,10 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Literal
+from typing import IO
 
 from conformance import limits
+from conformance.model.capabilities import Abilities
 from conformance.transport import Answer, Death, Message, processes
 from conformance.transport.concealment import Secrets
 from conformance.transport.decoding import Unreadable
@@ -31,7 +32,8 @@ class ServeTarget:
     timeout: float = limits.CALL_SECONDS
     arguments: tuple[str, ...] = ()
     workspaces: Path | None = None
-    kind: Literal["serve"] = "serve"
+    name = "serve"
+    abilities = Abilities(overlaps_calls=True, has_http_surface=True, carries_any_bytes=True)
 
     @property
     def secrets(self) -> Secrets:

@@ -8,14 +8,20 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from conformance import limits
+from conformance.model.capabilities import Abilities
 from conformance.transport import Answer, Death, Message, Refusal, Result, processes
+from conformance.transport.attachment import Attachment
 from conformance.transport.concealment import NO_SECRETS, Secrets
 from conformance.transport.decoding import Overdue, Unreadable, decode, encode
 
 _CHUNK = 1 << 16
+
+
+def attach(given: Attachment) -> "CommandTarget":
+    return CommandTarget(given.argv(), given.cwd, given.timeout, given.arguments(), given.workspaces)
 
 
 @dataclass(frozen=True)
@@ -25,7 +31,8 @@ class CommandTarget:
     timeout: float = limits.CALL_SECONDS
     arguments: tuple[str, ...] = ()
     workspaces: Path | None = None
-    kind: Literal["command"] = "command"
+    name = "command"
+    abilities = Abilities(carries_any_bytes=True, names_any_method=True)
     secrets: Secrets = NO_SECRETS
 
     def connect(self, environment: dict[str, str]) -> "StdioConnection":

@@ -3,9 +3,9 @@
 import os
 from pathlib import Path
 
-from conformance.cases.paths import to_bytes
-from conformance.cases.revisions import nested_commit
-from conformance.cases.world import World
+from conformance.model.paths import to_bytes
+from conformance.model.revisions import nested_commit
+from conformance.model.world import World
 from conformance.workspace.disk import Disk
 from conformance.workspace.repository import Repository
 from conformance.workspace.scratch import remove, require_support

@@ -4,10 +4,10 @@ import os
 import stat
 import time
 
-from conformance.cases.paths import to_bytes
-from conformance.cases.revisions import File
-from conformance.cases.world import World
 from conformance.errors import Blocked
+from conformance.model.paths import to_bytes
+from conformance.model.revisions import File
+from conformance.model.world import World
 from conformance.workspace.scratch import remove
 
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from conformance.cases.settings import REPOSITORY_VARIABLE
-from conformance.cases.world import World
+from conformance.model.settings import REPOSITORY_VARIABLE
+from conformance.model.world import World
 from conformance.workspace.scratch import git
 
 Probe = Callable[[Path, World], bool]

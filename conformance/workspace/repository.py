@@ -14,9 +14,9 @@ from dulwich import index, objects
 from dulwich.config import ConfigFile
 from dulwich.object_format import get_object_format
 
-from conformance.cases.paths import to_bytes
-from conformance.cases.revisions import AUTHOR, GIT_MODES, Entry, Revision, ancestry, blob, identify
-from conformance.cases.world import World
+from conformance.model.paths import to_bytes
+from conformance.model.revisions import AUTHOR, GIT_MODES, Entry, Revision, ancestry, blob, identify
+from conformance.model.world import World
 from conformance.workspace.scratch import git, remove
 
 _NEW_FILE = os.O_WRONLY | os.O_CREAT | os.O_EXCL

@@ -10,9 +10,9 @@ from functools import cache
 from pathlib import Path
 
 from conformance import limits
-from conformance.cases.paths import is_utf8, to_bytes
-from conformance.cases.world import World
 from conformance.errors import Blocked, NotCovered
+from conformance.model.paths import is_utf8, to_bytes
+from conformance.model.world import World
 
 _MEMORY = Path("/dev/shm")
 _ROOM_NEEDED = 512 * limits.MIB

@@ -7,9 +7,9 @@ import subprocess
 import threading
 from pathlib import Path
 
-from conformance.cases.revisions import Entry, Revision
-from conformance.cases.steps import AddRemote
-from conformance.cases.world import World
+from conformance.model.revisions import Entry, Revision
+from conformance.model.steps import AddRemote
+from conformance.model.world import World
 from conformance.workspace.repository import Repository
 from conformance.workspace.scratch import git_environment
 

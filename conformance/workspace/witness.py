@@ -6,9 +6,9 @@ import tempfile
 from pathlib import Path
 
 from conformance import limits
-from conformance.cases.paths import to_bytes
-from conformance.cases.runners import EXECUTOR_FOLDERS, WITNESS_FILE
-from conformance.cases.world import World
+from conformance.model.paths import to_bytes
+from conformance.model.witnesses import EXECUTOR_FOLDERS, WITNESS_FILE
+from conformance.model.world import World
 from conformance.workspace.builder import Workspace
 from conformance.workspace.scratch import git
 

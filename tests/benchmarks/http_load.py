@@ -37,17 +37,17 @@ def one_round(connection, workspace, number):
 
 
 def client(server, workspace, deadline):
-    tally = Counter()
+    coverage = Counter()
     with server.connect() as connection:
         for number in count():
             if time.monotonic() > deadline:
                 break
             try:
-                tally["right" if one_round(connection, workspace, number) else "wrong answer"] += 1
+                coverage["right" if one_round(connection, workspace, number) else "wrong answer"] += 1
             except (OSError, HTTPException, KeyError, ValueError) as error:
-                tally[repr(error)] += 1
+                coverage[repr(error)] += 1
                 connection.close()
-    return tally
+    return coverage
 
 
 def main():
@@ -65,11 +65,11 @@ def main():
         for _ in range(SAMPLES):
             time.sleep(seconds / SAMPLES)
             memory.append(psutil.Process(server.pid).memory_info().rss / 2**20)
-        tally = sum((each.result() for each in clients), Counter())
-    right, growth = tally.pop("right", 0), memory[-1] - memory[SAMPLES // 2 - 1]
-    print(f"{3 * right:,} requests answered rightly in {seconds:g} s; errors: {dict(tally) or 'none'}")
+        coverage = sum((each.result() for each in clients), Counter())
+    right, growth = coverage.pop("right", 0), memory[-1] - memory[SAMPLES // 2 - 1]
+    print(f"{3 * right:,} requests answered rightly in {seconds:g} s; errors: {dict(coverage) or 'none'}")
     print(f"memory in MiB: {' '.join(f'{size:.1f}' for size in memory)}; second half: {growth:+.1f}")
-    return bool(tally) or not right or growth > MAX_GROWTH_MIB
+    return bool(coverage) or not right or growth > MAX_GROWTH_MIB
 
 
 if __name__ == "__main__":

@@ -18,8 +18,8 @@ from pathlib import Path
 
 from conformance.cli.options import make_target
 from conformance.engine.batches import Stored, batches_of
+from conformance.engine.coverage import Coverage
 from conformance.engine.session import open_session
-from conformance.engine.tally import Tally
 from conformance.engine.worker import Worker
 from conformance.errors import Blocked
 from conformance.registry import load
@@ -110,18 +110,18 @@ def judge(path, description, source, deadline):
         command = ["env", f"PYTHONPATH={folder}", sys.executable, "-P", "-m", "reference_executor", "serve"]
         try:
             with open_session(make_target(shlex.join(command), timeout=10)) as session:
-                worker, tally = Worker(session.bench, session.capabilities), Tally()
+                worker, coverage = Worker(session.harness, session.capabilities), Coverage()
                 for batch in batches_for(SCENARIOS[path], session.capabilities):
                     if batch.seed not in _DRAWN:
                         _DRAWN[batch.seed] = Stored(batch.name, tuple(batch.cases()))
                     played = worker.play(_DRAWN[batch.seed], stop_at=RULES)
-                    tally.add(played.tally)
+                    coverage.add(played.coverage)
                     if played.sightings:
                         return "caught", description
         except Blocked:
             return "caught", description
     # One that always runs everything breaks no rule, but is not certified either.
-    is_timid = tally.selection_total("chances", "supplied") and not tally.selection_total(
+    is_timid = coverage.selection_total("chances", "supplied") and not coverage.selection_total(
         "narrowed", "supplied"
     )
     return "caught" if is_timid else "survived", description

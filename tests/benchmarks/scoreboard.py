@@ -17,10 +17,10 @@ import msgspec
 
 from conformance.cli.options import make_target
 from conformance.engine.batches import batches_of, entries_for
+from conformance.engine.coverage import Coverage
 from conformance.engine.diagnosis import diagnose
 from conformance.engine.saved import FORMAT_VERSION
 from conformance.engine.session import open_session
-from conformance.engine.tally import Tally
 from conformance.engine.worker import Worker
 from conformance.registry import load
 from conformance.registry.model import Pairing
@@ -53,7 +53,7 @@ DOCUMENTED = {
 class Score:
     title: str = ""
     is_sound: bool = True
-    tally: Tally = field(default_factory=Tally)
+    coverage: Coverage = field(default_factory=Coverage)
     families: dict = field(default_factory=lambda: defaultdict(dict))
     """By family and kind, whether it was missed."""
 
@@ -67,15 +67,15 @@ def score(tool, python):
         folder.mkdir(parents=True)
         entries = entries_for(registry, "own-mode", session.capabilities, [RULE])
         once = [Pairing(each.scenario, each.state, 1) for each in entries if each.scenario != "mixed-changes"]
-        worker = Worker(session.bench, session.capabilities)
+        worker = Worker(session.harness, session.capabilities)
         for batch in batches_of(registry, once, session.capabilities, SEED):
-            played, state = worker.play(batch), registry.states[batch.brief.state]
+            played, state = worker.play(batch), registry.states[batch.context.state]
             # A crash or a refusal must not be scored as a kind that was seen.
             for _, saved in played.sightings:
                 if saved.failure.ending or saved.rule.startswith(("protocol.", "execute.outcome-shape")):
                     print(f"{tool}, {state.id}: {saved.rule}: {saved.failure.fact}", file=sys.stderr)
                     result.is_sound = False
-            result.tally.add(played.tally)
+            result.coverage.add(played.coverage)
             kind, family = state.parameters["kind"], state.risk_area.removeprefix("missed tests: ")
             misses = [saved for _, saved in played.sightings if saved.rule == RULE]
             result.families[family][kind] = bool(misses)
@@ -101,7 +101,7 @@ def page(scores):
     rows.append(["**All kinds**", *(f"**{missed_of(s.families.values())}**" for s in scores.values())])
     for title, metric in (("Narrowing rate", "narrowing-rate"), ("Selected tests needed", "needed-share")):
         rows.append(
-            [title, *(metrics.display("share", metrics.VALUES[metric](s.tally)) for s in scores.values())]
+            [title, *(metrics.display("share", metrics.VALUES[metric](s.coverage)) for s in scores.values())]
         )
     blocks = [table(("Kinds missed", *(each.title for each in scores.values())), rows)]
     for tool, each in scores.items():

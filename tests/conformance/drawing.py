@@ -6,10 +6,10 @@ import subprocess
 import sys
 from functools import cache
 
-from conformance.cases import effects
-from conformance.cases.capabilities import Capabilities
-from conformance.cases.world import World
 from conformance.engine.batches import batches_of
+from conformance.model import effects
+from conformance.model.capabilities import Capabilities
+from conformance.model.world import World
 from conformance.registry import load
 from conformance.registry.model import Pairing
 

@@ -18,11 +18,11 @@ from typing import Any
 from msgspec.structs import replace
 
 from conformance import contract
-from conformance.cases.case import Case
-from conformance.cases.scenarios.over_http import method_of
-from conformance.cases.steps import Write, WriteTest
 from conformance.engine.http_surface.requests import steps_for
 from conformance.errors import Blocked
+from conformance.generate.scenarios.over_http import method_of
+from conformance.model.case import Case
+from conformance.model.steps import Write, WriteTest
 
 _SCRIPT = Path(__file__).with_name("draw.py")
 # Bodies for each case, half of them valid by the document. One with an outcome takes ten times as long.

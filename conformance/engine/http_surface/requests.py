@@ -11,9 +11,9 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from conformance.cases import steps as s
 from conformance.contract import schema_problem, schemas
-from conformance.rules.expected.acceptance import shape_problem
+from conformance.model import steps as s
+from conformance.model.expected.acceptance import shape_problem
 
 Json = dict[str, Any]
 _HASHES = ("plan_hash", "change_fingerprint")

@@ -1,8 +1,8 @@
 import pytest
 
-from conformance.cases import steps as s
-from conformance.cases.case import Case
 from conformance.engine.shrink import fewest, shrink
+from conformance.model import steps as s
+from conformance.model.case import Case
 
 
 @pytest.mark.parametrize("needed", [set(), {0}, {99}, {3, 50, 51, 98}])

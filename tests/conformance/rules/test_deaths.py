@@ -1,8 +1,8 @@
 import pytest
 
-from conformance.cases.world import World
+from conformance.model.expected.request import Expected
+from conformance.model.world import World
 from conformance.rules import judge
-from conformance.rules.expected.request import Expected
 from conformance.rules.history import Call, History
 from conformance.transport import Death, Message
 from tests.conformance.drawing import EVERYTHING

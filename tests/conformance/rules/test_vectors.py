@@ -2,9 +2,9 @@
 
 import pytest
 
-from conformance.cases.paths import is_valid_pattern, matches
-from conformance.rules.expected.changes import normalise
-from conformance.rules.expected.common import hash_of, same
+from conformance.model.expected.changes import normalise
+from conformance.model.expected.common import hash_of, same
+from conformance.model.paths import is_valid_pattern, matches
 from tests.contract.files import HASHES, PATHS, PATTERNS
 
 

@@ -4,9 +4,9 @@ import os
 
 import pytest
 
-from conformance.cases import steps as s
-from conformance.cases.paths import to_bytes
-from conformance.cases.revisions import GIT_MODES
+from conformance.model import steps as s
+from conformance.model.paths import to_bytes
+from conformance.model.revisions import GIT_MODES
 from conformance.workspace.builder import Workspace
 from conformance.workspace.evidence import FACTS
 from conformance.workspace.scratch import git

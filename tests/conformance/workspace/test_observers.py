@@ -1,7 +1,7 @@
 import pytest
 
-from conformance.cases import steps as s
 from conformance.errors import NotCovered
+from conformance.model import steps as s
 from conformance.workspace import scratch
 from conformance.workspace.builder import Workspace
 from conformance.workspace.scratch import git

@@ -1,4 +1,0 @@
-"""Real projects for own mode, with a change that breaks tests known by construction.
-
-Start reading at `kind.Kind`, then `strategies.one_kind`.
-"""

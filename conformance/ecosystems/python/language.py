@@ -1,0 +1,82 @@
+"""How a pytest project is spelled."""
+
+from conformance.ecosystems.kind import Probe
+from conformance.ecosystems.language import Language
+from conformance.model.paths import name_of
+from conformance.model.steps import WriteTest
+from conformance.model.witnesses import WITNESS_FILE, record_of
+
+_ENDINGS = {
+    "passes": "",
+    "noisy": "    with capfd.disabled():\n        print('1 failed, 2 errors\\n' * 100000)\n",
+    "fails": "    assert 1 + 1 == 3\n",
+    "fails-late": "\n\ndef test_later():\n    assert 'all passed' == ''\n",
+    "errors": "\n\ndef test_later(no_such_fixture):\n    pass\n",
+    "uncollectable": "\n\nraise ImportError('this file cannot be collected')\n",
+    "killed": "    os.kill(os.getpid(), 9)\n",
+}
+
+
+def _witnessing(path: str) -> str:
+    up = "../" * (path.count("/") + 1)
+    return (
+        f"    witness = os.path.normpath(__file__ + '/{up}{WITNESS_FILE}')\n"
+        "    os.makedirs(os.path.dirname(witness), exist_ok=True)\n"
+        "    with open(witness, 'a') as file:\n"
+        f"        file.write('{record_of(path)}')\n"
+    )
+
+
+class Python(Language):
+    name = "pytest"
+    runner_files = {"pytest.ini": "[pytest]\npythonpath = .\n"}  # noqa: RUF012
+    collected = ("test_*.py", "*_test.py")
+    smoke_kinds = ("conftest-fixture", "importlib-computed", "package-init", "deleted-lazy-import")
+    mixtures = 40
+    suffix = ".py"
+    package_files = {"$pkg/__init__.py": ""}  # noqa: RUF012
+
+    def plain(self, module: str = "$mod") -> Probe:
+        return Probe(f"from $pkg.{module} import $f", "$f()")
+
+    def tolerant(self, module: str = "$mod") -> Probe:
+        return Probe(f"try:\n    import $pkg.{module}\nexcept Exception:\n    pass", "True")
+
+    def rivals(self, module: str) -> tuple[Probe, str, str]:
+        return self.plain(module), f"$pkg/{module}.py", f"$pkg/{module}/__init__.py"
+
+    def offering(self) -> str:
+        return "from $pkg.$mod import $f\n"
+
+    def module(self, probe: Probe, function: str = "$f") -> str:
+        return f"{probe.head}\n\n\ndef {function}():\n    return {probe.value}\n".lstrip()
+
+    def test(self, probe: Probe, expected: int | None = 1) -> str:
+        claim = probe.value if expected is None else f"{probe.value} == {expected}"
+        return f"{probe.head}\n\n\ndef test_it({probe.fixtures}):\n    assert {claim}\n".lstrip()
+
+    def test_name(self, stem: str) -> str:
+        return f"test_{stem}.py"
+
+    def other_test_name(self, stem: str) -> str:
+        return f"{stem}_test.py"
+
+    def statement(self, assignment: str) -> str:
+        return assignment
+
+    def can_run(self, path: str) -> bool:
+        return super().can_run(path) and name_of(path).count(".") == 1
+
+    def render_test(self, test: WriteTest) -> str:
+        imports = "".join(f"import {path.removesuffix('.py').replace('/', '.')}\n" for path in test.imports)
+        return (
+            f"import os\n{imports}\n\ndef test_it(capfd):\n{_witnessing(test.path)}{_ENDINGS[test.behaviour]}"
+        )
+
+    def witnessed(self, text: str, path: str) -> str:
+        head, claim, rest = text.rpartition("    assert ")
+        return f"{head}    import os\n{_witnessing(path)}{claim}{rest}"
+
+
+PYTHON = Python()
+"""For the kinds to be spelled with."""

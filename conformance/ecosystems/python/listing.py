@@ -1,0 +1,111 @@
+"""Files that are found by listing a folder, or by asking whether they exist."""
+
+from conformance.ecosystems.kind import Kind, Probe
+from conformance.ecosystems.python.language import PYTHON
+from conformance.ecosystems.python.snippets import MODULE, MORE, OFFERS, ONE, SUBPACKAGE
+
+_FIRST, _SECOND = "$pkg/$own/first.py", "$pkg/$own/second.py"
+_OPENS_SECOND = PYTHON.tolerant("$own.second")
+_PLUGINS = Probe(
+    "import importlib\nimport pkgutil\n\nimport $pkg.$own\n\n"
+    "NAMES = [found.name for found in pkgutil.iter_modules($pkg.$own.__path__, '$pkg.$own.')]",
+    "sum(importlib.import_module(name).$f() for name in NAMES)",
+)
+_PATH = "from pathlib import Path"
+
+
+def _counts(kind_id: str, how: str, head: str, names: str) -> Kind:
+    """Nothing is imported or opened: the listing is all there is to see."""
+    probe = Probe(head, f"sum(str(name).endswith('.py') for name in {names})")
+    return Kind(
+        kind_id,
+        f"A module is added to a folder that {how} lists",
+        probe,
+        {_FIRST: ONE},
+        {_SECOND: ONE},
+        _OPENS_SECOND,
+    )
+
+
+def _checks(kind_id: str, how: str, head: str, exists: str) -> Kind:
+    title = f"A module appears that {how} asks about"
+    return Kind(
+        kind_id, title, Probe(head, f"int(not {exists})"), {_FIRST: ONE}, {_SECOND: ONE}, _OPENS_SECOND
+    )
+
+
+KINDS = (
+    Kind(
+        "plugin-import",
+        "A module that pkgutil finds imports the changed one",
+        _PLUGINS,
+        {SUBPACKAGE: "", _FIRST: OFFERS},
+    ),
+    Kind(
+        "plugin-added",
+        "A module is added where pkgutil looks",
+        _PLUGINS,
+        {SUBPACKAGE: "", _FIRST: ONE},
+        {_SECOND: MORE},
+        _OPENS_SECOND,
+    ),
+    Kind(
+        "plugin-removed",
+        "A module is removed from where pkgutil looks",
+        _PLUGINS,
+        {SUBPACKAGE: "", _FIRST: PYTHON.giving(0), _SECOND: ONE},
+        {_SECOND: None},
+        _OPENS_SECOND,
+    ),
+    Kind(
+        "computed-all",
+        "A package's __all__ is made from its folder, for a star import",
+        Probe("from $pkg.$own import *", "first.$f()"),
+        {
+            SUBPACKAGE: f"{_PATH}\n\n__all__ = [path.stem for "
+            f"path in Path(__file__).parent.glob('[a-z]*.py')]\n",
+            _FIRST: OFFERS,
+        },
+    ),
+    _counts("listdir", "os.listdir", "import os", "os.listdir('$pkg/$own')"),
+    _counts(
+        "scandir", "os.scandir", "from os import scandir", "[entry.name for entry in scandir('$pkg/$own')]"
+    ),
+    _counts("walk", "os.walk", "import os", "next(os.walk('$pkg/$own'))[2]"),
+    _counts("glob", "glob.glob", "import glob", "glob.glob('$pkg/$own/*')"),
+    _counts("path-glob", "Path.rglob", _PATH, "Path('$pkg', '$own').rglob('*')"),
+    _counts("iterdir", "Path.iterdir", _PATH, "Path('$pkg', '$own').iterdir()"),
+    _counts(
+        "iter-modules",
+        "pkgutil",
+        "import pkgutil",
+        "[found.name + '.py' for found in pkgutil.iter_modules(['$pkg/$own'])]",
+    ),
+    _checks("path-exists", "os.path.exists", "import os.path", "os.path.exists('$pkg/$own/sec' + 'ond.py')"),
+    _checks("is-file", "Path.is_file", _PATH, "Path('$pkg/$own/sec' + 'ond.py').is_file()"),
+    _checks(
+        "find-spec", "find_spec", "from importlib.util import find_spec", "find_spec('$pkg.$own.sec' + 'ond')"
+    ),
+    Kind(
+        "example-added",
+        "A file is added to the examples that parametrize a test",
+        Probe(
+            f"{_PATH}\n\nimport pytest\n\n"
+            f"EXAMPLES = sorted((Path(__file__).parent / '$own').glob('*.json'))\n"
+            "pytestmark = pytest.mark.parametrize('example', EXAMPLES)",
+            "int(example.read_text())",
+            "example",
+        ),
+        {"tests/$own/first.json": "1\n"},
+        {"tests/$own/second.json": "22\n"},
+        Probe("import os.path", "[os.path.exists('tests/$own/second.json')]"),
+    ),
+    Kind(
+        "source-check",
+        "A test reads every module of the package, and a comment is added to one",
+        Probe(
+            _PATH, "1 + sum(path.read_bytes().startswith(b'# TODO') for path in Path('$pkg').glob('*.py'))"
+        ),
+        change={MODULE: "# TODO\n" + ONE},
+    ),
+)

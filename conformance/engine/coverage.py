@@ -1,0 +1,106 @@
+"""What was played and proved, as counts that add up across batches, jobs and shards."""
+
+import math
+
+from msgspec import Struct, field
+
+from conformance.engine.result import CaseResult
+from conformance.generate.scenarios.over_http import SURFACE
+from conformance.model.expected.running import ecosystem_of
+from conformance.model.steps import Baseline
+from conformance.rules.history import Call
+from conformance.transport import Result
+
+Table = dict[str, dict[str, int]]
+# Latencies are kept in buckets 5% wide, so that memory stays flat however long the run.
+_BUCKET = 1.05
+
+
+class Coverage(Struct):
+    seconds: float = 0.0
+    """Spent waiting for the implementation."""
+    played: Table = field(default_factory=dict)
+    """Cases, by scenario and state."""
+    exercised: Table = field(default_factory=dict)
+    """Cases, by rule and state."""
+    broken: Table = field(default_factory=dict)
+    selection: Table = field(default_factory=dict)
+    """By `mode/ecosystem`, over the calls that could have narrowed."""
+    latency: Table = field(default_factory=dict)
+    """Calls, by state and bucket."""
+    not_covered: Table = field(default_factory=dict)
+    """Cases, by what was missing and state."""
+    left_open: Table = field(default_factory=dict)
+    """Calls that were not made because the contract does not settle the answer, by cause and state."""
+    http_surface: Table = field(default_factory=dict)
+    """The requests of Schemathesis's part, by method and whether they were `served` or `not served`."""
+
+    @property
+    def cases(self) -> int:
+        return sum(sum(states.values()) for states in self.played.values())
+
+    def add(self, other: "Coverage") -> None:
+        self.seconds += other.seconds
+        for name in self.__struct_fields__[1:]:
+            for row, cells in getattr(other, name).items():
+                for column, count in cells.items():
+                    _count(getattr(self, name), row, column, count)
+
+    def record(self, result: CaseResult) -> None:
+        state, history = result.case.state, result.history
+        if history.calls or not history.is_abandoned:
+            _count(self.played, result.case.scenario, state)
+        for table, rows in (
+            (self.exercised, result.judgement.exercised),
+            (self.broken, result.judgement.findings),
+            (self.not_covered, history.not_covered),
+            (self.left_open, history.doubts),
+        ):
+            for row in rows:
+                _count(table, row, state)
+        for call in history.calls:
+            _count(self.latency, state, str(round(math.log(max(call.seconds * 1000, 0.001), _BUCKET))))
+            if result.case.scenario == SURFACE and not isinstance(result.case.steps[call.step], Baseline):
+                ending = "served" if isinstance(call.answer, Result) else "not served"
+                _count(self.http_surface, call.message.posted_to or call.method, ending)
+            if call.could_narrow and call.outcome:
+                self._record_selection(call)
+
+    def _record_selection(self, call: Call) -> None:
+        truth = call.expected.execution
+        assert truth
+        selected = call.selected.keys() or truth.tests
+        counts = {
+            "chances": 1,
+            "narrowed": int(call.narrows),
+            "tests": len(truth.tests),
+            "selected": len(selected),
+        }
+        needed = truth.graph.uncertain if truth.graph else call.breaks and {*call.breaks, *truth.changed}
+        if needed:
+            counts |= {
+                "needed": len(set(needed) & set(selected)),
+                "selected_where_need_is_known": len(selected),
+            }
+        for column, count in counts.items():
+            _count(self.selection, f"{truth.mode}/{ecosystem_of(call.world)}", column, count)
+
+    def selection_total(self, column: str, within: str | None = None) -> int:
+        """`within` is a mode or an ecosystem."""
+        rows = (cells for row, cells in self.selection.items() if within is None or within in row.split("/"))
+        return sum(cells.get(column, 0) for cells in rows)
+
+    def latency_ms(self, share: float, state: str | None = None) -> float | None:
+        rows = [cells for name, cells in self.latency.items() if state in (None, name)]
+        buckets = sorted((int(bucket), count) for cells in rows for bucket, count in cells.items())
+        remaining = share * sum(count for _, count in buckets)
+        for bucket, count in buckets:
+            remaining -= count
+            if remaining <= 0:
+                return round(_BUCKET**bucket, 2)
+        return None
+
+
+def _count(table: Table, row: str, column: str, count: int = 1) -> None:
+    cells = table.setdefault(row, {})
+    cells[column] = cells.get(column, 0) + count

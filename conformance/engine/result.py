@@ -1,0 +1,70 @@
+"""Plays one case and judges it."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from conformance.engine.harness import Harness
+from conformance.engine.runner import Runner
+from conformance.engine.workspaces import Workspaces
+from conformance.model.capabilities import Capabilities
+from conformance.model.case import Case
+from conformance.rules import Judgement, judge
+from conformance.rules.history import Call, History
+from conformance.transport.concealment import NO_SECRETS, Secrets
+
+
+@dataclass(frozen=True)
+class CaseResult:
+    case: Case
+    history: History
+    judgement: Judgement
+    kept: Path | None = None
+    had_second_opinion: bool = False
+    secrets: Secrets = NO_SECRETS
+    """The history holds answers as they came. Whatever shows or saves a part of it conceals these."""
+
+
+def run_case(
+    case: Case,
+    harness: Harness,
+    capabilities: Capabilities,
+    *,
+    second_opinion: bool = True,
+    keep: Path | None = None,
+) -> CaseResult:
+    """A second opinion tells a stale cache from other faults, at the price of a fresh process."""
+    runner = Runner(harness, capabilities)
+    try:
+        history = runner.play(case)
+        judgement = judge(history)
+        first = next((finding.call for finding in judgement.findings.values()), None)
+        kept = keep and runner.workspaces.keep(first.world if first else history.world, keep)
+    finally:
+        runner.workspaces.clear()
+    suspect = next(filter(_may_be_remembered, (found.call for found in judgement.findings.values())), None)
+    if not (second_opinion and suspect):
+        return CaseResult(case, history, judgement, kept, secrets=harness.target.secrets)
+    suspect.right_elsewhere = _is_right_elsewhere(suspect, harness, history)
+    return CaseResult(
+        case, history, judge(history), kept, had_second_opinion=True, secrets=harness.target.secrets
+    )
+
+
+def _may_be_remembered(call: Call) -> bool:
+    # In own mode, a new workspace would lack the runs that the executor has learnt from.
+    is_own_mode = call.expected.execution is not None and call.expected.execution.mode == "own"
+    return call.follows_other_content and not is_own_mode and call.side != "exposed"
+
+
+def _is_right_elsewhere(call: Call, harness: Harness, history: History) -> bool:
+    # A rule that compares two calls finds nothing in one, so that would be no sign of a cache.
+    if not judge(History(history.capabilities, [call])).findings:
+        return False
+    harness.restart(call.world)
+    workspaces = Workspaces(harness, call.world.place)
+    try:
+        message = replace(call.message, params=call.params | {"workspace_id": workspaces.current.id})
+        again = workspaces.call(call.step, message, call.world, call.expected)
+    finally:
+        workspaces.clear()
+    return not judge(History(history.capabilities, [again])).findings

@@ -1,0 +1,250 @@
+"""Plays the steps of a case against an implementation, and records the history."""
+
+import time
+from dataclasses import replace
+from typing import Any
+
+from conformance.contract import ROLE_OF_METHOD
+from conformance.engine import requests
+from conformance.engine.harness import Harness
+from conformance.engine.overlap import overlap
+from conformance.engine.workspaces import Workspaces
+from conformance.errors import Blocked, NotCovered
+from conformance.model import effects
+from conformance.model import steps as s
+from conformance.model.capabilities import Capabilities
+from conformance.model.case import Case
+from conformance.model.expected.common import Doubt
+from conformance.model.expected.plan import right_plan
+from conformance.model.expected.request import Expected, Planned, Setting, expect
+from conformance.model.paths import to_bytes
+from conformance.model.world import World
+from conformance.rules.history import Call, History
+from conformance.rules.neutrality import differs_by_side
+from conformance.rules.plan import agrees_in_substance
+from conformance.transport import Death, Message
+from conformance.workspace.evidence import FACTS
+
+# Irregular, so that an executor that runs everything every nth time cannot fall in step with it.
+_REPEATED_SIDES = "eneennennneeenenneeenenn"
+_HASHES = ("plan_hash", "change_fingerprint")
+_UNREACHED = {
+    s.SetEnvironment: "other locales, time zones, hash seeds and inherited GIT_* variables",
+    s.SetCi: "CI variables",
+    s.Restart: "fresh processes",
+}
+
+
+class _Died(Exception):
+    pass
+
+
+class Runner:
+    def __init__(self, harness: Harness, capabilities: Capabilities) -> None:
+        self._harness, self._capabilities = harness, capabilities
+        self.workspaces = Workspaces(harness)
+        self.history = History(capabilities)
+        self._world = World()
+        self._frozen: World | None = None
+        self._plans: dict[str, Planned] = {}
+        self._own_hashes: dict[str, dict[str, Any]] = {}
+        self._step = 0
+
+    def play(self, case: Case) -> History:
+        try:
+            for self._step, step in enumerate(case.steps):
+                try:
+                    self._take(step)
+                except Doubt as doubt:
+                    self.history.doubts.append(str(doubt))
+        except NotCovered as gap:
+            self.history.not_covered.add(str(gap))
+            self.history.is_abandoned = True
+        except _Died:
+            pass
+        self.history.world = self._now
+        return self.history
+
+    @property
+    def _now(self) -> World:
+        """The world as it is, in a copy that later steps leave alone."""
+        self._frozen = self._frozen or self._world.copy()
+        return self._frozen
+
+    def _take(self, step: s.Step) -> None:
+        if not self._capabilities.transport.starts_process and type(step) in _UNREACHED:
+            self.history.not_covered.add(f"{_UNREACHED[type(step)]}: the suite did not start the process")
+            return
+        match step:
+            case s.Plan():
+                self._plan(step)
+            case s.Execute() if step.plan in self._plans:
+                self._execute(step)
+            case s.Accept() if step.plan in self._plans:
+                self._accept(step)
+            case s.Baseline() if self._capabilities.needs_baseline:
+                planned = Planned(requests.baseline_plan(self._now), self._now)
+                params = {"workspace_id": self.workspaces.current.id, "plan": planned.plan, "run": True}
+                self._call(Message("execute", params), self._now, planned, has_witnesses=False)
+            case s.Handshake():
+                self._call(Message("handshake", {}), self._now)
+            case s.Send():
+                self._send(step)
+            case s.Overlap():
+                self._overlap(step)
+            case s.Plant():
+                self.workspaces.plant(step)
+            case s.Check():
+                self._check(step)
+            case s.Restart():
+                self._harness.restart(self._now)
+            case s.Wait():
+                time.sleep(step.seconds)
+            case s.Execute() | s.Accept() | s.Baseline():
+                pass
+            case _:
+                self._change(step)
+
+    def _change(self, step: s.Step) -> None:
+        if isinstance(step, s.Twin):
+            if step.place != "home" and self._harness.target.workspaces:
+                self.history.not_covered.add("other places on disk: the workspaces have one fixed folder")
+                step = s.Twin("home", step.id_style)
+            self.workspaces.twin(step)
+        elif isinstance(step, s.Replace):
+            self.workspaces.current.empty()
+        effects.apply(self._world, step)
+        self._frozen = None
+
+    def _check(self, step: s.Check) -> None:
+        self.workspaces.build(self._now)
+        unmet = [fact for fact in step.facts if not FACTS[fact](self.workspaces.current.top, self._now)]
+        self.workspaces.current.remote_contacted()  # The probes' own contacts are nobody's fault.
+        if unmet and self.history.not_covered:
+            raise NotCovered(min(self.history.not_covered))
+        if unmet:
+            raise Blocked(f"setupEvidence: the workspace does not show {', '.join(unmet)}")
+
+    def _is_asked(self, method: str, step: s.Request) -> bool:
+        return step.undeclared or self._capabilities.has(ROLE_OF_METHOD[method])
+
+    def _message(self, method: str, params: dict[str, Any], step: s.Request) -> Message:
+        return Message(
+            method, requests.addressed(params, step, self.workspaces.current.id), None, step.request_id
+        )
+
+    def _plan(self, step: s.Plan) -> None:
+        world, base = self._now, step.changes.base
+        params = requests.change_params(step.changes, world)
+        if step.name:
+            self._plans.pop(step.name, None)
+            self._own_hashes.pop(step.name, None)
+            if isinstance(right := right_plan(world, params), dict):
+                self._plans[step.name] = Planned(right, world)
+        if not (step.ask and self._is_asked("plan", step)):
+            return
+        names_a_remote = base and world.resolve(base) is not world.without_remotes().resolve(base)
+        call = self._contrast(self._message("plan", params, step), is_fair=not names_a_remote)
+        due, given = call.expected.plan, call.result
+        if step.name and due and given and agrees_in_substance(due, given):
+            self._own_hashes[step.name] = {
+                due[key]: given[key] for key in _HASHES if due[key] and key in given
+            }
+
+    def _execute(self, step: s.Execute) -> None:
+        planned = self._plans[step.plan]
+        params = requests.execute_params(step, planned.plan, self._now)
+        has_mode = "analysis" not in params or step.undeclared or self._capabilities.has("supplied")
+        if has_mode and self._is_asked("execute", step):
+            message = self._message("execute", params, step)
+            self._contrast(message, planned, is_fair=step.run is False, breaks=step.breaks)
+
+    def _accept(self, step: s.Accept) -> None:
+        if not self._is_asked("accept", step):
+            return
+        outcome = requests.passing_outcome(step, self._plans[step.plan])
+        message = self._message(
+            "accept", {"outcome": outcome, **requests.change_params(step.changes, self._now)}, step
+        )
+        expected, own = self._expect(message, self._now), self._own_hashes.get(step.plan, {})
+        # A planner with a hash of its own fails one rule for it, so its consumer is offered that hash first.
+        if expected.reasons is not None and any(right != given for right, given in own.items()):
+            sent = message.params["outcome"]
+            in_own_terms = message.params | {
+                "outcome": sent | {k: own.get(sent[k], sent[k]) for k in _HASHES}
+            }
+            call = self._record(replace(message, params=in_own_terms), self._now, expected)
+            if (call.result or {}).get("reasons") == expected.reasons or call.damage:
+                return
+            self.history.calls.pop()
+        self._record(message, self._now, expected)
+
+    def _send(self, step: s.Send) -> None:
+        if step.method is None and step.line is not None:
+            # Over HTTP, the path of a role that is not declared would be a second reason to refuse.
+            declared = [method for method, role in ROLE_OF_METHOD.items() if self._capabilities.has(role)]
+            paths = [method for method in declared if step.posted_to in (None, method)]
+            transport = self._capabilities.transport
+            if transport.carries_any_bytes and (paths if transport.has_http_surface else not step.posted_to):
+                path = paths[self._step % len(paths)] if paths else None
+                message = Message("", raw=to_bytes(step.line), posted_to=path)
+                self._record(message, self._now, Expected({"invalid_request": "it is not a JSON request"}))
+        # Over HTTP this would be another path, which the contract leaves open.
+        elif step.method is not None and self._capabilities.transport.names_any_method:
+            params = {} if step.by_position is None else list(step.by_position)
+            self._call(Message(step.method, params), self._now)
+
+    def _overlap(self, step: s.Overlap) -> None:
+        if self._capabilities.transport.overlaps_calls:
+            calls = overlap(
+                self._harness, self.history, self.workspaces.twins, self._now, self._step, step.rounds
+            )
+            self.history.calls += calls
+            if any(isinstance(call.answer, Death) for call in calls):
+                raise _Died
+
+    def _contrast(
+        self,
+        message: Message,
+        planned: Planned | None = None,
+        *,
+        is_fair: bool,
+        breaks: tuple[str, ...] | None = None,
+    ) -> Call:
+        """Where there are remotes or CI variables, asks without them and with them. Returns the first."""
+        exposed = self._now
+
+        def ask(world: World) -> Call:
+            call = self._call(message, world, planned, has_witnesses=breaks is None)
+            call.breaks = breaks
+            return call
+
+        if not (is_fair and (exposed.remotes or exposed.ci)):
+            return ask(exposed)
+        neutral, asked = exposed.without_remotes(), []
+        for side in "ne" + _REPEATED_SIDES:
+            asked.append(call := ask(exposed if side == "e" else neutral))
+            call.side = "exposed" if side == "e" else "neutral"
+            if len(asked) > 1 and not differs_by_side(asked):
+                break
+        return asked[0]
+
+    def _expect(
+        self, message: Message, world: World, planned: Planned | None = None, has_witnesses: bool = True
+    ) -> Expected:
+        workspaces = self.workspaces
+        setting = Setting(
+            world, self._capabilities, workspaces.current.id, workspaces.other_folders, planned, has_witnesses
+        )
+        return expect(message.method, message.params, setting)
+
+    def _call(
+        self, message: Message, world: World, planned: Planned | None = None, *, has_witnesses: bool = True
+    ) -> Call:
+        return self._record(message, world, self._expect(message, world, planned, has_witnesses))
+
+    def _record(self, message: Message, world: World, expected: Expected) -> Call:
+        self.history.calls.append(call := self.workspaces.call(self._step, message, world, expected))
+        if isinstance(call.answer, Death):
+            raise _Died
+        return call

@@ -1,0 +1,1 @@
+"""The strategies that draw cases. Nothing here does I/O."""

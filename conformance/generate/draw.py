@@ -1,0 +1,126 @@
+"""Drawing a case step by step, over the model, so that each choice can build on what came before."""
+
+import random
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any, TypeVar
+
+from conformance.model import effects
+from conformance.model.capabilities import Capabilities
+from conformance.model.case import Case
+from conformance.model.steps import Check, Step
+from conformance.model.world import World
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Context:
+    """What a strategy is told of the registry entry that it draws for, and of the implementation."""
+
+    scenario: str
+    state: str
+    capabilities: Capabilities
+    traits: tuple[str, ...] = ()
+    setup: tuple[Step, ...] = ()
+    evidence: tuple[str, ...] = ()
+    cleanup: tuple[Step, ...] = ()
+    parameters: dict[str, Any] = field(default_factory=dict)
+    run_seed: int = 0
+    first_case: int = 0
+    """How many of the entry's cases are in earlier batches."""
+
+
+@lru_cache(maxsize=256)
+def _order(key: str, count: int) -> list[int]:
+    return random.Random(key).sample(range(count), count)
+
+
+class Draw:
+    """A case in the making.
+
+    The suite gives it a plain seeded generator, which is several times faster than Hypothesis, and shrinks
+    a case by its steps. `conformance.strategies` gives it one that Hypothesis controls.
+    """
+
+    def __init__(self, source: random.Random, context: Context, number: int = 0) -> None:
+        self._source, self._number = source, number
+        self.context = context
+        self.world = World()
+        self.steps: list[Step] = []
+        self._numbers = 0
+
+    def do(self, *steps: Step) -> None:
+        for step in steps:
+            effects.apply(self.world, step)
+        self.steps += steps
+
+    def do_one_of(self, *steps: Step) -> None:
+        self.do(self.pick(steps))
+
+    def enter_state(self) -> None:
+        """Every scenario calls this once, after its first commit."""
+        self.do(*self.context.setup)
+        if self.context.evidence:
+            self.do(Check(self.context.evidence))
+
+    def has(self, need: str) -> bool:
+        """A trait of the state, or a role, mode or ecosystem of the implementation."""
+        return need in self.context.traits or self.context.capabilities.has(need)
+
+    def fresh_number(self) -> int:
+        self._numbers += 1
+        return self._numbers
+
+    def below(self, count: int) -> int:
+        return self._source.randrange(count) if count > 1 else 0
+
+    def between(self, least: int, most: int) -> int:
+        return least + self.below(most - least + 1)
+
+    def chance(self, percent: int) -> bool:
+        return self.below(100) >= 100 - percent
+
+    def pick(self, options: Sequence[T]) -> T:
+        return options[self.below(len(options))]
+
+    def bulk(self) -> random.Random:
+        """For thousands of choices that matter little one by one: under Hypothesis each draw is costly."""
+        return random.Random(self.below(1_000_000))
+
+    def shuffled(self, items: Sequence[T]) -> list[T]:
+        return self.bulk().sample(list(items), len(items)) if len(items) > 1 else list(items)
+
+    def some(self, options: Sequence[T], least: int, most: int) -> list[T]:
+        return self.shuffled(options)[: self.between(least, most)]
+
+    def deal(self, deck: str, options: Sequence[T], count: int) -> list[T]:
+        """This case's hand from a deck that all the entry's cases share.
+
+        Picking at random leaves some of a long table out on any one seed, and a fault may show on a single
+        row of it. Dealing gets through the whole table before anything comes up again.
+        """
+        context, places = self.context, range(self._number * count, (self._number + 1) * count)
+        key = f"{context.run_seed}/{context.scenario}/{context.state}/{deck}"
+        turns = (divmod(place, len(options)) for place in places if options)
+        return [options[_order(f"{key}/{round_}", len(options))[position]] for round_, position in turns]
+
+    def card(self, deck: str, options: Sequence[T]) -> T:
+        return self.deal(deck, options, 1)[0]
+
+    def in_turn(self, deck: str, share: int) -> bool:
+        """True for exactly one case in `share`."""
+        return self.card(deck, range(share)) == 0
+
+
+Strategy = Callable[[Draw], None]
+
+
+def draw_cases(strategy: Strategy, context: Context, key: object, count: int) -> list[Case]:
+    """The same key gives the same cases."""
+    cases = []
+    for number in range(context.first_case, context.first_case + count):
+        strategy(draw := Draw(random.Random(f"{key}/{number}"), context, number))
+        cases.append(Case(context.scenario, context.state, (*draw.steps, *context.cleanup)))
+    return cases

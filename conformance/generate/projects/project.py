@@ -1,0 +1,161 @@
+"""Writes a project into a draw: packages, and in them modules and tests that are tied by kinds."""
+
+from collections import Counter
+from dataclasses import dataclass
+from string import Template
+from typing import NamedTuple
+
+from conformance.ecosystems.kind import NO_DECOY, Files, Kind, Probe, Script, Symlink
+from conformance.ecosystems.language import languages
+from conformance.generate.draw import Draw
+from conformance.model import steps as s
+from conformance.model import witnesses
+from conformance.model.expected.policy import DEFAULTS
+
+FIXED = "fixed"
+_PACKAGES = ("shop", "billing", "depot", "orders", "catalog", "ledger", "market", "office")
+_STEMS = (
+    *("basket", "coupon", "courier", "customer", "delivery", "discount", "invoice", "parcel", "pricing"),
+    *("quota", "rebate", "receipt", "refund", "shelf", "stock", "supplier", "tariff", "voucher", "wallet"),
+)
+
+
+class Module(NamedTuple):
+    package: str
+    stem: str
+    function: str = "value"
+
+
+@dataclass(frozen=True)
+class Tie:
+    """A kind with its placeholders filled."""
+
+    kind: Kind
+    target: Module
+    own: str
+    test_name: str = ""
+
+    def fill(self, template: str, *, in_package: bool = False) -> str:
+        package, stem, function = self.target
+        return Template(template).safe_substitute(
+            pkg=package,
+            mod=stem,
+            f=function,
+            split=f"'{stem[:3]}' + '{stem[3:]}'",
+            own=self.own,
+            test=self.test_name,
+            here="." if in_package else f"../{package}",
+        )
+
+
+class Project:
+    def __init__(self, draw: Draw) -> None:
+        self.draw = draw
+        self.language = languages()[draw.context.parameters["ecosystem"]]
+        self.plain = Kind("plain", "A plain import", self.language.plain())
+        self.shows_selection = draw.context.capabilities.transport.speaks_wire
+        """If not, tests leave witnesses, and a case breaks one test, since a run may stop at a failure."""
+        self.part = FIXED
+        """The label of the steps that are written now."""
+        self._packages, self._stems = draw.shuffled(_PACKAGES), draw.shuffled(_STEMS)
+        self._counts: Counter[str] = Counter()
+        self._patterns: list[str] = []
+        files = {".gitignore": witnesses.GITIGNORE, **self.language.runner_files}
+        draw.do(*(s.Write(path, text, part=FIXED) for path, text in files.items()))
+
+    def _numbered(self, name: str) -> str:
+        self._counts[name] += 1
+        return name if self._counts[name] == 1 else f"{name}_{self._counts[name]}"
+
+    def stem(self) -> str:
+        self._stems.append(self._stems.pop(0))
+        return self._numbered(self._stems[-1])
+
+    def package(self) -> str:
+        self._packages.append(self._packages.pop(0))
+        name = self._numbered(self._packages[-1])
+        self.write(self.language.package_files, Tie(self.plain, Module(name, ""), ""))
+        return name
+
+    def write(self, files: Files, tie: Tie) -> None:
+        for template, content in files.items():
+            path = tie.fill(template)
+            match content:
+                case None:
+                    self.draw.do(s.Delete(path, part=self.part))
+                case Symlink(target):
+                    self.draw.do(s.Link(path, tie.fill(target), part=self.part))
+                case Script(text):
+                    self.draw.do(s.Write(path, tie.fill(text), 0o755, part=self.part))
+                case str():
+                    text = tie.fill(content, in_package=path.rpartition("/")[0] == tie.target.package)
+                    self.draw.do(s.Write(path, text, part=self.part))
+
+    def start(self, kind: Kind, package: str) -> Tie:
+        """The far end of a dependency: the files that are going to change."""
+        target = Module(package, self.stem())
+        if kind.uses_module and self.language.target not in kind.files:
+            self.write({self.language.target: self.language.giving(1)}, Tie(kind, target, ""))
+        return self.tie(kind, target)
+
+    def tie(self, kind: Kind, target: Module) -> Tie:
+        name = self.language.test_name(self._numbered("dependent")) if kind.needs_test else ""
+        tie = Tie(kind, target, self.stem(), name)
+        self._patterns += kind.test_patterns
+        self.write(kind.files, tie)
+        return tie
+
+    def module(self, tie: Tie) -> Module:
+        """A new module whose function gives what the probe gives."""
+        stem = self.stem()
+        module = Module(tie.target.package, stem, self._numbered("total"))
+        text = self.language.module(tie.kind.probe, module.function)
+        self.write({f"$pkg/{stem}{self.language.suffix}": text}, tie)
+        return module
+
+    def lengthen(self, tie: Tie, hops: int) -> Tie:
+        for _ in range(hops):
+            tie = self.tie(self.plain, self.module(tie))
+        return tie
+
+    def dependent(self, tie: Tie) -> str:
+        """A test that fails once the probe no longer gives 1."""
+        kind = tie.kind
+        name = tie.test_name or self.language.test_name(self._numbered("dependent"))
+        path = tie.fill(kind.test or f"tests/{name}")
+        if kind.test not in kind.files:
+            self.write({path: kind.body or self._test(kind.probe, 1, path)}, tie)
+        return path
+
+    def decoy(self, tie: Tie) -> None:
+        """It runs before the dependents, so it is also the one that fills any cache."""
+        if tie.kind.decoy is not NO_DECOY:
+            self._passing_test("decoy", tie.kind.decoy or self.language.plain(), tie)
+
+    def bystander(self, package: str, role: str = "bystander") -> Tie:
+        """A module with a test of its own, which passes whatever number the module gives."""
+        tie = self.start(self.plain, package)
+        self._passing_test(role, self.language.plain(), tie)
+        return tie
+
+    def _passing_test(self, role: str, probe: Probe, tie: Tie) -> None:
+        path = f"tests/{self.language.test_name(self._numbered(role))}"
+        self.write({path: self._test(probe, None, path)}, tie)
+
+    def _test(self, probe: Probe, expected: int | None, path: str) -> str:
+        text = self.language.test(probe, expected)
+        return text if self.shows_selection else self.language.witnessed(text, path)
+
+    def commit(self) -> None:
+        patterns = {"test_patterns": [*DEFAULTS["test_patterns"], *self._patterns]} if self._patterns else {}
+        self.draw.do(s.WritePolicy({"enabled": True} | patterns, part=FIXED), s.Commit(part=FIXED))
+
+    def change(self, tie: Tie, number: int = 22) -> None:
+        self.write(tie.kind.change or {self.language.target: self.language.giving(number)}, tie)
+
+    def execute(self, breaks: list[str], *, run: bool = False, base: str | None = None) -> None:
+        name = self._numbered("plan")
+        self.draw.do(
+            s.Plan(s.Changes(base), name, ask=False, part=self.part),
+            s.Execute(name, run, breaks=tuple(breaks), part=self.part),
+        )

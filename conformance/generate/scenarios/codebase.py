@@ -1,0 +1,144 @@
+"""The project that an executor's case starts from: modules, tests that really run, and a runner's files."""
+
+from typing import Any
+
+from conformance.ecosystems.language import languages
+from conformance.generate.draw import Draw
+from conformance.generate.scenarios import names
+from conformance.generate.scenarios.project import any_base, foresee, season
+from conformance.model import steps as s
+from conformance.model import witnesses
+from conformance.model.expected.policy import DEFAULTS, InvalidPolicy, effective_policy
+from conformance.model.paths import is_utf8, matches
+
+_PLAIN_TESTS = (
+    "tests/{a}",
+    "tests/{b}",
+    "tests/unit/{c}",
+    "tests/unit/deep/{d}",
+    "pkg/{e}",
+    "{f}",
+    "tests/{ab}",
+)
+_AWKWARD_TESTS = (
+    *("tests/{a b}", "tests/{caf\u00e9}", "my tests/{g}", "tests/{it's}", "tests/{$HOME}", "tests/{x;y}"),
+    *("tests/{\U0001f600}", "tests/{a+(b)}", "tests/{Z}", "-opt/{h}", 'tests/{"q"}', "tests/{s*}"),
+)
+_ODD_ARGUMENTS = (
+    "two words",
+    "$HOME",
+    "a;b",
+    "*",
+    "",
+    "it's",
+    '"q"',
+    "caf\u00e9",
+    "--flag=1",
+    "`x`",
+    ">out",
+    "\\",
+)
+
+
+class Codebase:
+    def __init__(self, draw: Draw, *, own_mode: int = 0) -> None:
+        """`own_mode` is the chance, in percent, of sending no analysis to an executor that has both modes."""
+        self.draw = draw
+        self.ecosystem = draw.pick(draw.context.capabilities.ecosystems or ["pytest"])
+        self.language = languages()[self.ecosystem]
+        self.is_supplied = not draw.has("own") or (draw.has("supplied") and not draw.chance(own_mode))
+        self.suffix = self.language.suffix
+        self.modules = [f"pkg/{name}{self.suffix}" for name in ("a", "b", "core/c", "d")]
+        self.listed: list[str] = []
+        """What was changed, for a workspace in which git cannot say."""
+
+    def test_name(self, template: str) -> str:
+        folder, _, stem = template.removesuffix("}").partition("{")
+        return folder + (self.language.other_test_name if stem == "e" else self.language.test_name)(stem)
+
+    def write_test(self, path: str, behaviour: s.Behaviour = "passes") -> None:
+        old = file.test if (file := self.draw.world.disk.get(path)) else None
+        imports = old.imports if old else () if self.is_supplied else (self.draw.pick(self.modules),)
+        self.draw.do(s.WriteTest(path, self.ecosystem, behaviour, self.draw.fresh_number() % 1000, imports))
+
+    def command(self, ending: str = "0") -> list[str]:
+        """A fallback command, with arguments that a shell would mangle."""
+        launcher = self.draw.pick([["sh", witnesses.FALLBACK_SCRIPT], ["./" + witnesses.FALLBACK_SCRIPT]])
+        return [*launcher, ending, *self.draw.some(_ODD_ARGUMENTS, 0, 4)]
+
+    def build(
+        self, policy: dict[str, Any], *, tests: int = 5, awkward: int = 10, learns: bool = False
+    ) -> None:
+        """`learns` gives the baseline run in supplied mode too, where it is otherwise of no use."""
+        draw = self.draw
+        files = {".gitignore": witnesses.GITIGNORE, **self.language.runner_files}
+        draw.do(*(s.Write(path, text) for path, text in files.items()))
+        draw.do(*(s.Write(path, self.source()) for path in self.modules))
+        awkward = 60 if draw.has("awkward-names") else awkward
+        plain, odd = draw.shuffled(_PLAIN_TESTS), draw.shuffled(_AWKWARD_TESTS)
+        for number in range(tests):
+            pool = odd if number < len(_PLAIN_TESTS) and draw.chance(awkward) else plain
+            self.write_test(self.test_name(pool.pop() if pool else f"tests/many/{{n{number}}}"))
+        if isinstance(policy.get("fallback"), list):
+            draw.do(s.Write(witnesses.FALLBACK_SCRIPT, witnesses.FALLBACK_TEXT, 0o755))
+        draw.do(s.WritePolicy({"enabled": True} | policy), s.Commit())
+        draw.enter_state()
+        if self.is_supplied:
+            season(draw)
+        if learns or not self.is_supplied:
+            draw.do(s.Baseline())
+
+    def source(self) -> str:
+        # Each version has a length of its own in own mode, where Python may hold byte code of the last.
+        text = names.new_text(self.draw) + ("" if self.is_supplied else "\n" * self.draw.fresh_number())
+        return self.language.statement(text)
+
+    def tests(self) -> list[str]:
+        """The test files as they are now."""
+        world, policy = self.draw.world, effective_policy(self.draw.world)
+        patterns = (DEFAULTS if isinstance(policy, InvalidPolicy) else policy)["test_patterns"]
+        files = (path for path, file in world.disk.items() if file.mode != "symlink" and is_utf8(path))
+        return [path for path in files if matches(patterns, path)]
+
+    def change_module(self) -> str:
+        draw, path = self.draw, self.draw.pick(self.modules)
+        kind = (
+            draw.pick(["edit"] * 5 + ["delete", "add", "add", "chmod", "link"])
+            if self.is_supplied
+            else "edit"
+        )
+        if kind == "add":
+            path = names.new_name(draw, line_breaks=False)
+            if draw.world.ignores(path) or matches(DEFAULTS["test_patterns"], path):
+                path = f"assets/{draw.fresh_number()}.json"
+        changes: dict[str, s.Step] = {
+            "delete": s.Delete(path),
+            "chmod": s.Chmod(path, 0o755),
+            "link": s.Link(path, "elsewhere"),
+        }
+        draw.do(changes.get(kind) or s.Write(path, self.source()))
+        self.listed.append(path)
+        return path
+
+    def change_test(self, behaviour: s.Behaviour = "passes") -> str:
+        draw = self.draw
+        existing = [path for path in self.tests() if draw.world.disk[path].test]
+        is_new = not existing or draw.chance(35)
+        path = self.test_name(f"tests/{{new{draw.fresh_number()}}}") if is_new else draw.pick(existing)
+        self.write_test(path, behaviour)
+        self.listed.append(path)
+        return path
+
+    def changes(self, *, release: bool | None = None) -> s.Changes:
+        draw = self.draw
+        if not draw.world.is_git or draw.chance(8):
+            return s.Changes(files=tuple(self.listed), release=release)
+        base = any_base(draw)
+        return s.Changes(base if base and draw.world.resolve(base) else None, release=release)
+
+    def plan(self, name: str = "plan", changes: s.Changes | None = None, *, ask: bool = False) -> list[str]:
+        """Names the right plan for later steps, and returns its changed files."""
+        changes = changes or self.changes()
+        self.draw.do(s.Plan(changes, name, ask))
+        plan = foresee(self.draw, changes)
+        return [file["path"] for file in plan["changed_files"]] if plan else []

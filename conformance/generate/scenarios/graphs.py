@@ -1,0 +1,288 @@
+"""Supplied analyses, with their shapes planted on purpose: random edges alone seldom make a long chain."""
+
+import unicodedata
+from collections.abc import Callable
+from itertools import pairwise
+from typing import Any, Literal
+
+from msgspec.structs import replace
+
+from conformance.generate.scenarios.codebase import Codebase
+from conformance.model import steps as s
+
+_BASES = ("direct_syntax", "direct_syntax", "resolved_static", "framework_semantic")
+_KINDS = ("unresolved_dynamic", "unresolved_import", "parse_failure", "unsupported_language", "brand-new", "")
+_AXES: tuple[Literal["causal", "semantic"], ...] = ("causal", "semantic")
+_GUESS: dict[str, Any] = {"basis": "name_heuristic"}
+_RELATED: dict[str, Any] = {"type": "related"}
+
+
+class Sketch:
+    """An analysis in the making. One test, the bystander, is kept from every link so that scoping shows."""
+
+    def __init__(self, codebase: Codebase, changed: list[str]) -> None:
+        self.draw = draw = codebase.draw
+        self._codebase, self._bulk = codebase, draw.bulk()
+        self.changed, self.all_tests = changed, codebase.tests()
+        unchanged = draw.shuffled([test for test in self.all_tests if test not in changed])
+        self.bystander = unchanged.pop() if len(unchanged) > 1 else None
+        self._unused = unchanged
+        self._tests = [test for test in self.all_tests if test != self.bystander] or ["tests/test_absent.py"]
+        self._modules = [path for path in codebase.modules if path not in changed]
+        self.edges: list[s.Edge] = []
+        self.limitations: list[s.Limitation] = []
+        self.neighbours: list[s.Neighbour] = []
+
+    def test(self) -> str:
+        """Mostly one that nothing else selects, so that no other evidence covers for a fault."""
+        return self._unused.pop() if self._unused and self.draw.chance(80) else self.draw.pick(self._tests)
+
+    def module(self) -> str:
+        return (
+            self._modules.pop()
+            if self._modules
+            else f"lib/m{self.draw.fresh_number()}{self._codebase.suffix}"
+        )
+
+    def edge(self, source: str, target: str, **fields: Any) -> None:
+        drawn: dict[str, Any] = {
+            "type": self._bulk.choice(["imports", "imports", "reads"]),
+            "basis": self._bulk.choice(_BASES),
+            "runtime_status": self._bulk.choice(["not_applicable", "not_applicable", "runtime_unknown"]),
+            "lines": self._bulk.choice([None, (3, 3), (1, 20)]),
+        }
+        self.edges.append(s.Edge("", source, target, **drawn | fields))
+
+    def chain(self, source: str, target: str, length: int, **one_edge: Any) -> list[str]:
+        """`one_edge` is given to one edge of the chain, anywhere in it."""
+        path = [source, *(self.module() for _ in range(length - 1)), target]
+        odd = self.draw.below(length) if one_edge else None
+        for position, pair in enumerate(pairwise(path)):
+            self.edge(*pair, **(one_edge if position == odd else {}))
+        return path
+
+    def limit(self, path: str) -> None:
+        self.limitations += [s.Limitation(path, kind) for kind in self.draw.some(_KINDS, 1, 2)]
+
+    def impostor(self) -> str:
+        """A path that an executor may mistake for a test file."""
+        draw, name = self.draw, self._codebase.test_name
+        links = [path for path, file in draw.world.disk.items() if file.mode == "symlink"]
+        gone = [path for path in draw.world.head_tree if path not in draw.world.disk]
+        return draw.pick(
+            [*links, *links, *gone, name("tests/{absent}"), "tests/conftest.py", "tests/helpers.js"]
+        )
+
+    def finish(self) -> s.Analysis | None:
+        """None in own mode, where the request carries no analysis."""
+        draw = self.draw
+        if not self._codebase.is_supplied:
+            return None
+        edges = draw.pick([self.edges, self.edges[::-1], draw.shuffled(self.edges)])
+        style = draw.pick(["e{}", "e{}", "e{}", "{}", "edge {} \u2192"])
+        ids = ["__proto__", "constructor"] if draw.chance(5) else []
+        ids += [style.format(number) for number in range(len(edges))]
+        return s.Analysis(
+            tuple(replace(edge, id=edge_id) for edge, edge_id in zip(edges, ids, strict=False)),
+            tuple(draw.shuffled(self.limitations)),
+            tuple(draw.shuffled(self.neighbours)),
+            draw.pick(["snap-1", f"snap-{draw.fresh_number()}", "Sn\u00e4p \U0001f4f7 ", "007"]),
+            further_keys=draw.chance(15),
+        )
+
+
+Shape = Callable[[Sketch, str], object]
+
+
+def _short(sketch: Sketch) -> int:
+    return sketch.draw.between(1, 3)
+
+
+def _long_chain(sketch: Sketch, target: str) -> None:
+    sketch.chain(
+        sketch.test(), target, sketch.draw.pick([4, 5, 6, 7, 9, 11, 12, 17, 22, 33, 52, 70, 130, 270])
+    )
+
+
+def _endless_chain(sketch: Sketch, target: str) -> None:
+    """Deeper than the call stack of Python and, now and then, of Node."""
+    sketch.chain(sketch.test(), target, sketch.draw.pick([3] * 8 + [1_100] * 5 + [12_000]))
+
+
+def _owner_that_also_imports(sketch: Sketch, target: str) -> None:
+    test = sketch.test()
+    sketch.chain(test, sketch.draw.pick([target, *sketch.changed]), _short(sketch))
+    sketch.edge(test, target, type="owns", **sketch.draw.pick([{}, {}, _GUESS]))
+    sketch.chain(test, target, _short(sketch))
+
+
+def _through_a_test(sketch: Sketch, target: str) -> None:
+    sketch.edge(inner := sketch.test(), target, **sketch.draw.pick([{}, {"type": "owns"}]))
+    sketch.chain(sketch.test(), inner, _short(sketch))
+
+
+def _parallel(sketch: Sketch, target: str) -> None:
+    """Edges that do not count run beside those that do, and offer a shorter way."""
+    path = sketch.chain(sketch.test(), target, _short(sketch))
+    for pair in (*pairwise(path), (path[0], target)):
+        sketch.edge(*pair, **sketch.draw.pick([_GUESS, _RELATED, {}]))
+
+
+def _cycle(sketch: Sketch, target: str) -> None:
+    """Each test enters at another point, which defeats a walk that remembers half-finished answers."""
+    ring = [sketch.module() for _ in range(sketch.draw.between(2, 4))]
+    for pair in pairwise([*ring, ring[0]]):
+        sketch.edge(*pair)
+    sketch.edge(ring[0], target)
+    sketch.edge(sketch.draw.pick([target, ring[0]]), ring[0])
+    for member in ring[:3]:
+        sketch.edge(sketch.test(), member)
+
+
+def _ladder(sketch: Sketch, target: str) -> None:
+    """Diamond upon diamond, so that the number of chains doubles with each."""
+    layers = [
+        [sketch.test()],
+        *([sketch.module(), sketch.module()] for _ in range(sketch.draw.pick([1, 2, 9]))),
+        [target],
+    ]
+    for upper, lower in pairwise(layers):
+        for source in upper:
+            for below in lower:
+                sketch.edge(source, below)
+
+
+def _fan_in(sketch: Sketch, target: str) -> None:
+    sketch.edge(hub := sketch.module(), target)
+    for test in sketch.all_tests:
+        if test != sketch.bystander:
+            sketch.edge(test, sketch.draw.pick([hub, target]), **sketch.draw.pick([{}, {}, {"type": "owns"}]))
+
+
+def _tangle(sketch: Sketch, target: str) -> None:
+    files = [*sketch.chain(sketch.test(), target, 3), sketch.module(), sketch.test(), sketch.test()]
+    for _ in range(sketch.draw.between(3, 9)):
+        sketch.edge(
+            sketch.draw.pick(files),
+            sketch.draw.pick(files),
+            **sketch.draw.pick([{}, {}, _GUESS, _RELATED]),
+        )
+
+
+MAPPINGS: list[Shape] = [
+    lambda sketch, target: sketch.chain(sketch.test(), target, 1),
+    lambda sketch, target: sketch.chain(sketch.test(), target, _short(sketch) + 1),
+    lambda sketch, target: sketch.edge(sketch.test(), target, type="owns"),
+    lambda sketch, target: sketch.chain(sketch.test(), target, _short(sketch) + 1, type="owns"),
+    *(_long_chain, _owner_that_also_imports, _through_a_test, _parallel, _cycle, _ladder, _fan_in, _tangle),
+]
+
+
+def _near_miss(sketch: Sketch, target: str) -> None:
+    spellings = {target.swapcase(), unicodedata.normalize("NFD", target), target + "x", "other/" + target}
+    spellings |= {
+        target.rpartition("/")[0] or "pkg",
+        target.rpartition("/")[2],
+        target.rpartition(".")[0] or "x",
+    }
+    usable = sorted(path for path in spellings - {target} if not {"", ".", ".."} & set(path.split("/")))
+    sketch.edge(sketch.test(), sketch.draw.pick(usable))
+
+
+def _unreached_cycle(sketch: Sketch, target: str) -> None:
+    sketch.chain(target, target, _short(sketch))
+
+
+def _predicted_only(sketch: Sketch, target: str) -> None:
+    sketch.neighbours.append(
+        s.Neighbour(target, sketch.test(), sketch.draw.pick(("causal", "semantic")), 1.0)
+    )
+
+
+# None of these accounts for the target.
+NON_MAPPINGS: list[Shape] = [
+    lambda sketch, target: None,
+    lambda sketch, target: sketch.chain(sketch.test(), target, _short(sketch), **_GUESS),
+    lambda sketch, target: sketch.edge(sketch.test(), target, type="owns", **_GUESS),
+    lambda sketch, target: sketch.chain(sketch.test(), target, _short(sketch), **_RELATED),
+    lambda sketch, target: sketch.chain(target, sketch.test(), _short(sketch)),
+    lambda sketch, target: sketch.edge(sketch.module(), target, **sketch.draw.pick([{}, {"type": "owns"}])),
+    lambda sketch, target: sketch.edge(sketch.impostor(), target, **sketch.draw.pick([{}, {"type": "owns"}])),
+    lambda sketch, target: sketch.limit(sketch.draw.pick([target, sketch.test()])),
+    *(_near_miss, _unreached_cycle, _predicted_only),
+]
+
+
+def _limitation_down_a_chain(sketch: Sketch, target: str) -> None:
+    one_edge = sketch.draw.pick([{}, {}, _GUESS, _GUESS, _RELATED, {"type": "owns"}])
+    start = sketch.draw.pick([sketch.test(), sketch.test(), target])
+    path = sketch.chain(start, sketch.module(), sketch.draw.pick([1, 1, 2, 3, 7, 12]), **one_edge)
+    for limited in {path[-1]: None, sketch.draw.pick(path): None}:
+        sketch.limit(limited)
+
+
+def _guess_upon_guess(sketch: Sketch, target: str) -> None:
+    sketch.edge(sketch.test(), middle := sketch.module(), **_GUESS)
+    sketch.chain(middle, target, sketch.draw.pick([1, 2, 6]), **_GUESS)
+
+
+_UNCERTAINTIES: list[Shape] = [
+    *(_limitation_down_a_chain, _limitation_down_a_chain, _limitation_down_a_chain, _guess_upon_guess),
+    lambda sketch, target: sketch.limit(sketch.test()),
+    lambda sketch, target: sketch.limit(sketch.draw.pick([sketch.module(), sketch.impostor(), target])),
+]
+
+
+def _predict(sketch: Sketch) -> None:
+    draw = sketch.draw
+    paths = [*sketch.changed[:3], *([sketch.module()] if draw.chance(30) else [])]
+    spare = sketch.bystander if draw.chance(80) else None
+    candidates = [test for test in sketch.all_tests if test != spare] + [sketch.impostor(), sketch.module()]
+    for path in paths:
+        for neighbour in draw.some(candidates, 1, len(candidates)):
+            # One that is the other way round would rest on whether being a neighbour is mutual.
+            if path not in sketch.all_tests or neighbour not in sketch.changed:
+                axis, score = draw.pick(_AXES), draw.pick([1.0, 0.99, 0.93, 0.5, 0.0])
+                sketch.neighbours.append(s.Neighbour(path, neighbour, axis, score))
+                if score == 0.99:
+                    sketch.neighbours.append(
+                        s.Neighbour(path, neighbour, "causal" if axis != "causal" else "semantic", 0.7)
+                    )
+
+
+def draw_analysis(
+    codebase: Codebase, changed: list[str], unmapped: list[str] | None = None
+) -> s.Analysis | None:
+    """Accounts for every changed file but those in `unmapped`, amid guesses, limitations and predictions."""
+    draw, sketch = codebase.draw, Sketch(codebase, changed)
+    mapped: list[str] = []
+    for position, path in enumerate(
+        draw.shuffled([path for path in changed if path not in (unmapped or ())])
+    ):
+        if path in sketch.all_tests and draw.chance(50):
+            pass
+        elif position > 3 or (mapped and draw.chance(20)):
+            # Its only way to a test is through another changed file.
+            sketch.edge(
+                mapped[-1] if mapped else sketch.test(),
+                path,
+                **({"type": "owns"} if draw.chance(20) else {}),
+            )
+        else:
+            (_endless_chain if draw.chance(2) else draw.pick(MAPPINGS))(sketch, path)
+        mapped.append(path)
+    for path in unmapped or ():
+        for shape in draw.some(NON_MAPPINGS, 1, 2):
+            shape(sketch, path)
+    for _ in range(draw.pick([0, 0, 1, 1, 2]) if mapped else 0):
+        draw.pick(NON_MAPPINGS + _UNCERTAINTIES * 2)(sketch, draw.pick(mapped))
+    if draw.chance(55):
+        _predict(sketch)
+    return sketch.finish()
+
+
+def simple_analysis(codebase: Codebase, changed: list[str]) -> s.Analysis | None:
+    sketch = Sketch(codebase, changed)
+    for path in changed:
+        sketch.edge(sketch.test(), path)
+    return sketch.finish()

@@ -1,0 +1,93 @@
+"""The committed project that a planner's or a consumer's case starts from."""
+
+from typing import Any
+
+from conformance.generate.draw import Draw
+from conformance.generate.scenarios import edits, names
+from conformance.model import steps as s
+from conformance.model.expected.common import Doubt
+from conformance.model.expected.plan import right_plan
+
+DISPLAY_SETTINGS = (
+    {"color.ui": "always", "color.status": "always", "color.diff": "always"},
+    {"status.showUntrackedFiles": "no"},
+    {"core.quotePath": "false"},
+    {"core.abbrev": "5", "log.abbrevCommit": "true", "log.decorate": "full", "format.pretty": "oneline"},
+    {"diff.renames": "copies", "status.renames": "copies"},
+    {
+        "diff.renames": "false",
+        "diff.noprefix": "true",
+        "diff.mnemonicPrefix": "true",
+        "diff.relative": "true",
+    },
+    {"status.short": "true", "status.branch": "true", "status.relativePaths": "false", "column.ui": "always"},
+    {"diff.ignoreSubmodules": "all", "diff.submodule": "log", "status.submoduleSummary": "true"},
+)
+
+
+def start_project(draw: Draw, policy: dict[str, Any] | None = None) -> None:
+    """Commits a few files and a policy, and enters the state."""
+    draw.do(*(s.Write(names.any_name(draw), names.any_text(draw)) for _ in range(draw.between(2, 5))))
+    if draw.chance(30):
+        draw.do(s.Write("run.sh", "#!/bin/sh\n", 0o755), s.Link("latest", draw.pick(["run.sh", "nowhere"])))
+    if draw.chance(50):
+        draw.do(s.Write(".gitignore", "# made by tools\n*.log\n!keep.log\n/out/\n"))
+    if policy is not None or draw.chance(93):
+        draw.do(s.WritePolicy({"enabled": True} if policy is None else policy))
+    draw.do(s.Commit())
+    draw.enter_state()
+    season(draw)
+
+
+def season(draw: Draw) -> None:
+    """Now and then adds a second condition to the state, for faults that need two at once."""
+    if draw.chance(25):
+        extras: list[s.Step] = [
+            s.Reshape("sha256"),
+            s.Reshape("linked-worktree"),
+            s.Reshape("packed"),
+            s.Detach(),
+        ]
+        draw.do(draw.pick(extras + [s.Configure(settings) for settings in draw.some(DISPLAY_SETTINGS, 3, 3)]))
+
+
+def make_changes(draw: Draw, least: int = 1, most: int = 4) -> None:
+    """Edits, with those that the state is there for."""
+    edits.make_edits(draw, least, most)
+    if draw.has("submodules") and draw.chance(70):
+        edits.disturb_submodule(draw)
+    if draw.has("nested-repository") and draw.world.nested and draw.chance(50):
+        draw.do(s.Exclude("/" + draw.pick(sorted(draw.world.nested))))
+    if draw.has("line-endings"):
+        edits.change_line_endings(draw)
+    if draw.has("sparse") and draw.world.left_out and draw.chance(35):
+        path = draw.pick(sorted(draw.world.left_out))
+        draw.do_one_of(s.Write(path, names.new_text(draw)), s.Restore(path), s.Write(path + ".new"))
+    if draw.chance(5):
+        edits.obscure(draw)
+
+
+def any_base(draw: Draw) -> str | None:
+    """Often a branch that `HEAD` is not on, where there is one."""
+    world = draw.world
+    others = [
+        ref.split("/", 2)[2] for ref in world.refs if ref != world.head and ref.startswith("refs/heads/")
+    ]
+    if others and draw.chance(60):
+        return draw.pick(others)
+    return draw.pick(["HEAD", "main", "HEAD~1"]) if draw.chance(10) else None
+
+
+def foresee(draw: Draw, changes: s.Changes) -> dict[str, Any] | None:
+    """The right plan, if there is one, so that the case can go on from it."""
+    given = {"base": changes.base, "changed_files": changes.files, "release": changes.release}
+    try:
+        plan = right_plan(draw.world, {key: value for key, value in given.items() if value is not None})
+    except Doubt:
+        return None
+    return plan if isinstance(plan, dict) else None
+
+
+def changed_paths(draw: Draw, base: str | None = None) -> list[str]:
+    plan = foresee(draw, s.Changes(base))
+    return [file["path"] for file in plan["changed_files"]] if plan else []

@@ -1,0 +1,139 @@
+"""Cases about the protocol itself: the handshake, and bad requests between good ones."""
+
+from itertools import cycle
+from typing import Any
+
+from msgspec.structs import replace
+
+from conformance.contract import ROLE_OF_METHOD
+from conformance.generate.draw import Draw
+from conformance.generate.scenarios.codebase import Codebase
+from conformance.generate.scenarios.edits import text_of
+from conformance.generate.scenarios.graphs import simple_analysis
+from conformance.model import steps as s
+from conformance.model.paths import POLICY_FILE
+
+Good = s.Plan | s.Execute | s.Accept
+
+_NOT_JSON = (
+    *("not json", "{", '{"jsonrpc":"2.0","id":1,"method":"plan","params":{', "{'id': 1}", "\udcff\udcfe{"),
+    *("42", '"plan"', "null", "true", "}" * 70_000),
+)
+_METHODS = ("no-such-method", "Plan", "shutdown", "constructor", "__class__", "toString", "__proto__")
+_WRONG_IDS: list[Any] = [
+    "",
+    "UPPER",
+    "-dash",
+    "a" * 65,
+    ".",
+    "..",
+    "{id}/",
+    "./{id}",
+    "{id}/pkg",
+    "{id}/../{id}",
+]
+_WRONG_IDS += ["{id}\0", " {id}", "\u0661", 7, None, True, ["{id}"]]
+# A folder of that name is there, so only the id's form is wrong.
+_SUFFIXES = ("\n", "_x", "A", ".x", " ", "\u00e9", "\u0661", "-" + "x" * 64)
+_SHARED: dict[str, list[Any]] = {
+    "base": [7, None, True, ["main"]],
+    "changed_files": ["pkg/a.py", None, {}, [7], ["pkg/a.py", None], [["pkg/a.py"]], [{"path": "pkg/a.py"}]],
+    "release": ["true", "false", 1, 0, None],
+}
+_WRONG_VALUES: dict[str, dict[str, list[Any]]] = {
+    "plan": _SHARED
+    | {"contract_version": ["99.0", "0.9", "1", "1.0.0", "1.99", "", 1.0, None], "run": [True]},
+    "accept": _SHARED | {"outcome": [None, [], "passed", {}], "contract_version": ["1.0"]},
+    "execute": {
+        "plan": [None, [], "plan"],
+        "run": ["false", 0, 1, None],
+        "analysis": [None, [], "ok"],
+        "base": ["main"],
+    },
+}
+_UNKNOWN_KEYS = ("extra", "x-note", "workspace", "changedFiles", "constructor", "__proto__")
+
+
+def handshake(draw: Draw) -> None:
+    draw.enter_state()
+    draw.do(s.Handshake())
+
+
+def bad_requests(draw: Draw) -> None:
+    codebase = Codebase(draw)
+    codebase.build({}, tests=2)
+    codebase.change_module()
+    changes = codebase.changes()
+    analysis = simple_analysis(codebase, codebase.plan(changes=changes, ask=True))
+    good: dict[str, Good] = {
+        "plan": s.Plan(changes),
+        "execute": s.Execute("plan", analysis=analysis),
+        "accept": s.Accept("plan", changes),
+    }
+    declared = [method for method in good if draw.has(ROLE_OF_METHOD[method])]
+    if not declared:
+        return
+    for steps in draw.deal("bad", _bad_steps(good, declared), 10):
+        draw.do(
+            *(
+                replace(step, request_id=_any_id(draw)) if isinstance(step, s.Request) else step
+                for step in steps
+            )
+        )
+        if draw.chance(20):
+            draw.do_one_of(s.Handshake(), replace(good[draw.pick(declared)], request_id=_any_id(draw)))
+    draw.do(*draw.card("late", _refused_late(draw, good, declared)))
+    draw.do(*draw.deal("undeclared", _undeclared(draw, good), 1), good[draw.pick(declared)])
+
+
+def _bad_steps(good: dict[str, Good], declared: list[str]) -> list[list[s.Step]]:
+    bad: list[list[s.Step]] = [[s.Send(line=line)] for line in _NOT_JSON]
+    bad += [[s.Send(method=name)] for name in _METHODS]
+    for method in declared:
+        required = {"workspace_id", {"execute": "plan", "accept": "outcome"}.get(method, "workspace_id")}
+        edits = [
+            *(s.Edit(("workspace_id",), value) for value in (*_WRONG_IDS, "{id}-absent", "{id}0absent")),
+            *(s.Edit((key,), value) for key, value in zip(_UNKNOWN_KEYS, cycle([True, None, "x"]))),
+            *(s.Edit((key,)) for key in sorted(required)),
+            *(s.Edit((key,), value) for key, values in _WRONG_VALUES[method].items() for value in values),
+        ]
+        bad += [[replace(good[method], edits=(edit,))] for edit in edits]
+        bad += [[s.Send(method, by_position=params)] for params in ((), ("workspace_id",))]
+        for plant in (s.Plant("-file", "file"), *map(s.Plant, _SUFFIXES)):
+            bad.append(
+                [plant, replace(good[method], edits=(s.Edit(("workspace_id",), "{id}" + plant.suffix),))]
+            )
+    return bad
+
+
+def _refused_late(draw: Draw, good: dict[str, Good], declared: list[str]) -> list[list[s.Step]]:
+    """Well-formed requests that fail part of the way through, each with a plain one straight after it."""
+    policy = text_of(draw, POLICY_FILE)
+    late: list[list[s.Step]] = []
+    for plain in (good[method] for method in declared):
+        if isinstance(plain, s.Execute):
+            late.append([replace(plain, edits=(s.Edit(("plan", "plan_hash"), "sha256:" + "0" * 64),)), plain])
+            continue
+        for wrong in (s.Changes("no-such-branch", release=True), s.Changes(files=("../a.py",), release=True)):
+            late.append([replace(plain, changes=wrong), plain])
+        late.append([s.WritePolicy({"enabled": "yes"}), plain, s.Write(POLICY_FILE, policy), plain])
+    return late
+
+
+def _any_id(draw: Draw) -> int | str | None:
+    return draw.pick([None, None, None, None, 0, "request-7", "7", 2**40])
+
+
+def _undeclared(draw: Draw, good: dict[str, Good]) -> list[s.Step]:
+    options: list[s.Step] = [
+        replace(step, undeclared=True)
+        for method, step in good.items()
+        if not draw.has(ROLE_OF_METHOD[method])
+    ]
+    if draw.has("executor"):
+        options.append(replace(good["execute"], forgery=(s.Edit(("schema_version",), "99.0"),)))
+        if not draw.has("supplied"):
+            options.append(s.Execute("plan", analysis=s.Analysis(), undeclared=True))
+    if draw.has("consumer"):
+        options.append(replace(good["accept"], edits=(s.Edit(("outcome", "schema_version"), "99.0"),)))
+    return options

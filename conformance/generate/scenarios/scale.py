@@ -1,0 +1,36 @@
+"""Large workspaces and graphs. The state's `size` parameter says how large, and latency is kept by state."""
+
+from conformance.generate.draw import Draw
+from conformance.generate.scenarios.codebase import Codebase
+from conformance.generate.scenarios.graphs import Sketch
+from conformance.model import steps as s
+
+
+def large_workspace(draw: Draw) -> None:
+    size = draw.context.parameters.get("size", 100)
+    paths = [f"src/part{number % 97}/module{number}.py" for number in range(size)]
+    draw.do(*(s.Write(path, f"value = {number}\n") for number, path in enumerate(paths)))
+    draw.do(s.WritePolicy({"enabled": True, "max_changed_files": 100_000}), s.Commit())
+    draw.enter_state()
+    edited = draw.bulk().sample(paths, max(1, size // draw.pick([2, 10, 50])))
+    draw.do(*(s.Write(path, "edited\n") for path in edited))
+    draw.do(s.Plan(name="plan"), s.Plan(s.Changes(files=tuple(edited))), s.Accept("plan"))
+
+
+def large_graph(draw: Draw) -> None:
+    """`size` files with ten edges each, in two halves of which one leads to the change."""
+    size, bulk, codebase = draw.context.parameters.get("size", 100), draw.bulk(), Codebase(draw)
+    codebase.build({}, tests=40)
+    draw.do(s.Write(codebase.modules[0], codebase.source()))
+    codebase.listed.append(codebase.modules[0])
+    sketch = Sketch(codebase, changed := codebase.plan())
+    halves = [[f"lib/{half}{number}.py" for number in range(size // 2)] for half in "ab"]
+    for half in halves:
+        for position, path in enumerate(half):
+            for target in (half[position - 1], *bulk.choices(half, k=9)):
+                sketch.edge(path, target)
+    for path in changed:
+        sketch.edge(halves[0][0], path)
+    for position, test in enumerate(sketch.all_tests):
+        sketch.edge(test, bulk.choice(halves[position % 2]))
+    draw.do(s.Execute("plan", analysis=sketch.finish()))

@@ -1,0 +1,1 @@
+"""A case, its steps, the repository that they act on, and the answers that follow. Nothing here does I/O."""

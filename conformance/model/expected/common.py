@@ -1,0 +1,72 @@
+"""Terms that every expected answer uses."""
+
+import hashlib
+import json
+from functools import lru_cache
+from typing import Any
+
+import rfc8785
+
+from conformance.model.paths import is_open_pattern, matches
+from conformance.model.world import World
+
+
+class Doubt(Exception):
+    """The contract leaves the answer open or can be read two ways, so the call is not made."""
+
+
+@lru_cache(maxsize=256)
+def digest(content: bytes) -> str:
+    return "sha256:" + hashlib.sha256(content).hexdigest()
+
+
+def hash_of(value: Any) -> str:
+    # The canonicaliser is slow, and one case asks for the same few hashes many times.
+    return _hash_of_json(json.dumps(value, sort_keys=True))
+
+
+@lru_cache(maxsize=32)
+def _hash_of_json(text: str) -> str:
+    return "sha256:" + hashlib.sha256(rfc8785.dumps(json.loads(text))).hexdigest()
+
+
+def without_hash(plan: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in plan.items() if key != "plan_hash"}
+
+
+def is_integer(value: Any) -> bool:
+    return type(value) is int or (type(value) is float and value.is_integer())
+
+
+def same(one: Any, other: Any) -> bool:
+    """Equality of JSON values: 20.0 is 20, but true is not 1."""
+    if one != other:
+        return False
+    if isinstance(one, dict):
+        return all(same(value, other[key]) for key, value in one.items())
+    if isinstance(one, list):
+        return all(map(same, one, other))
+    return isinstance(one, bool) == isinstance(other, bool)
+
+
+def describe(world: World, path: str) -> dict[str, Any]:
+    file = world.disk.get(path)
+    return {"path": path, "mode": file and file.mode, "digest": file and digest(file.content)}
+
+
+def surely_matches(patterns: list[str], path: str) -> bool:
+    settled = [pattern for pattern in patterns if not is_open_pattern(pattern, path)]
+    if matches(settled, path):
+        return True
+    if len(settled) < len(patterns):
+        raise Doubt("the contract leaves open whether a pattern matches")
+    return False
+
+
+def is_test_file(world: World, policy: dict[str, Any], path: str) -> bool:
+    file = world.disk.get(path)
+    if file is None or file.mode == "symlink" or not surely_matches(policy["test_patterns"], path):
+        return False
+    if world.ignores(path) or world.is_nested(path):
+        raise Doubt("a file that matches test_patterns is ignored or in another repository")
+    return True

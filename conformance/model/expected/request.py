@@ -1,0 +1,134 @@
+"""What is expected of one request, read from the params as they are sent and from the model."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from conformance.contract import ROLE_OF_METHOD, schema_problem
+from conformance.model.capabilities import Capabilities
+from conformance.model.expected.acceptance import right_reasons, shape_problem
+from conformance.model.expected.common import Doubt, same
+from conformance.model.expected.execution import Execution, execution, is_out_of_step, plan_defect
+from conformance.model.expected.plan import Refused, right_plan
+from conformance.model.expected.running import Running, running
+from conformance.model.world import World
+
+
+@dataclass(frozen=True)
+class Expected:
+    must_refuse: dict[str, str] = field(default_factory=dict)
+    """Each reason that applies, with its cause. Any one of them is right."""
+    may_refuse: frozenset[str] = frozenset()
+    """Further reasons that are not wrong."""
+    policy_keys: tuple[str, ...] = ()
+    plan: dict[str, Any] | None = None
+    """For `accept`, the fresh plan."""
+    execution: Execution | None = None
+    running: Running | None = None
+    reasons: list[str] | None = None
+
+
+@dataclass(frozen=True)
+class Planned:
+    """A right plan, and the world that it was made in."""
+
+    plan: dict[str, Any]
+    world: World
+
+
+@dataclass(frozen=True)
+class Setting:
+    world: World
+    capabilities: Capabilities
+    workspace_id: str
+    other_folders: frozenset[str] = frozenset()
+    planned: Planned | None = None
+    has_witnesses: bool = True
+    """False for a project whose tests are not the suite's witnessing ones."""
+
+
+def expect(method: str, params: Any, setting: Setting) -> Expected:
+    """Raises Doubt where the contract does not settle it."""
+    if method == "handshake":
+        return Expected()
+    if method not in ROLE_OF_METHOD:
+        return Expected({"unsupported": f"there is no method {method!r}"})
+    if early := _protocol_faults(method, params, setting):
+        # An implementation may look in any order, so whatever else is wrong is as good a reason.
+        return Expected(early, _other_faults(method, params, setting))
+    if method == "execute":
+        return _expect_outcome(params, setting)
+    plan = right_plan(setting.world, params)
+    if isinstance(plan, Refused):
+        causes = {reason: reason.replace("_", " ") for reason in sorted(plan.reasons)}
+        # A base that is empty or holds NUL names no commit, and is not a revision at all.
+        base = params.get("base", "HEAD")
+        also = frozenset({"invalid_request"} if not base or "\0" in base else ())
+        return Expected(causes, also, plan.policy_keys)
+    return Expected(
+        plan=plan, reasons=right_reasons(setting.world, params, plan) if method == "accept" else None
+    )
+
+
+def _protocol_faults(method: str, params: Any, setting: Setting) -> dict[str, str]:
+    capabilities, faults = setting.capabilities, {}
+    problem = schema_problem(f"{method}-params", params)
+    if method == "accept" and not problem:
+        problem = shape_problem(params["outcome"])
+    if problem:
+        faults["invalid_request"] = f"its params have the wrong shape at {problem}"
+    if not capabilities.has(ROLE_OF_METHOD[method]):
+        faults["unsupported"] = f"the handshake does not declare {ROLE_OF_METHOD[method]}"
+    if not isinstance(params, dict):
+        return faults
+    named = params.get("workspace_id", setting.workspace_id)
+    if isinstance(named, str) and named not in (setting.workspace_id, *setting.other_folders):
+        faults["unknown_workspace"] = f"there is no subfolder {named!r}"
+    if method == "execute" and "analysis" in params and not capabilities.has("supplied"):
+        faults["unsupported"] = "the handshake does not declare supplied mode"
+    version = _version(method, params)
+    if isinstance(version, str) and version != "1.0":
+        if version in capabilities.contract_versions:
+            raise Doubt("the implementation declares a version that the suite does not know")
+        faults["unsupported"] = f"the handshake does not declare version {version!r}"
+    if not faults and named != setting.workspace_id:
+        raise Doubt("the request names a folder that the model knows nothing of")
+    return faults
+
+
+def _version(method: str, params: dict[str, Any]) -> Any:
+    if method == "plan":
+        return params.get("contract_version", "1.0")
+    document = params.get("plan" if method == "execute" else "outcome")
+    return document.get("schema_version") if isinstance(document, dict) else "1.0"
+
+
+def _other_faults(method: str, params: Any, setting: Setting) -> frozenset[str]:
+    fields = params if isinstance(params, dict) else {}
+    reasons = set() if _version(method, fields) == "1.0" else {"unsupported"}
+    if method == "execute":
+        sent = fields.get("plan")
+        planned = setting.planned
+        is_sound = planned and same(sent, planned.plan) and not plan_defect(planned.plan, setting.world)
+        return frozenset(reasons if is_sound or "plan" not in fields else {*reasons, "invalid_plan"})
+    shared = {key: fields[key] for key in ("base", "changed_files") if key in fields}
+    if schema_problem("plan-params", {"workspace_id": "any", **shared}):
+        shared = {}
+    plan = right_plan(setting.world, shared)
+    return frozenset(reasons) | (plan.reasons if isinstance(plan, Refused) else frozenset())
+
+
+def _expect_outcome(params: dict[str, Any], setting: Setting) -> Expected:
+    world, plan, planned = setting.world, params["plan"], setting.planned
+    assert planned, "an execute request is always built from a plan"
+    if defect := plan_defect(plan, world):
+        also = {"unsupported"} if plan.get("schema_version") != "1.0" else set()
+        also |= {"invalid_request"} if world.analyser.edits or world.analyser.fingerprint == "null" else set()
+        return Expected({"invalid_plan": defect}, frozenset(also))
+    if not same(plan, planned.plan) or is_out_of_step(plan, world):
+        return Expected(may_refuse=frozenset({"invalid_plan", "invalid_policy", "invalid_request"}))
+    capabilities = setting.capabilities
+    truth = execution(world, planned.world, plan, params.get("analysis"), analyses=capabilities.has("own"))
+    expected = Expected(may_refuse=frozenset({"invalid_request"} if truth.malformed else ()), execution=truth)
+    if params.get("run", True) and setting.has_witnesses:
+        return replace(expected, running=running(world, plan, truth.tests, capabilities.ecosystems))
+    return expected

@@ -1,0 +1,132 @@
+"""Files and commits as values, with the ids that git gives them."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+
+from dulwich import objects
+from dulwich.object_format import get_object_format
+
+from conformance.model.paths import to_bytes
+from conformance.model.steps import WriteTest
+
+GIT_MODES = {"file": 0o100644, "executable": 0o100755, "symlink": 0o120000, "submodule": 0o160000}
+AUTHOR = b"Conformance suite <suite@example.invalid>"
+
+
+@dataclass(frozen=True)
+class File:
+    """A file on disk. A symbolic link has no permissions, and its target as its content."""
+
+    content: bytes
+    permissions: int | None = 0o644
+    saves: int = 0
+    test: WriteTest | None = None
+
+    @property
+    def mode(self) -> str:
+        if self.permissions is None:
+            return "symlink"
+        return "executable" if self.permissions & 0o100 else "file"
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A path in a tree or the index. For a submodule, `content` is the number of its commit."""
+
+    mode: str
+    content: bytes
+    test: WriteTest | None = field(default=None, compare=False)
+
+    def object_id(self, object_format: str) -> bytes:
+        if self.mode == "submodule":
+            return nested_commit(int(self.content)).stored(object_format).commit_id
+        return blob(self.content, object_format)[0]
+
+
+@dataclass(frozen=True)
+class Stored:
+    commit_id: bytes
+    tree_id: bytes
+    objects: dict[bytes, objects.ShaFile]
+    """The commit and its trees. Blobs are left to the writer, which may withhold them."""
+
+
+@dataclass(frozen=True, eq=False)
+class Revision:
+    tree: dict[str, Entry]
+    parents: tuple["Revision", ...]
+    serial: int
+
+    @cached_property
+    def _stored(self) -> dict[str, Stored]:
+        return {}
+
+    def stored(self, object_format: str) -> Stored:
+        if object_format not in self._stored:
+            made: dict[bytes, objects.ShaFile] = {}
+            commit = objects.Commit()
+            commit.tree = tree_id = _store_tree(self.tree, object_format, made)
+            commit.parents = [objects.ObjectID(p.stored(object_format).commit_id) for p in self.parents]
+            commit.author = commit.committer = AUTHOR
+            commit.author_time = commit.commit_time = 1_700_000_000 + 60 * self.serial
+            commit.author_timezone = commit.commit_timezone = 0
+            commit.message = b"Commit %d\n" % self.serial
+            self._stored[object_format] = Stored(identify(commit, object_format, made), tree_id, made)
+        return self._stored[object_format]
+
+
+def identify(
+    item: objects.ShaFile, object_format: str, made: dict[bytes, objects.ShaFile]
+) -> objects.ObjectID:
+    object_id = objects.ObjectID(item.get_id(get_object_format(object_format)))
+    made[object_id] = item
+    return object_id
+
+
+def _store_tree(
+    entries: dict[str, Entry], object_format: str, made: dict[bytes, objects.ShaFile]
+) -> objects.ObjectID:
+    tree = objects.Tree()
+    folders: dict[str, dict[str, Entry]] = {}
+    for path, entry in entries.items():
+        name, _, rest = path.partition("/")
+        if rest:
+            folders.setdefault(name, {})[rest] = entry
+        else:
+            tree.add(to_bytes(name), GIT_MODES[entry.mode], objects.ObjectID(entry.object_id(object_format)))
+    for name, inside in folders.items():
+        tree.add(to_bytes(name), 0o040000, _store_tree(inside, object_format, made))
+    return identify(tree, object_format, made)
+
+
+@lru_cache(maxsize=256)
+def blob(content: bytes, object_format: str) -> tuple[bytes, objects.ShaFile]:
+    item = objects.Blob.from_string(content)
+    return item.get_id(get_object_format(object_format)), item
+
+
+@lru_cache
+def nested_commit(number: int) -> Revision:
+    """The history that every submodule and nested repository has. Commits differ in id alone."""
+    tree = {"lib.txt": Entry("file", b"library\n"), ".gitignore": Entry("file", b"*.log\n")}
+    return Revision(tree, (nested_commit(number - 1),) if number > 1 else (), number)
+
+
+def ancestry(tips: Iterable[Revision], boundary: Collection[Revision] = ()) -> dict[Revision, int]:
+    """Each commit that the tips lead to, with its least depth. A shallow clone ends at `boundary`."""
+    depths = dict.fromkeys(tips, 1)
+    queue = list(depths)
+    for commit in queue:
+        for parent in () if commit in boundary else commit.parents:
+            if parent not in depths:
+                depths[parent] = depths[commit] + 1
+                queue.append(parent)
+    return depths
+
+
+def merge_bases(one: Revision, other: Revision, boundary: Collection[Revision]) -> list[Revision]:
+    theirs = ancestry([other], boundary)
+    common = [commit for commit in ancestry([one], boundary) if commit in theirs]
+    older = ancestry((p for commit in common if commit not in boundary for p in commit.parents), boundary)
+    return [commit for commit in common if commit not in older]

@@ -1,0 +1,374 @@
+"""The steps that a case is made of. They are also its stored form, so a released field keeps its meaning.
+
+Every step applies to every workspace: one that makes no sense where it stands does nothing. That is what
+lets the shrinker drop any step, and a state's steps be spliced into any scenario.
+"""
+
+import re
+from typing import Annotated, Any, Literal
+
+from msgspec import UNSET, Meta, Struct, UnsetType
+
+from conformance import limits
+from conformance.model import settings
+from conformance.model.paths import is_path
+
+RefName = Annotated[str, Meta(pattern=r"^[A-Za-z0-9][\w-]*([./][A-Za-z0-9][\w-]*)*$", max_length=100)]
+Behaviour = Literal["passes", "noisy", "fails", "fails-late", "errors", "uncollectable", "killed"]
+Place = Literal["home", "elsewhere", "in-repository"]
+
+_GIT_FOLDER = re.compile(r"(\A|/)\.git(/|\Z)", re.IGNORECASE)
+
+
+class Value(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    pass
+
+
+def _kebab_case(name: str) -> str:
+    return re.sub(r"(?<!^)(?=[A-Z])", "-", name).lower()
+
+
+class BaseStep(Value, frozen=True, kw_only=True, tag_field="step", tag=_kebab_case):
+    part: str | None = None
+    """Steps of one part are only ever dropped together, and those of the part `fixed` never."""
+
+    def __post_init__(self) -> None:
+        for field in ("path", "destination"):
+            path = getattr(self, field, None)
+            if path is not None and (not is_path(path) or _GIT_FOLDER.search(path)):
+                raise ValueError(f"`{field}` must stay inside the workspace and outside .git: {path!r}")
+
+
+# Files
+
+
+class Write(BaseStep, frozen=True):
+    path: str
+    text: str = ""
+    permissions: Annotated[int, Meta(ge=0o400, le=0o777)] = 0o644
+    padding: Annotated[int, Meta(ge=0, le=limits.CASE_PADDING_BYTES)] = 0
+    """Bytes of filler before the text, for a large file in a small case."""
+
+
+class WriteTest(BaseStep, frozen=True):
+    """A test file that really runs, and leaves a witness when it does."""
+
+    path: str
+    ecosystem: str = "pytest"
+    behaviour: Behaviour = "passes"
+    revision: Annotated[int, Meta(ge=0, le=1000)] = 0
+    imports: tuple[str, ...] = ()
+
+
+class WritePolicy(BaseStep, frozen=True):
+    section: dict[str, Any]
+
+
+class Link(BaseStep, frozen=True):
+    path: str
+    target: Annotated[str, Meta(min_length=1)]
+
+
+class Chmod(BaseStep, frozen=True):
+    path: str
+    permissions: Annotated[int, Meta(ge=0o400, le=0o777)]
+
+
+class Touch(BaseStep, frozen=True):
+    """Saves a file again, unchanged."""
+
+    path: str
+
+
+class Delete(BaseStep, frozen=True):
+    path: str
+
+
+class Move(BaseStep, frozen=True):
+    path: str
+    destination: str
+
+
+class MakeFolder(BaseStep, frozen=True):
+    path: str
+
+
+class Restore(BaseStep, frozen=True):
+    """Puts the file on disk back as a commit has it, and leaves the index alone."""
+
+    path: str
+    source: str = "HEAD"
+
+
+# Git
+
+
+class Stage(BaseStep, frozen=True):
+    """`git add --all`, or `git add --force PATH`."""
+
+    path: str | None = None
+    intent_only: bool = False
+
+
+class Untrack(BaseStep, frozen=True):
+    """`git rm --cached`."""
+
+    path: str
+
+
+class Commit(BaseStep, frozen=True):
+    stage_all: bool = True
+
+
+class SetRef(BaseStep, frozen=True):
+    """Makes or moves a branch or a tag, without touching the index or the disk."""
+
+    name: RefName
+    at: str = "HEAD"
+    kind: Literal["branch", "tag", "annotated-tag"] = "branch"
+
+
+class Switch(BaseStep, frozen=True):
+    """A branch that does not exist is made at `HEAD`, or with no history if `orphan`."""
+
+    branch: RefName
+    orphan: bool = False
+
+
+class Detach(BaseStep, frozen=True):
+    pass
+
+
+class Merge(BaseStep, frozen=True):
+    branch: RefName
+
+
+class Conflict(BaseStep, frozen=True):
+    """Stops in the middle of a merge, with this path unmerged."""
+
+    path: str
+
+
+class Exclude(BaseStep, frozen=True):
+    """Adds a line to .git/info/exclude."""
+
+    pattern: str
+
+
+class Configure(BaseStep, frozen=True):
+    settings: dict[str, str]
+
+    def __post_init__(self) -> None:
+        settings.check_git_settings(self.settings)
+
+
+class Nest(BaseStep, frozen=True):
+    """Puts a repository of its own at the path, checked out at its commit number `commit`."""
+
+    path: str
+    commit: Annotated[int, Meta(ge=1, le=9)] = 1
+    submodule: bool = False
+    checked_out: bool = True
+
+
+class Sparse(BaseStep, frozen=True):
+    """Leaves a folder out of the checkout."""
+
+    path: str
+
+
+class Reshape(BaseStep, frozen=True):
+    """Changes how the repository is stored, or takes its history or the repository itself away."""
+
+    into: Literal["not-git", "unborn", "sha256", "linked-worktree", "shallow", "packed"]
+    depth: Annotated[int, Meta(ge=1)] = 1
+
+
+class AddRemote(BaseStep, frozen=True):
+    name: Annotated[str, Meta(pattern=r"^[a-z]+$")] = "origin"
+    via: Literal["path", "listener"] = "listener"
+    reachable: bool = True
+    tracking: Literal["none", "same", "behind", "ahead", "diverged"] = "same"
+    """Where the remote's branches stand against the local ones."""
+    blobless: bool = False
+
+
+# Surroundings
+
+
+class SetEnvironment(BaseStep, frozen=True):
+    """Later calls go to a process with these variables. `{decoy}` is another repository's top."""
+
+    variables: dict[str, str]
+
+    def __post_init__(self) -> None:
+        settings.check_environment(self.variables)
+
+
+class SetCi(BaseStep, frozen=True):
+    variables: dict[str, str]
+
+    def __post_init__(self) -> None:
+        settings.check_ci_variables(self.variables)
+
+
+class Restart(BaseStep, frozen=True):
+    """The next call goes to a fresh process."""
+
+
+class Twin(BaseStep, frozen=True):
+    """Goes on in a copy of the workspace under another id. The original stays where it is."""
+
+    place: Place = "home"
+    id_style: Literal["plain", "longest", "digits"] = "plain"
+
+
+class Replace(BaseStep, frozen=True):
+    """Starts again with an empty repository under the same id."""
+
+
+class Wait(BaseStep, frozen=True):
+    seconds: Annotated[float, Meta(ge=0, le=limits.CASE_WAIT_SECONDS)]
+
+
+class Check(BaseStep, frozen=True):
+    """Has real git confirm that the workspace is in the state that the case claims."""
+
+    facts: tuple[str, ...]
+
+
+class Edit(Value, frozen=True):
+    """Sets the value at a place in a JSON document or, without a value, removes it."""
+
+    at: Annotated[tuple[str | int, ...], Meta(min_length=1)]
+    value: Any | UnsetType = UNSET
+
+
+class SpoilAnalysis(BaseStep, frozen=True):
+    """From here on, supplied analyses have these defects and no others."""
+
+    status: Literal["ok", "degraded", "unavailable"] = "ok"
+    miscount: int = 0
+    fingerprint: Literal["current", "other", "null", "plan-hash", "last-digit"] = "current"
+    withheld: bool = False
+    edits: tuple[Edit, ...] = ()
+
+
+# Calls
+
+
+class Edge(Value, frozen=True, rename={"source": "from", "target": "to"}):
+    id: str
+    source: str
+    target: str
+    type: Literal["imports", "reads", "owns", "related"] = "imports"
+    basis: Literal["direct_syntax", "resolved_static", "framework_semantic", "name_heuristic"] = (
+        "direct_syntax"
+    )
+    runtime_status: Literal["not_applicable", "runtime_unknown"] = "not_applicable"
+    lines: tuple[int, int] | None = None
+
+
+class Limitation(Value, frozen=True):
+    path: str
+    kind: str
+
+
+class Neighbour(Value, frozen=True):
+    path: str
+    neighbour: str
+    axis: Literal["causal", "semantic"]
+    score: Annotated[float, Meta(ge=0, le=1)]
+
+
+class Analysis(Value, frozen=True):
+    edges: tuple[Edge, ...] = ()
+    limitations: tuple[Limitation, ...] = ()
+    neighbours: tuple[Neighbour, ...] = ()
+    snapshot_id: str = "snap-1"
+    further_keys: bool = False
+
+
+class Changes(Value, frozen=True):
+    """The params that `plan` and `accept` share."""
+
+    base: str | None = None
+    base_as: Literal["name", "id", "short-id", "tree-id"] = "name"
+    files: tuple[str, ...] | None = None
+    release: bool | None = None
+
+
+class Request(BaseStep, frozen=True, kw_only=True):
+    edits: tuple[Edit, ...] = ()
+    """Applied to the finished params. In a `workspace_id`, `{id}` is the workspace's own."""
+    undeclared: bool = False
+    """Send it even to an implementation that does not declare the role or mode."""
+    request_id: int | str | None = None
+
+
+class Handshake(BaseStep, frozen=True):
+    pass
+
+
+class Plan(Request, frozen=True):
+    changes: Changes = Changes()
+    name: str | None = None
+    """Later steps use the right plan for this request under this name."""
+    ask: bool = True
+
+
+class Baseline(BaseStep, frozen=True):
+    """The run that an executor with `needs_baseline` gets before a workspace is changed."""
+
+
+class Execute(Request, frozen=True):
+    plan: str
+    run: bool | None = False
+    analysis: Analysis | None = None
+    forgery: tuple[Edit, ...] = ()
+    """Applied to the plan, which is then hashed again."""
+    breaks: tuple[str, ...] | None = None
+    """The test files that the changes turn from passing to failing, known by construction."""
+
+
+class Accept(Request, frozen=True):
+    """Offers a passing outcome of the named plan, with whatever flaws the other fields give it."""
+
+    plan: str
+    changes: Changes = Changes()
+    strategy: Literal["none", "impact_scoped", "full"] | None = None
+    unselected: tuple[str, ...] = ()
+    unaccounted: tuple[str, ...] = ()
+
+
+class Send(BaseStep, frozen=True):
+    """A request that no role offers: a method of this name, or else these very bytes."""
+
+    method: str | None = None
+    line: Annotated[str, Meta(pattern=r"^[^\n]*$")] | None = None
+    posted_to: Literal["plan", "execute", "accept"] | None = None
+    """The bytes are the body for this method's path, and are sent only over HTTP."""
+    by_position: tuple[str, ...] | None = None
+    """The method's params, as the array that JSON-RPC allows and the contract does not."""
+
+
+class Overlap(BaseStep, frozen=True):
+    """Over HTTP, asks again what each twin was last asked, of all the twins at once."""
+
+    rounds: Annotated[int, Meta(ge=1, le=1000)] = 16
+
+
+class Plant(BaseStep, frozen=True):
+    """Puts a folder or a file beside the workspace, named like it with a suffix."""
+
+    suffix: Annotated[str, Meta(pattern=r"^[^/\x00]+$")]
+    kind: Literal["folder", "file"] = "folder"
+
+
+Step = (
+    Write | WriteTest | WritePolicy | Link | Chmod | Touch | Delete | Move | MakeFolder | Restore
+    | Stage | Untrack | Commit | SetRef | Switch | Detach | Merge | Conflict | Exclude | Configure
+    | Nest | Sparse | Reshape | AddRemote
+    | SetEnvironment | SetCi | Restart | Twin | Replace | Wait | Check | SpoilAnalysis
+    | Handshake | Plan | Baseline | Execute | Accept | Send | Plant | Overlap
+)  # fmt: skip

@@ -1,0 +1,55 @@
+"""The states and profiles that follow from the installed ecosystems: a state for each kind of dependency."""
+
+from collections.abc import Iterator
+from itertools import zip_longest
+
+from conformance.ecosystems.language import Language, languages
+from conformance.generate.projects.histories import HISTORIES
+from conformance.registry.model import Gate, GatedRules, Pairing, Profile, State
+
+# An executor may run everything now and then, and must still get its chance to narrow.
+_PLAIN_CASES = {"direct": 8, "transitive": 4}
+_PLAIN_SMOKE_CASES = {"direct": 3, "transitive": 1}
+
+
+def derived_entries() -> tuple[list[State], list[Profile]]:
+    states, everything, smoke = [], [], []
+    for language in languages().values():
+        counts = _PLAIN_CASES | {"mixed": language.mixtures}
+        quick = _PLAIN_SMOKE_CASES | dict.fromkeys(language.smoke_kinds, 1)
+        for scenario, family, kind, title in _rows(language):
+            states.append(state := _state(language.name, family, kind, title))
+            everything.append(Pairing(scenario, state.id, counts.get(kind, 1)))
+            smoke += [Pairing(scenario, state.id, quick[kind])] if kind in quick else []
+    gate, title = Gate(GatedRules(("execute.safe-selection",))), "Every kind of dependency"
+    return states, [
+        Profile("own-mode", f"{title}, for executors that analyse", "regression", tuple(everything), gate),
+        Profile("own-mode-smoke", "The commonest kinds of dependency", "diagnostic", tuple(smoke), gate),
+    ]
+
+
+def _rows(language: Language) -> Iterator[tuple[str, str, str, str]]:
+    """Scenario, family, kind and title."""
+    # The families take turns, so that a run that stops at the first miss soon meets each.
+    for turn in zip_longest(*language.families.values()):
+        for family, kind in zip(language.families, turn, strict=True):
+            if kind:
+                yield "breaking-changes", family, kind.id, kind.title
+    for name, history in HISTORIES.items():
+        yield "breaking-histories", "history", name, (history.__doc__ or name).removesuffix(".")
+    yield "mixed-changes", "mixtures", "mixed", "Several kinds are chained and mixed"
+
+
+def _state(ecosystem: str, family: str, kind: str, title: str) -> State:
+    return State(
+        id=f"{ecosystem}-{kind}",
+        title=title,
+        objective=f"A change breaks a test of a {ecosystem} project in this way.",
+        traits=("dependency-kind",),
+        risk_area=f"missed tests: {family}",
+        owner_area="impact analysis",
+        setup_evidence=("has-commit",),
+        cleanup_guarantees=("workspace-removed",),
+        needs=("own", ecosystem),
+        parameters={"ecosystem": ecosystem, "kind": kind},
+    )

@@ -1,0 +1,123 @@
+"""Runs the suite against implementations whose faults, or lack of them, are known."""
+
+import multiprocessing
+import shlex
+import subprocess
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+
+import msgspec
+
+from conformance.engine.diagnosis import failure_of
+from conformance.engine.run import Findings, Options, batches_for, run
+from conformance.engine.session import open_session
+from conformance.errors import UsageError
+from conformance.registry.model import Registry
+from conformance.report.gate import conclude
+from conformance.report.model import Setup
+from conformance.transport import Target
+
+
+class Specimen(msgspec.Struct, frozen=True):
+    name: str
+    rule: str | None = None
+    """The rule that it breaks. A legal variant has none."""
+    transport: str = "stdio"
+
+
+class Catalogue(msgspec.Struct):
+    faults: list[Specimen]
+    variants: list[Specimen]
+
+
+class Verdict(msgspec.Struct, frozen=True, omit_defaults=True):
+    name: str
+    rule: str | None
+    seed: int
+    is_right: bool
+    """The fault was caught by its own rule, or the variant passed."""
+    cases: int
+    """Played until then."""
+    of_cases: int
+    other_rules: tuple[str, ...] = ()
+    files: int | None = None
+    """In the shrunk case."""
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Examination:
+    specimen: Specimen
+    target: Target
+    registry: Registry
+    profile: str
+    seed: int
+    control: Target | None = None
+    """A right implementation. With one, the catch is shrunk, and the shrunk case must spare it."""
+
+
+def read_catalogue(argv: tuple[str, ...]) -> Catalogue:
+    try:
+        listing = subprocess.run(
+            [*argv, "--list"], stdout=subprocess.PIPE, stdin=subprocess.DEVNULL, check=True
+        )
+        return msgspec.json.decode(listing.stdout, type=Catalogue)
+    except (OSError, subprocess.CalledProcessError, msgspec.DecodeError) as error:
+        raise UsageError(f"{shlex.join(argv)} --list gave no catalogue: {error}") from error
+
+
+def examine_all(examinations: list[Examination], jobs: int) -> Iterator[Verdict]:
+    if jobs == 1:
+        yield from map(examine, examinations)
+        return
+    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"))
+    try:
+        yield from pool.map(examine, examinations)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def examine(examination: Examination) -> Verdict:
+    specimen, registry, seed = examination.specimen, examination.registry, examination.seed
+    rules = frozenset([specimen.rule] if specimen.rule else registry.rules)
+    options = Options(
+        examination.profile, seed, rules, fail_fast=True, shrink=examination.control is not None
+    )
+    findings = run(examination.target, registry, options)
+    total = sum(batch.count for batch in batches_for(registry, options, findings.capabilities))
+    others = tuple(sorted(findings.coverage.broken.keys() - {specimen.rule}))
+    verdict = Verdict(specimen.name, specimen.rule, seed, False, findings.coverage.cases, total, others)
+    judge = _judge_fault if specimen.rule else _judge_variant
+    return msgspec.structs.replace(verdict, **judge(examination, findings))
+
+
+def _judge_fault(examination: Examination, findings: Findings) -> dict[str, object]:
+    saved = findings.failures.get(examination.specimen.rule or "")
+    if saved is None or findings.blocked:
+        return {"note": findings.blocked or findings.stopped or ""}
+    if examination.control is None:
+        return {"is_right": True}
+    with open_session(examination.control) as session:
+        accused = session.replay(saved.case, saved.before).judgement.findings
+    failure = failure_of(saved)
+    note = f"its shrunk case fails the reference on {', '.join(accused)}" if accused else ""
+    return {
+        "is_right": not accused,
+        "files": failure.files,
+        "note": note or "not reproduced" * (not failure.is_reproduced),
+    }
+
+
+def _judge_variant(examination: Examination, findings: Findings) -> dict[str, object]:
+    setup = Setup(suite_version="", registry_hash="", transport=examination.target.name, platform="")
+    report = conclude(examination.registry, examination.profile, examination.seed, setup, findings)
+    causes = [
+        *(f"{failure.rule}: {failure.fact}" for failure in report.failures),
+        *(
+            f"{rule.id} is unproven"
+            for rule in report.rules
+            if rule.status == "unproven" and rule.is_blocking
+        ),
+    ]
+    return {"is_right": report.verdict == "pass", "note": report.blocked or "".join(causes[:1])}

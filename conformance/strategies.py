@@ -1,0 +1,1 @@
+"""Hypothesis strategies for the tests of an adapter that is written in Python."""

@@ -1,0 +1,83 @@
+"""The ways to attach an implementation, and what the user said of the one that they chose."""
+
+import shlex
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from importlib import import_module
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from conformance import limits
+from conformance.errors import UsageError
+from conformance.transport import Target
+from conformance.transport.concealment import Secrets
+from conformance.transport.headers import Header, secrets_of
+
+
+class Way(NamedTuple):
+    metavar: str
+    help: str
+    attach: str
+    """`module:function` in this package, from an Attachment to a Target. It is imported only when chosen."""
+    takes: tuple[str, ...] = ()
+    """The further options that only some ways have a use for."""
+
+
+WAYS = {
+    "--command": Way(
+        "CMD", "An implementation on standard streams. [default: the reference]", "stdio:attach"
+    ),
+    "--serve": Way(
+        "CMD", "An HTTP server to start. {port} stands for its port.", "http_options:serve", ("--header",)
+    ),
+    "--url": Way(
+        "URL", "An HTTP server that is running. It needs --workspaces.", "http_options:url", ("--header",)
+    ),
+}
+
+
+def split_command(option: str, command: str) -> tuple[str, ...]:
+    try:
+        argv = tuple(shlex.split(command))
+    except ValueError as error:
+        raise UsageError(f"{option}: {error}") from error
+    if not argv:
+        raise UsageError(f"{option} is empty")
+    return argv
+
+
+@dataclass(frozen=True)
+class Attachment:
+    option: str
+    value: str
+    cwd: str
+    """Where the paths in `value` start from."""
+    timeout: float = limits.CALL_SECONDS
+    workspaces: Path | None = None
+    headers: tuple[Header, ...] = ()
+    ecosystems: tuple[str, ...] = ()
+    baseline_command: str | None = None
+    tables: Mapping[str, Any] = field(default_factory=dict)
+    """The tables of conformance.toml. Each way checks its own."""
+    shown: tuple[str, ...] = ()
+    """The options that say all this again, for a replay command."""
+
+    @property
+    def secrets(self) -> Secrets:
+        return secrets_of(self.headers)
+
+    def argv(self) -> tuple[str, ...]:
+        return split_command(self.option, self.value)
+
+    def arguments(self) -> tuple[str, ...]:
+        # A header is shown with a reference to its secret, which must not itself be taken for one.
+        pairs = zip(self.shown[::2], self.shown[1::2], strict=True)
+        conceal = self.secrets.conceal
+        return tuple(
+            text for name, value in pairs for text in (name, conceal(value) if name in WAYS else value)
+        )
+
+    def target(self) -> Target:
+        module, _, function = WAYS[self.option].attach.partition(":")
+        target: Target = getattr(import_module(f"{__package__}.{module}"), function)(self)
+        return target

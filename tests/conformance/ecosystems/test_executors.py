@@ -1,0 +1,65 @@
+"""The generated projects pass the reference executor, and catch a blind spot in each family of kinds."""
+
+import pytest
+from conformance.generate.projects.catalogue import families_of
+
+from conformance.ecosystems.language import languages
+from conformance.generate.projects.histories import HISTORIES, one_history
+from conformance.generate.projects.strategies import one_kind
+from conformance.model import steps as s
+from conformance.model.expected.plan import right_plan
+from reference_executor.execute import execute
+from seeded_faults.registry import seeds
+from seeded_faults.server import planted
+from tests.conformance.ecosystems import truth
+
+CAUGHT_BY = {
+    "imports-in-classes-are-missed": "import-in-class",
+    "constants-belong-to-first-importer": "module-constant",
+    "build-folders-are-not-read": "build-folder",
+    "packages-on-the-way-are-missed": "package-init",
+    "only-the-nearest-conftest": "nested-conftests",
+    "patched-names-are-only-strings": "mock-patch",
+    "listing-is-not-reading": "iterdir",
+    "modules-are-never-read": "source-by-open",
+    "links-are-plain-files": "linked-module",
+    "only-subprocess-spawns": "os-system",
+    "cached-call-belongs-to-first-caller": "memoised",
+    "deleted-files-need-no-test": "deleted-module",
+    "index-misses-commits": "import-pulled",
+}
+
+
+def selection_for(kind, folder, from_seed=0):
+    """The broken tests, and those that the last outcome selects: None if it is full."""
+    (case,) = truth.draw(one_history if kind in HISTORIES else one_kind, "pytest", kind, from_seed=from_seed)
+    for step, world, workspace in truth.stops(case.steps, folder, (s.Plan,)):
+        plan = right_plan(world, {"base": step.changes.base} if step.changes.base else {})
+        outcome = execute(workspace.top, plan, run=False)
+        assert "The analysis failed" not in str(outcome)
+    selected = {test["path"] for test in outcome["selected_tests"]}
+    return set(case.steps[-1].breaks), None if outcome["strategy"] == "full" else selected
+
+
+def test_the_reference_misses_nothing_and_mostly_leaves_the_bystanders_out(tmp_path_factory):
+    kinds = [*languages()["pytest"].kinds, *HISTORIES]
+    results = {kind: selection_for(kind, tmp_path_factory.mktemp("kind")) for kind in kinds}
+    scoped = {kind: pair for kind, pair in results.items() if pair[1] is not None}
+    assert [kind for kind, (broken, selected) in scoped.items() if broken - selected] == []
+    narrowed = [kind for kind, (_, selected) in scoped.items() if "bystander" not in str(selected)]
+    print(f"The bystanders are left out for {len(narrowed)} of {len(kinds)} kinds.")
+    assert len(narrowed) >= len(kinds) / 2
+
+
+@pytest.mark.parametrize("from_seed", range(3))
+@pytest.mark.parametrize("fault", CAUGHT_BY)
+def test_a_blind_spot_misses_its_kind(fault, from_seed, tmp_path):
+    with planted(seeds()[fault]._replace(method=None)):
+        broken, selected = selection_for(CAUGHT_BY[fault], tmp_path, from_seed)
+    assert selected is not None and broken - selected
+
+
+def test_every_family_has_a_blind_spot():
+    assert set(CAUGHT_BY) == {name for name, seed in seeds().items() if seed.rule == "execute.safe-selection"}
+    families = [{kind.id for kind in kinds} for kinds in families_of("pytest").values()] + [set(HISTORIES)]
+    assert all(family & set(CAUGHT_BY.values()) for family in families)
