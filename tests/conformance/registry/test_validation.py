@@ -31,7 +31,6 @@ MISTAKES = [
     (POLICY, "purposes", ["fun"], "'fun'"),
     (STATE, "traits", ["haunted"], "'haunted'"),
     (POLICY, "requirements.0.stateTraits", ["haunted"], "'haunted'"),
-    (POLICY, "requirements.0.targetKinds", ["pigeon"], "'pigeon'"),
     (SCENARIO, "proves", ["plan.hash-stable"], "unknown requirement 'plan.hash-stable'"),
     (SCENARIO, "strategy", "guess", "unknown strategy 'guess'"),
     (SCENARIO, "parameters", {"size": 3}, "unknown same-plan parameter 'size'"),

@@ -5,10 +5,9 @@ from urllib.parse import quote
 
 import pytest
 
-from conformance.cli import http_target
 from conformance.cli.options import make_target
 from conformance.errors import UsageError
-from conformance.transport import Message, Result
+from conformance.transport import Message, Result, http_options
 from conformance.transport.concealment import HIDDEN, Secrets
 from conformance.transport.headers import parse_header, secrets_of
 from conformance.transport.http_client import Address
@@ -23,7 +22,7 @@ def surroundings(monkeypatch):
     monkeypatch.setenv("FROM_FILE", "\ufeffWw3-from-a-file\r\n")
     monkeypatch.setenv("TWO_LINES", "Zq9\r\nX-Other: 1")
     monkeypatch.delenv("UNSET", raising=False)
-    monkeypatch.setattr(http_target, "find_spec", lambda name: True)
+    monkeypatch.setattr(http_options, "find_spec", lambda name: True)
 
 
 @pytest.mark.parametrize(
@@ -91,8 +90,8 @@ def test_wrong_usage_is_named_without_the_secret(options, message):
     assert message in str(refusal.value) and "Zq9" not in str(refusal.value)
 
 
-def test_an_http_target_needs_the_extra(monkeypatch):
-    monkeypatch.setattr(http_target, "find_spec", lambda name: None)
+def test_an_http_options_needs_the_extra(monkeypatch):
+    monkeypatch.setattr(http_options, "find_spec", lambda name: None)
     with pytest.raises(UsageError, match=r"pip install '\.\[http\]'"):
         make_target(serve="server {port}")
 
