@@ -8,6 +8,7 @@ import sys
 import threading
 from contextlib import closing, contextmanager
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
 
 class Answer(NamedTuple):
@@ -48,6 +49,6 @@ def serving(workspaces, *options, token=""):
             listening = process.stderr.readline()
             assert listening.startswith("Listening on http://127.0.0.1:"), listening
             threading.Thread(target=process.stderr.read, daemon=True).start()
-            yield Server(process.pid, int(listening.rpartition(":")[2]))
+            yield Server(process.pid, urlsplit(listening.split()[-1]).port)
         finally:
             process.kill()
