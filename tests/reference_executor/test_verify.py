@@ -125,6 +125,17 @@ def test_a_refusal_is_one_line_and_changes_nothing(tmp_path, words):
     assert git(tmp_path, "status", "--porcelain") == b""
 
 
+def test_a_base_that_names_a_tag_and_a_branch_is_refused(tmp_path):
+    root = build(tmp_path, SHOP, {})
+    git(root, "branch", "--move", "main")
+    git(root, "switch", "--create", "topic")
+    commit(root, {"price.py": "VALUE = 22\n"})
+    git(root, "tag", "main")
+    refused = verify(root, "--base", "main")
+    assert (refused.returncode, "refs/heads/main" in refused.stderr) == (2, True)
+    assert verify(root, "--base", "refs/heads/main").returncode == 1
+
+
 def test_the_outcome_is_saved_relative_to_where_it_is_typed(tmp_path):
     root = build(tmp_path / "w", {"docs/index.md": ""}, {})
     assert verify(root / "docs", "--outcome", "../../saved.json").returncode == 0
