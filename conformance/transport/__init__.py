@@ -44,6 +44,9 @@ class Death:
 
     cause: str
     is_hang: bool = False
+    misbehaviour: str | None = None
+    """How it broke the framing, if it did more than crash or hang: `logs-on-stdout`,
+    `answer-not-one-line`, `byte-order-mark`, `answer-not-ended` or `unreadable-answer`."""
 
 
 Answer = Result | Refusal | Death

@@ -2,7 +2,6 @@
 
 import contextlib
 import http.client
-import select
 import socket
 import threading
 import time
@@ -10,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from conformance import limits
+from conformance.transport import posix
 from conformance.transport.decoding import Overdue, Unreadable
 
 _CHUNK = 1 << 16
@@ -85,11 +85,7 @@ class Client:
                 self.close()
 
     def _is_open(self) -> bool:
-        if self._connection.sock is None:
-            return False
-        waiting = select.poll()
-        waiting.register(self._connection.sock, select.POLLIN)
-        return not waiting.poll(0)
+        return self._connection.sock is not None and not posix.has_input(self._connection.sock)
 
     def _attempt(self, path: str, body: bytes | None, deadline: float) -> Response:
         connection = self._connection
