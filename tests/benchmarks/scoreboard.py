@@ -1,6 +1,8 @@
 """Plays every kind of dependency against four real selectors, and rewrites docs/scoreboard.md and its cases.
 
 tox -e testmon,impacted,scoreboard
+
+One miss for each tool and family is shrunk and kept in docs/misses. All of them go to .cache/misses.
 """
 
 import argparse
@@ -28,6 +30,8 @@ from conformance.report import metrics
 from conformance.report.markdown import table
 
 DOCS = Path(__file__).parents[2] / "docs"
+ALL_MISSES = DOCS.parent / ".cache/misses"
+SHRINK_SECONDS = 60
 RULE, SEED = "execute.safe-selection", 1
 TOOLS = ("testmon", "impacted", "jest", "vitest")
 MARKER = "<!-- The rest of this page is written by tests/benchmarks/scoreboard.py. -->"
@@ -56,15 +60,23 @@ class Score:
     coverage: Coverage = field(default_factory=Coverage)
     families: dict = field(default_factory=lambda: defaultdict(dict))
     """By family and kind, whether it was missed."""
+    kept: dict = field(default_factory=dict)
+    """By family, the kind whose case is in docs/misses."""
+
+
+def store(folder, kind, saved):
+    stored = {"format_version": FORMAT_VERSION, "rule": RULE, "case": saved.case}
+    (folder / f"{kind}.json").write_text(json.dumps(msgspec.to_builtins(stored)) + "\n")
 
 
 def score(tool, python):
-    registry, folder = load(), DOCS / "misses" / tool
+    registry, kept, everything = load(), DOCS / "misses" / tool, ALL_MISSES / tool
     target = make_target(shlex.join([python, "-m", "selector_adapters", tool]))
     with open_session(target) as session:
         result = Score(f"{session.handshake['name']} {session.handshake['version']}")
-        shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir(parents=True)
+        for folder in (kept, everything):
+            shutil.rmtree(folder, ignore_errors=True)
+            folder.mkdir(parents=True)
         entries = entries_for(registry, "own-mode", session.capabilities, [RULE])
         once = [Pairing(each.scenario, each.state, 1) for each in entries if each.scenario != "mixed-changes"]
         worker = Worker(session.harness, session.capabilities)
@@ -80,12 +92,13 @@ def score(tool, python):
             misses = [saved for _, saved in played.sightings if saved.rule == RULE]
             result.families[family][kind] = bool(misses)
             for sighting in misses[:1]:
-                saved, replayed = diagnose(session, sighting, seconds=0)
+                is_kept = result.kept.setdefault(family, kind) == kind
+                saved, replayed = diagnose(session, sighting, SHRINK_SECONDS * is_kept)
                 if not replayed:
                     print(f"{tool}'s miss of {state.id} does not replay", file=sys.stderr)
                     result.is_sound = False
-                stored = {"format_version": FORMAT_VERSION, "rule": RULE, "case": saved.case}
-                (folder / f"{kind}.json").write_text(json.dumps(msgspec.to_builtins(stored)) + "\n")
+                for folder in (kept, everything) if is_kept else (everything,):
+                    store(folder, kind, saved)
     result.families = dict(result.families)
     return result
 
@@ -107,12 +120,13 @@ def page(scores):
     for tool, each in scores.items():
         known, lines = DOCUMENTED[tool].split(), []
         for family, kinds in sorted(each.families.items()):
-            links = [
-                f"[{kind}](misses/{tool}/{kind}.json){'†' * (kind in known or family in known)}"
+            names = [
+                (f"[{kind}](misses/{tool}/{kind}.json)" if kind == each.kept[family] else kind)
+                + "†" * (kind in known or family in known)
                 for kind in sorted(kinds)
                 if kinds[kind]
             ]
-            lines += [[family, ", ".join(links)]] if links else []
+            lines += [[family, ", ".join(names)]] if names else []
         blocks += [f"## {each.title}", table(("Family", "Missed"), lines)]
     return "\n\n".join(blocks)
 
