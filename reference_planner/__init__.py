@@ -1,4 +1,4 @@
-"""The reference planner and consumer of the test-scope contract. Start reading at `plan.make_plan`."""
+"""The reference planner and consumer of the test-scope contract. README.md says what to read first."""
 
 CONTRACT_VERSION = "1.0"
 

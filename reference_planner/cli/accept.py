@@ -4,8 +4,8 @@ import argparse
 from pathlib import Path
 
 from reference_planner import accept, values
-from reference_planner.arguments import add_change_arguments, read_input, resolve_changes
 from reference_planner.changes import find_changes
+from reference_planner.cli.arguments import add_change_arguments, read_input, resolve_changes
 from reference_planner.cli.terminal import counted, say, say_json, some
 from reference_planner.plan import Json, make_plan
 from reference_planner.refusal import Refusal

@@ -2,11 +2,11 @@
 
 import argparse
 
-from reference_planner.arguments import find_root
+from reference_planner.cli.arguments import find_root
+from reference_planner.cli.delivery import instructions
+from reference_planner.cli.delivery.hosts import HOSTS, hosts_in_use
+from reference_planner.cli.delivery.install import Step, apply, steps_for
 from reference_planner.cli.terminal import say
-from reference_planner.delivery import instructions
-from reference_planner.delivery.hosts import HOSTS, hosts_in_use
-from reference_planner.delivery.install import Step, apply, steps_for
 from reference_planner.policy import POLICY_PATH, load_policy
 
 _DONE = {"create": "created", "update": "updated"}

@@ -4,8 +4,8 @@ import argparse
 import shlex
 from collections.abc import Iterator
 
-from reference_planner.arguments import add_change_arguments, resolve_changes
 from reference_planner.changes import Changes, find_changes
+from reference_planner.cli.arguments import add_change_arguments, resolve_changes
 from reference_planner.cli.terminal import counted, say, say_json, some
 from reference_planner.plan import Json, core_files, deleted_files, plan_for
 from reference_planner.policy import POLICY_PATH, load_policy

@@ -2,9 +2,9 @@
 
 import argparse
 
-from reference_planner.arguments import find_root
+from reference_planner.cli.arguments import find_root
+from reference_planner.cli.delivery.advice import warnings_for
 from reference_planner.cli.terminal import say, say_json
-from reference_planner.delivery.advice import warnings_for
 from reference_planner.policy import POLICY_PATH, load_policy
 
 

@@ -56,3 +56,8 @@ def test_a_failure_is_not_a_refusal(repo, monkeypatch):
     error = answer(Service(repo.root.parent), request("plan", workspace_id="w1"))["error"]
     assert "git cannot be started" in error["message"]
     assert "data" not in error
+
+
+def test_the_planner_and_its_protocol_load_nothing_of_the_command_line():
+    check = "import sys, reference_planner.stdio; sys.exit('reference_planner.cli' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", check]).returncode == 0

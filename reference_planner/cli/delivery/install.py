@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from reference_planner.delivery import config, files, instructions, stamps
-from reference_planner.delivery.hosts import HOSTS
+from reference_planner.cli.delivery import config, files, instructions, stamps
+from reference_planner.cli.delivery.hosts import HOSTS
 from reference_planner.policy import POLICY_PATH, load_policy
 from reference_planner.refusal import Refusal
 

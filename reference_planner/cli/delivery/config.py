@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from reference_planner import policy
-from reference_planner.delivery.files import with_line_endings_of
+from reference_planner.cli.delivery.files import with_line_endings_of
 
 _BETWEEN_VALUES = re.compile(r"[\s:,]*")
 

@@ -1,6 +1,6 @@
 import pytest
 
-from reference_planner.delivery.instructions import demands_in
+from reference_planner.cli.delivery.instructions import demands_in
 from tests.reference_planner.repos import Repo
 
 PLANNED = "tests that `prd-test-scope plan` calls for"

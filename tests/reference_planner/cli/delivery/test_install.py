@@ -3,12 +3,13 @@ import os
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
-from reference_planner.delivery import stamps
-from reference_planner.delivery.config import with_policy
-from reference_planner.delivery.install import SCRIPT_PATH
+from reference_planner.cli.delivery import stamps
+from reference_planner.cli.delivery.config import with_policy
+from reference_planner.cli.delivery.install import SCRIPT_PATH
 from reference_planner.policy import defaults
 from tests.reference_planner.repos import FILES, POLICY, Repo, config
 
@@ -137,3 +138,13 @@ def test_the_script_plans_like_the_command_or_says_what_is_missing(project, comm
     missing = run_script(project, "-I", "-S", path="")
     assert missing.returncode == 2
     assert b"pip install" in missing.stderr
+
+
+def test_what_version_0_1_0_installed_still_plans_and_counts_as_unedited(project, command):
+    """The samples are that release's own output. Never write them again."""
+    samples = {POLICY: "policy", SCRIPT_PATH: "script", SKILL: "skill", "AGENTS.md": "agents"}
+    released = Path(__file__).with_name("released")
+    project.write({path: (released / f"{name}.txt").read_bytes() for path, name in samples.items()})
+    plan = json.loads(run_script(project, path=os.environ["PATH"]).stdout)
+    assert plan == project.plan(changed_files=["pkg/a.py"])
+    assert command(project.root, "install").status == 0

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from reference_planner.delivery import files, stamps
-from reference_planner.delivery.hosts import HOSTS
+from reference_planner.cli.delivery import files, stamps
+from reference_planner.cli.delivery.hosts import HOSTS
 from reference_planner.refusal import Refusal
 
 BLOCK_START = "<!-- prd-test-scope:begin -->"
