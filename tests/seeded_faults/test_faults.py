@@ -6,9 +6,10 @@ import sys
 
 import pytest
 
-from tests.seeded_faults import executor_stories, lab, planner_stories
+from tests.seeded_faults import degenerate_stories, executor_stories, lab, planner_stories
 
 STORIES = planner_stories.STORIES | executor_stories.STORIES
+NIGHTLY = degenerate_stories.STORIES
 
 
 def crashes(seen):
@@ -16,9 +17,12 @@ def crashes(seen):
     return [error for error in errors if "data" not in error]
 
 
-@pytest.mark.parametrize("name", STORIES)
+@pytest.mark.parametrize(
+    "name", [*STORIES, *(pytest.param(name, marks=pytest.mark.nightly) for name in NIGHTLY)]
+)
 def test_fault_shows_in_its_story(name, seen_by):
-    right, wrong = seen_by(None, STORIES[name]), seen_by(name, STORIES[name])
+    story = (STORIES | NIGHTLY)[name]
+    right, wrong = seen_by(None, story), seen_by(name, story)
     assert crashes(right) == crashes(wrong) == []
     assert wrong != right
 

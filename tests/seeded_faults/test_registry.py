@@ -35,8 +35,10 @@ def test_every_seed_fits_the_reference_and_shakes_hands():
 
 def test_listing_has_its_documented_shape(listing):
     assert {tuple(fault) for fault in listing["faults"]} == {
-        ("name", "rule", "description", "kind", "transport")
+        ("name", "rule", "description", "kind", "transport"),
+        ("name", "rule", "description", "kind", "transport", "may_be_unproven"),
     }
+    assert {fault["kind"] for fault in listing["faults"] if fault.get("may_be_unproven")} == {"degenerate"}
     assert {tuple(variant) for variant in listing["variants"]} == {("name", "description", "transport")}
     for entry in listing["faults"] + listing["variants"]:
         assert re.fullmatch("[a-z0-9]+(-[a-z0-9]+)*", entry["name"])
@@ -45,16 +47,17 @@ def test_listing_has_its_documented_shape(listing):
 
 def test_most_faults_are_hard_to_find(listing):
     kinds = Counter(fault["kind"] for fault in listing["faults"])
-    assert set(kinds) == {"blatant", "subtle", "compound"}
+    assert set(kinds) == {"blatant", "subtle", "compound", "degenerate"}
     assert kinds.total() >= 80
     assert kinds["blatant"] <= kinds.total() / 4
     assert kinds["compound"] >= 15
     assert len(listing["variants"]) >= 12
 
 
-def test_every_rule_has_a_fault(listing):
+def test_every_rule_has_a_fault_and_a_degenerate_implementation(listing):
     assert len(RULES) == 30
-    assert {fault["rule"] for fault in listing["faults"]} == RULES
+    assert {fault["rule"] for fault in listing["faults"] if fault["kind"] != "degenerate"} == RULES
+    assert {fault["rule"] for fault in listing["faults"] if fault["kind"] == "degenerate"} == RULES
 
 
 @pytest.mark.parametrize("name", ["follows-one-hop", "independent"])

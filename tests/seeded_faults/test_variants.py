@@ -85,3 +85,27 @@ def test_odd_output_is_one_json_line_for_each_request(name):
     answers = [json.loads(line) for line in done.stdout.splitlines()]
     assert [(answer["id"], answer["result"]["name"]) for answer in answers] == [("é/0", name), ("é/1", name)]
     assert len(done.stderr) > 2**22 or done.stdout.splitlines()[0] != json.dumps(answers[0]).encode()
+
+
+@pytest.mark.parametrize(
+    ("name", "steps", "usual", "other"),
+    [
+        ("analysis-before-plan", [forge(change_fingerprint=7), execute()], "invalid_plan", "invalid_request"),
+        ("version-before-all", [plan(contract_version="9.0", colour=1)], "invalid_request", "unsupported"),
+        (
+            "workspace-last",
+            [plan(workspace_id="x", changed_files=["/"])],
+            "unknown_workspace",
+            "invalid_path",
+        ),
+        (
+            "list-then-base-then-policy",
+            [policy(executor=""), plan(base="x")],
+            "invalid_policy",
+            "unknown_base",
+        ),
+        ("policy-then-base-then-list", [plan(base="x", changed_files=["/"])], "invalid_path", "unknown_base"),
+    ],
+)
+def test_another_order_gives_another_reason_that_applies(name, steps, usual, other, seen_by):
+    assert [seen_by(seed, steps)[0]["error"]["data"]["reason"] for seed in (None, name)] == [usual, other]
