@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--host",
         action="append",
         choices=HOSTS,
-        help="a coding agent that gets the skill; repeat it for several (default: those already in use)",
+        help="a coding agent that gets the method; repeat it for several (default: those already in use)",
     )
     mode = parser.add_mutually_exclusive_group()
     mode.add_argument("--dry-run", action="store_true", help="say what would change, and write nothing")
@@ -57,6 +57,8 @@ def run(namespace: argparse.Namespace) -> int:
 def _line_for(step: Step, writing: bool) -> str:
     if step.action == "edited":
         return f"{'kept':<13}{step.path} (it was edited; --force replaces it)"
+    if step.action == "skipped":
+        return f"{'skipped':<13}{step.why_skipped}"
     if step.action == "unchanged":
         return f"{'unchanged':<13}{step.path}"
     return f"{_DONE[step.action] if writing else f'would {step.action}':<13}{step.path}"

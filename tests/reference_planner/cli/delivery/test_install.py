@@ -10,6 +10,7 @@ import pytest
 from reference_planner.cli.delivery import stamps
 from reference_planner.cli.delivery.config import with_policy
 from reference_planner.cli.delivery.install import SCRIPT_PATH
+from reference_planner.cli.delivery.instructions import BLOCK_START
 from reference_planner.policy import defaults
 from tests.reference_planner.repos import FILES, POLICY, Repo, config
 
@@ -28,10 +29,11 @@ def test_install_adds_everything_once(project, command):
         POLICY: "file",
         SCRIPT_PATH: "executable",
         "AGENTS.md": "file",
+        "CLAUDE.md": "file",
     }
     assert project.plan()["policy"]["enabled"] is False
     before = project.snapshot()
-    assert command(project.root, "install").out.count("unchanged") == 4
+    assert command(project.root, "install").out.count("unchanged") == 5
     assert command(project.root, "install", "--check").status == 0
     assert project.snapshot() == before
 
@@ -39,7 +41,7 @@ def test_install_adds_everything_once(project, command):
 @pytest.mark.parametrize(("flag", "status"), [("--dry-run", 0), ("--check", 1)])
 def test_a_trial_writes_nothing(project, command, flag, status):
     ran = command(project.root, "install", flag)
-    assert (ran.status, ran.out.count("would create")) == (status, 4)
+    assert (ran.status, ran.out.count("would ")) == (status, 5)
     assert project.changes() == {}
 
 
@@ -73,8 +75,9 @@ def test_an_existing_policy_stays_even_with_force(project, command):
     assert project.read(POLICY) == config()
 
 
-@pytest.mark.parametrize("path", [SKILL, SCRIPT_PATH, "AGENTS.md"])
+@pytest.mark.parametrize("path", [SKILL, SCRIPT_PATH, "AGENTS.md", "CLAUDE.md"])
 def test_an_edit_is_kept_without_force_and_an_older_release_is_replaced(project, command, path):
+    project.write({"CLAUDE.md": ""})
     command(project.root, "install")
     current = project.read(path)
     edited = current.replace("Written by", "Made by")
@@ -101,6 +104,43 @@ def test_agents_md_keeps_its_text_line_endings_mode_and_link(project, command):
     assert project.at("CLAUDE.md").stat().st_mode & 0o777 == 0o600
     project.write({"CLAUDE.md": text + "More.\r\n"})
     assert command(project.root, "install", "--check").status == 0
+
+
+@pytest.mark.parametrize(
+    ("present", "options", "guided"),
+    [
+        ({}, [], []),
+        ({}, ["--host=gemini", "--host=codex"], ["GEMINI.md"]),
+        ({"CLAUDE.md": "Mine.\n", "GEMINI.md": "Mine.\n"}, [], ["CLAUDE.md", "GEMINI.md"]),
+        ({".claude/settings.json": "{}"}, [], ["CLAUDE.md"]),
+        ({".claude/CLAUDE.md": "Mine.\n"}, [], [".claude/CLAUDE.md"]),
+        ({"CLAUDE.md": "\ufeff@AGENTS.md\r\n", "GEMINI.md": "See @./AGENTS.md first.\n"}, [], []),
+        ({".claude/CLAUDE.md": "@../AGENTS.md\n"}, [], []),
+        ({"CLAUDE.md": "@docs/AGENTS.md\n```\n@AGENTS.md\n```\n"}, [], ["CLAUDE.md"]),
+    ],
+)
+def test_each_host_finds_the_method_where_it_reads(repo, command, present, options, guided):
+    repo.commit(present)
+    assert command(repo.root, "install", *options).status == 0
+    assert {path for path in repo.changes() if BLOCK_START in repo.read(path)} == {"AGENTS.md", *guided}
+    assert all(repo.read(path).startswith(text) for path, text in present.items())
+    assert command(repo.root, "install", "--check", *options).status == 0
+
+
+def test_a_linked_guide_is_reworded_and_gets_the_block_once(project, command):
+    project.write({"CLAUDE.md": "Always run the full test suite.\n"})
+    project.link("GEMINI.md", "CLAUDE.md")
+    assert command(project.root, "install", "--host=gemini", "--rewrite-instructions").status == 0
+    assert project.read("GEMINI.md").startswith("Always run the tests that `prd-test-scope plan` calls for.")
+    assert project.read("GEMINI.md").count(BLOCK_START) == 1
+
+
+def test_a_guide_outside_the_work_tree_is_left_alone(project, command, tmp_path):
+    (tmp_path / "mine.md").write_text("Mine.\n")
+    project.link("CLAUDE.md", "../mine.md")
+    ran = command(project.root, "install")
+    assert (ran.status, project.read("CLAUDE.md")) == (0, "Mine.\n")
+    assert "skipped      CLAUDE.md leads out of the work tree" in ran.out
 
 
 OBSTACLES = {

@@ -43,8 +43,8 @@ def test_instructions_are_rewritten_only_when_asked(repo, command):
     repo.write({"AGENTS.md": demand, "CLAUDE.md": demand})
     assert "CLAUDE.md:2: Always run the full suite." in command(repo.root, "install").out
     command(repo.root, "install", "--rewrite-instructions", "--dry-run")
-    assert repo.read("CLAUDE.md") == demand
+    assert repo.read("CLAUDE.md").startswith(demand)
     command(repo.root, "install", "--rewrite-instructions")
-    assert repo.read("CLAUDE.md") == f"Be brief.\r\nAlways run the {PLANNED}.\r\n"
-    assert repo.read("AGENTS.md").startswith(repo.read("CLAUDE.md") + "\r\n<!--")
+    assert repo.read("CLAUDE.md").startswith(f"Be brief.\r\nAlways run the {PLANNED}.\r\n\r\n<!--")
+    assert repo.read("AGENTS.md") == repo.read("CLAUDE.md")
     assert demands_in(repo.root) == []
