@@ -7,9 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from reference_planner import conversion, disk, git
-
-_MODES = {"100644": "file", "100755": "executable", "120000": "symlink", "160000": "submodule"}
+from reference_planner import checkout, conversion, disk, filters, git
 
 
 class Entry(NamedTuple):
@@ -20,26 +18,24 @@ class Entry(NamedTuple):
 
 
 def entry_from(git_mode: bytes, object_id: bytes) -> Entry | None:
-    mode = _MODES.get(git_mode.decode())
+    mode = checkout.MODES.get(git_mode)
     return Entry(mode, object_id.decode()) if mode else None
 
 
 def differing(repository: git.Repository, expected: Mapping[str, Entry | None]) -> list[str]:
     """The paths whose existence, mode or content on disk is not the expected one."""
     changed, other_bytes = [], {}
+    staged = checkout.staged_modes(repository, expected)
     for path, entry in expected.items():
-        if mode_differs(repository.root, path, entry):
+        mode = disk.mode_of(repository.root, path)
+        if checkout.mode_to_commit(repository, mode, staged.get(path)) != (entry.mode if entry else None):
             changed.append(path)
-        elif entry and raw_blob_id(repository, path, entry.mode) != entry.object_id:
+        elif entry and mode and raw_blob_id(repository, path, mode) != entry.object_id:
             if entry.mode != "symlink" and conversion.may_apply(repository.root, path):
                 other_bytes[path] = entry.object_id
             else:
                 changed.append(path)
     return changed + differing_after_filters(repository.root, other_bytes)
-
-
-def mode_differs(root: Path, path: str, entry: Entry | None) -> bool:
-    return disk.mode_of(root, path) != (entry.mode if entry else None)
 
 
 def raw_blob_id(repository: git.Repository, path: str, mode: str) -> str:
@@ -60,7 +56,8 @@ def differing_after_filters(root: Path, expected_ids: Mapping[str, str]) -> list
     if not expected_ids:
         return []
     names = b"".join(_quoted(path) + b"\n" for path in expected_ids)
-    actual_ids = git.run_git(root, "hash-object", "--stdin-paths", stdin=names).decode().split()
+    with filters.set_aside(root) as options:
+        actual_ids = git.run_git(root, *options, "hash-object", "--stdin-paths", stdin=names).decode().split()
     return [
         path for path, actual in zip(expected_ids, actual_ids, strict=True) if actual != expected_ids[path]
     ]

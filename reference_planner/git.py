@@ -1,22 +1,27 @@
 """Running git so that it writes nothing, contacts nobody, and looks at this workspace only."""
 
 import os
+import shlex
 import subprocess
+from contextlib import suppress
 from pathlib import Path
 from typing import IO, NamedTuple
 
+OLDEST_GIT = "2.25"  # The first with `rev-parse --show-object-format`.
 # These say where git and the user's own settings are. Any other GIT_* could point at another repository.
 _INHERITED = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_NOSYSTEM", "GIT_CONFIG_SYSTEM", "GIT_EXEC_PATH")
 _SETTINGS = (
     # Each of these could hide an edit.
-    "core.fsmonitor=false",
-    "core.fileMode=true",
+    "core.fsmonitor=",  # Before git 2.36, `false` would be the name of a program.
     "core.ignoreCase=false",
     "core.checkStat=default",
     # Hash large files as a stream, and do not compress what is not stored.
     "core.bigFileThreshold=32m",
     "pack.compression=0",
 )
+_ASKED_FOR = r"^(core\.(filemode|symlinks|ignorecase)|filter\..*\.(clean|process))$"
+
+Filters = tuple[tuple[str, str], ...]  # Each setting that names a clean filter, and its command.
 
 
 class GitError(Exception):
@@ -31,11 +36,19 @@ class Repository(NamedTuple):
     root: Path
     object_format: str
     head_tree: str | None  # None before the first commit.
+    keeps_modes: bool = True
+    keeps_links: bool = True
+    ignores_case: bool = False
+    filters: Filters = ()
 
 
 def safe_environment() -> dict[str, str]:
     kept = {name: text for name, text in os.environ.items() if name[:4] != "GIT_" or name in _INHERITED}
+    trusted = _safe_directories()
+    for number, folder in enumerate(trusted):
+        kept |= {f"GIT_CONFIG_KEY_{number}": "safe.directory", f"GIT_CONFIG_VALUE_{number}": folder}
     return kept | {
+        "GIT_CONFIG_COUNT": str(len(trusted)),
         "GIT_OPTIONAL_LOCKS": "0",
         "GIT_NO_LAZY_FETCH": "1",
         "GIT_ALLOW_PROTOCOL": "",
@@ -44,14 +57,28 @@ def safe_environment() -> dict[str, str]:
     }
 
 
+def _safe_directories() -> list[str]:
+    """The one setting that is taken from variables: a container needs it, and it cannot change a plan."""
+    count, settings = os.environ.get("GIT_CONFIG_COUNT", ""), []
+    for number in range(min(int(count), len(os.environ)) if count.isdecimal() else 0):
+        key, value = (os.environ.get(f"GIT_CONFIG_{part}_{number}", "") for part in ("KEY", "VALUE"))
+        settings.append(f"{key}={value}")
+    with suppress(ValueError):  # This is how `git -c` hands settings to a hook or an alias.
+        settings += shlex.split(os.environ.get("GIT_CONFIG_PARAMETERS", ""))
+    return [each.partition("=")[2] for each in settings if each.lower().startswith("safe.directory=")]
+
+
 def start_git(
-    root: Path, *args: str | bytes, stdout: IO[bytes] | int = subprocess.PIPE
+    root: Path,
+    *args: str | bytes,
+    stdout: IO[bytes] | int = subprocess.PIPE,
+    overrides: tuple[str, ...] = _SETTINGS,
 ) -> subprocess.Popen[bytes]:
     command: list[str | bytes | Path] = [
         "git",
         "-C",
         root,
-        *(word for setting in _SETTINGS for word in ("-c", setting)),
+        *(word for setting in overrides for word in ("-c", setting)),
         *args,
     ]
     try:
@@ -80,14 +107,44 @@ def open_repository(root: Path) -> Repository | None:
     if not os.path.lexists(root / ".git"):
         return None
     questions = ("--is-inside-work-tree", "--show-cdup", "--show-object-format")
-    process = start_git(root, "rev-parse", *questions, "--verify", "--quiet", "HEAD^{tree}")
-    output, errors = process.communicate()
-    if process.returncode not in (0, 1) and b"not a git repository" not in errors:
-        raise GitError(_complaint(errors), process.returncode)
-    if not output.startswith(b"true\n\n"):
-        return None
+    with ask_for_settings(root) as asked:
+        process = start_git(root, "rev-parse", *questions, "--verify", "--quiet", "HEAD^{tree}")
+        output, errors = process.communicate()
+        if process.returncode not in (0, 1) and b"not a git repository" not in errors:
+            raise GitError(_complaint(errors), process.returncode)
+        if not output.startswith(b"true\n\n"):
+            return None
+        settings = settings_from(asked)
     _, object_format, *head_tree = output.decode().split()
-    return Repository(root, object_format, head_tree[0] if head_tree else None)
+    if object_format in questions:  # Git repeats an option that it does not know.
+        found = run_git(root, "version").decode(errors="replace").strip()
+        raise GitError(f"git {OLDEST_GIT} or later is needed, and this is {found}")
+    return Repository(
+        root,
+        object_format,
+        head_tree[0] if head_tree else None,
+        keeps_modes=_is_on(settings.get("core.filemode", "true")),
+        keeps_links=_is_on(settings.get("core.symlinks", "true")),
+        ignores_case=_is_on(settings.get("core.ignorecase", "false")),
+        filters=filters_in(settings),
+    )
+
+
+def ask_for_settings(root: Path) -> subprocess.Popen[bytes]:
+    return start_git(root, "config", "-z", "--get-regexp", _ASKED_FOR, overrides=())
+
+
+def settings_from(asked: subprocess.Popen[bytes]) -> dict[str, str]:
+    records = (record.partition("\n") for record in os.fsdecode(asked.communicate()[0]).split("\0")[:-1])
+    return {key: value if has_value else "true" for key, has_value, value in records}
+
+
+def filters_in(settings: dict[str, str]) -> Filters:
+    return tuple((key, command) for key, command in settings.items() if key.startswith("filter.") and command)
+
+
+def _is_on(value: str) -> bool:
+    return value.lower() not in ("", "0", "false", "no", "off")
 
 
 def is_git_workspace(root: Path) -> bool:

@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-from reference_planner import compare, disk, git, values
+from reference_planner import checkout, compare, disk, filters, git, values
 from reference_planner.compare import Entry
 
 _DIFF_RECORD = re.compile(rb":(\d+) \d+ (\w+) \w+ \w+\0([^\0]+)\0")
@@ -31,7 +31,7 @@ class Candidates(NamedTuple):
 
 def changed_paths(repository: git.Repository, tree: str) -> list[str]:
     root = repository.root
-    candidates = find_candidates(root, tree)
+    candidates = find_candidates(repository, tree)
     files = {}
     for path, entry in candidates.base.items():
         if path in candidates.skipped and is_left_out(root, path):
@@ -47,18 +47,20 @@ def changed_paths(repository: git.Repository, tree: str) -> list[str]:
     return changed
 
 
-def find_candidates(root: Path, tree: str) -> Candidates:
-    # These run side by side. Unlike `git diff`, none of them writes or fetches.
+def find_candidates(repository: git.Repository, tree: str) -> Candidates:
+    root = repository.root
+    # These run side by side. Unlike `git diff`, none of them writes or fetches. But `diff-index` would
+    # run a clean filter on a file that is as new as the index.
     diff = ("diff-index", "-z", "--no-renames", "--ignore-submodules=dirty", tree, "--")
     with (
-        git.start_git(root, "ls-files", "-z", "--others", "--exclude-standard") as others,
-        git.start_git(root, *diff) as differences,
+        git.start_git(root, *checkout.list_untracked(repository.ignores_case)) as others,
+        git.start_git(root, *filters.switched_off(repository.filters), *diff) as differences,
     ):
         unusual = unusual_index_entries(root)
         base = reported_in(git.output_of(differences))
-        untracked = untracked_in(git.output_of(others))
+        untracked = git.output_of(others)
     candidates = Candidates(base, set(base), set(), {})
-    for path in untracked:
+    for path in untracked_in(untracked + checkout.hidden_by_case(repository, untracked)):
         base.setdefault(path, None)
     for tag, mode, object_id, name in unusual:
         path, entry = disk.to_text(name), compare.entry_from(mode, object_id)

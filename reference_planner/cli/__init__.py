@@ -25,6 +25,9 @@ _COMMANDS = {
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Exits with 0 for yes, 1 for no, and 2 for a refusal or wrong usage."""
+    if os.name == "nt":
+        say(f"{_PROGRAM}: Windows is not supported; run it in WSL (`wsl --install`).", sys.stderr)
+        return 2
     atexit.register(gc.freeze)  # Collecting garbage on the way out is a large part of a short run.
     for name in ("stdin", "stdout", "stderr"):
         if getattr(sys, name) is None:  # It was closed before the start, as by `>&-`.
