@@ -1,5 +1,6 @@
 """JSON as it goes over the wire, within the limits that keep a broken answer from exhausting the suite."""
 
+import codecs
 import json
 from typing import Any
 
@@ -8,6 +9,19 @@ from conformance.transport.concealment import NO_SECRETS, Secrets
 
 
 class Unreadable(Exception):
+    misbehaviour: str | None = None
+    """As in `Death`."""
+
+
+class Misframed(Unreadable):
+    """Something came, but not one answer in the contract's form."""
+
+    def __init__(self, cause: str, misbehaviour: str = "unreadable-answer") -> None:
+        super().__init__(cause)
+        self.misbehaviour = misbehaviour
+
+
+class NotJson(Misframed):
     pass
 
 
@@ -20,16 +34,19 @@ def encode(value: Any) -> bytes:
 
 
 def decode(data: bytes, secrets: Secrets = NO_SECRETS) -> Any:
+    if data.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        cause = "the answer begins with a byte-order mark: write UTF-8 without one"
+        raise Misframed(cause, "byte-order-mark")
     containers = data.count(b"[") + data.count(b"{")
     if containers + data.count(b",") > limits.ANSWER_VALUES:
-        raise Unreadable(f"the answer holds more than {limits.ANSWER_VALUES:,} values")
-    too_deep = Unreadable(f"the answer is nested more than {limits.ANSWER_DEPTH} deep")
+        raise Misframed(f"the answer holds more than {limits.ANSWER_VALUES:,} values")
+    too_deep = Misframed(f"the answer is nested more than {limits.ANSWER_DEPTH} deep")
     try:
         value = json.loads(data.decode("utf-8"), parse_constant=_refuse_constant)
     except RecursionError:
         raise too_deep from None
     except ValueError as error:
-        raise Unreadable(f"the answer is not JSON in UTF-8: {secrets.beginning(data)!r}") from error
+        raise NotJson(f"the answer is not JSON in UTF-8: {secrets.beginning(data)!r}") from error
     if containers > limits.ANSWER_DEPTH and _depth(value) > limits.ANSWER_DEPTH:
         raise too_deep
     return value

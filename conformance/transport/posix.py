@@ -6,6 +6,7 @@ import os
 import selectors
 import signal
 import socket
+import stat
 import subprocess
 from collections.abc import Sequence
 from pathlib import Path
@@ -51,6 +52,12 @@ def lock(path: Path) -> int | None:
             return None
         raise
     return descriptor
+
+
+def is_own_folder(path: Path) -> bool:
+    """Whether it is a folder, and no link, that belongs to this user and that nobody else may write in."""
+    status = path.lstat()
+    return stat.S_ISDIR(status.st_mode) and status.st_uid == os.geteuid() and not status.st_mode & 0o022
 
 
 class Pipes:
@@ -102,6 +109,11 @@ class Pipes:
             self.has_stopped_reading = True
             return False
         return bool(self.unsent)
+
+    def drain(self) -> None:
+        """Takes what is waiting, within a bound, since the process may never stop writing."""
+        for _ in range(16):
+            self.serve(0)
 
     def end_input(self) -> None:
         if self._stdin and not self._stdin.closed:

@@ -11,7 +11,7 @@ import psutil
 
 from conformance import limits
 from conformance.errors import Blocked
-from conformance.transport import posix
+from conformance.transport import posix, scripts
 
 MARK = "CONFORMANCE_SCRATCH"
 """Every process that the suite starts inherits this, which finds those that left their process group."""
@@ -34,6 +34,8 @@ class Finished:
 def start(
     argv: Sequence[str], cwd: str, environment: dict[str, str], **streams: Any
 ) -> subprocess.Popen[bytes]:
+    if obstacle := scripts.obstacle(argv[0], cwd, environment):
+        raise Blocked(f"cannot start {argv[0]!r}: {obstacle}")
     try:
         return posix.start_group(argv, cwd, environment, **streams)
     except OSError as error:

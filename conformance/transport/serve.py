@@ -10,7 +10,7 @@ from typing import IO
 
 from conformance import limits
 from conformance.model.capabilities import Abilities
-from conformance.transport import Answer, Death, Message, processes
+from conformance.transport import Answer, Death, Message, processes, scripts
 from conformance.transport.concealment import Secrets
 from conformance.transport.decoding import Unreadable
 from conformance.transport.headers import Header, secrets_of
@@ -110,7 +110,8 @@ class ServerConnection:
         except subprocess.TimeoutExpired:
             return answer
         self._reader.join(_LAST_WORDS_SECONDS)
-        return Death(f"the process {ending}, and {answer.cause}")
+        advice = "" if self._http else scripts.advice(self._target.argv, self._target.cwd)
+        return Death(f"the process {ending}, and {answer.cause}{advice}", misbehaviour=answer.misbehaviour)
 
     def stderr_tail(self) -> str:
         return self._secrets.end(self._tail, limits.STDERR_TAIL_BYTES)

@@ -1,8 +1,5 @@
 """JSON-RPC 2.0 over a process's standard streams."""
 
-import contextlib
-import os
-import selectors
 import subprocess
 import time
 from collections.abc import Sequence
@@ -12,12 +9,12 @@ from typing import Any
 
 from conformance import limits
 from conformance.model.capabilities import Abilities
-from conformance.transport import Answer, Death, Message, Refusal, Result, processes
+from conformance.transport import Answer, Death, Message, Refusal, Result, framing, posix, processes, scripts
 from conformance.transport.attachment import Attachment
 from conformance.transport.concealment import NO_SECRETS, Secrets
-from conformance.transport.decoding import Overdue, Unreadable, decode, encode
+from conformance.transport.decoding import Misframed, Overdue, Unreadable, encode
 
-_CHUNK = 1 << 16
+_EXIT_SECONDS = 1.0
 
 
 def attach(given: Attachment) -> "CommandTarget":
@@ -37,22 +34,16 @@ class CommandTarget:
 
     def connect(self, environment: dict[str, str]) -> "StdioConnection":
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-        return StdioConnection(processes.start(self.argv, self.cwd, environment, **pipes), self.timeout)
+        process = processes.start(self.argv, self.cwd, environment, **pipes)
+        return StdioConnection(process, self.timeout, scripts.advice(self.argv, self.cwd))
 
 
 class StdioConnection:
-    def __init__(self, process: subprocess.Popen[bytes], timeout: float) -> None:
-        assert process.stdin and process.stdout and process.stderr
-        self._process, self._timeout = process, timeout
-        self._stdin, self._stdout, self._stderr = process.stdin, process.stdout, process.stderr
-        self._selector = selectors.DefaultSelector()
-        for stream in (self._stdin, self._stdout, self._stderr):
-            os.set_blocking(stream.fileno(), False)
-        for stream in (self._stdout, self._stderr):
-            self._selector.register(stream, selectors.EVENT_READ)
-        self._received, self._searched = bytearray(), 0
-        self._tail = b""
-        self._requests = 0
+    def __init__(self, process: subprocess.Popen[bytes], timeout: float, advice: str = "") -> None:
+        """`advice` is added to the cause if the process ends without ever having answered."""
+        self._process, self._timeout, self._advice = process, timeout, advice
+        self._pipes = posix.Pipes(process, limits.STDERR_TAIL_BYTES)
+        self._searched = self._requests = 0
         self._alive = True
 
     def ask(self, message: Message) -> Answer:
@@ -61,101 +52,75 @@ class StdioConnection:
         request = {"jsonrpc": "2.0", "id": request_id, "method": message.method, "params": message.params}
         try:
             line = self._exchange((encode(request) if message.raw is None else message.raw) + b"\n")
-            return _read_response(decode(line), request_id if message.raw is None else None)
+            return _read_response(framing.read_line(line), request_id if message.raw is None else None)
         except Unreadable as error:
             self._alive = False
-            self._drain_stderr()
-            return Death(str(error), isinstance(error, Overdue))
+            self._pipes.drain()
+            return Death(str(error), isinstance(error, Overdue), error.misbehaviour)
 
     def ask_together(self, messages: Sequence[Message]) -> list[Answer]:
         return [self.ask(message) if self._alive else Death("the process is gone") for message in messages]
 
     def _exchange(self, request: bytes) -> bytes:
-        deadline = time.monotonic() + self._timeout
-        unsent = memoryview(request)
-        self._selector.register(self._stdin, selectors.EVENT_WRITE)
-        while unsent or (line := self._take_line()) is None:
-            left = deadline - time.monotonic()
-            if left <= 0:
-                raise Overdue(f"no answer within {self._timeout:g} s")
-            # A child may hold the pipes open after the process itself has gone, so look up now and then.
-            events = self._selector.select(min(left, 0.5))
-            if not events and self._process.poll() is not None:
+        pipes, deadline = self._pipes, time.monotonic() + self._timeout
+        pipes.send(request)
+        while pipes.unsent or (line := self._take_line()) is None:
+            if pipes.has_stopped_reading or pipes.has_stopped_writing:
                 raise self._ended()
-            for key, _ in events:
-                if key.fileobj is self._stdin:
-                    unsent = self._send(unsent)
-                elif key.fileobj is self._stdout:
-                    self._receive()
-                elif not self._read_stderr():
-                    self._selector.unregister(self._stderr)
+            if (left := deadline - time.monotonic()) <= 0:
+                raise self._overdue()
+            if not pipes.serve(min(left, processes.LOOK_UP_SECONDS)) and self._process.poll() is not None:
+                raise self._ended()
+            if len(pipes.output) > limits.ANSWER_BYTES + len(b"\r\n"):
+                raise Misframed(f"the answer is longer than {limits.ANSWER_BYTES // limits.MIB} MiB")
         return line
 
-    def _send(self, unsent: memoryview) -> memoryview:
-        try:
-            unsent = unsent[os.write(self._stdin.fileno(), unsent[:_CHUNK]) :]
-        except BrokenPipeError:
-            raise self._ended() from None
-        if not unsent:
-            self._selector.unregister(self._stdin)
-        return unsent
-
-    def _receive(self) -> None:
-        chunk = os.read(self._stdout.fileno(), _CHUNK)
-        if not chunk:
-            raise self._ended()
-        self._received += chunk
-        if len(self._received) > limits.ANSWER_BYTES + len(b"\r\n"):
-            raise Unreadable(f"the answer is longer than {limits.ANSWER_BYTES // limits.MIB} MiB")
-
     def _take_line(self) -> bytes | None:
-        while (end := self._received.find(b"\n", self._searched)) >= 0:
-            line = bytes(self._received[:end])
-            del self._received[: end + 1]
+        received = self._pipes.output
+        while (end := received.find(b"\n", self._searched)) >= 0:
+            line = bytes(received[:end])
+            del received[: end + 1]
             self._searched = 0
             if line.strip():  # The contract leaves blank lines open.
                 return line
-        self._searched = len(self._received)
+        self._searched = len(received)
         return None
+
+    def _overdue(self) -> Overdue:
+        pipes, written = self._pipes, bytes(self._pipes.output)
+        if not (written.strip() or pipes.unsent):
+            # Most programs flush as they exit, which shows an answer that was sitting in a buffer.
+            pipes.end_input()
+            processes.read_to_end(self._process, pipes, _EXIT_SECONDS)
+        return framing.overdue(self._timeout, written, bytes(pipes.output))
 
     def _ended(self) -> Unreadable:
         try:
-            return Unreadable(
-                f"the process {processes.describe_exit(self._process.wait(1))} without answering"
-            )
+            ending = processes.describe_exit(self._process.wait(_EXIT_SECONDS))
         except subprocess.TimeoutExpired:
-            return Unreadable("the process closed its standard streams without answering")
-
-    def _read_stderr(self) -> bool:
-        chunk = os.read(self._stderr.fileno(), _CHUNK)
-        self._tail = (self._tail + chunk)[-limits.STDERR_TAIL_BYTES :]
-        return bool(chunk)
-
-    def _drain_stderr(self) -> None:
-        with contextlib.suppress(BlockingIOError):
-            for _ in range(16):  # Bounded, since the process may never stop writing.
-                self._read_stderr()
+            ending = "closed its standard streams"
+        return framing.unended(bytes(self._pipes.output)) or Unreadable(
+            f"the process {ending} without answering{self._advice if self._requests == 1 else ''}"
+        )
 
     def stderr_tail(self) -> str:
-        return self._tail.decode(errors="replace")
+        return self._pipes.log.decode(errors="replace")
 
     def close(self) -> None:
-        self._selector.close()
-        self._stdin.close()
-        processes.stop(self._process, patience=1.0 if self._alive else 0)
-        self._stdout.close()
-        self._stderr.close()
+        self._pipes.end_input()
+        processes.stop(self._process, patience=_EXIT_SECONDS if self._alive else 0)
+        self._pipes.close()
 
 
 def _read_response(response: Any, request_id: int | str | None) -> Answer:
     """`request_id` is None for a request so malformed that it has none."""
     if not isinstance(response, dict) or response.get("jsonrpc") != "2.0":
-        raise Unreadable(f"the answer is not a JSON-RPC 2.0 response: {encode(response)[:120]!r}")
+        raise Misframed(f"the answer is not a JSON-RPC 2.0 response: {encode(response)[:120]!r}")
     if ("result" in response) == ("error" in response):
-        raise Unreadable("the answer must have either `result` or `error`")
+        raise Misframed("the answer must have either `result` or `error`")
     answered = response.get("id")
     if answered != request_id or isinstance(answered, bool):
-        raise Unreadable(f"the answer has the id {encode(answered)[:60]!r}, not {encode(request_id)!r}")
+        raise Misframed(f"the answer has the id {encode(answered)[:60]!r}, not {encode(request_id)!r}")
     if "result" in response:
         return Result(response["result"])
     error = response["error"] if isinstance(response["error"], dict) else {}

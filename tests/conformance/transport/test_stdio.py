@@ -9,15 +9,17 @@ import psutil
 import pytest
 
 from conformance import limits
+from conformance.engine.harness import Harness, Scratch
 from conformance.engine.session import open_session
 from conformance.errors import Blocked
+from conformance.model.world import World
 from conformance.transport import Death, Message, Refusal, Result
 from conformance.transport.stdio import CommandTarget
 
 PRELUDE = """
 import json, os, subprocess, sys, time
 def say(text): sys.stdout.buffer.write(text if isinstance(text, bytes) else text.encode()); sys.stdout.flush()
-def answer(**members): say(json.dumps({"jsonrpc": "2.0", "id": 1} | members) + "\\n")
+def answer(**members): sys.stdout.flush(); say(json.dumps({"jsonrpc": "2.0", "id": 1} | members) + "\\n")
 input()
 """
 HANDSHAKE = Message("handshake", {})
@@ -51,8 +53,7 @@ def is_gone(pid):
         ("os.kill(os.getpid(), 9)", "the process was killed by signal 9 without answering"),
         ("os.close(1); time.sleep(60)", "closed its standard streams"),
         ('say(\'{"jsonrpc": "2.0"\')', "exited with 0 without answering"),
-        ("say('Starting up\\n'); answer(result={})", "not JSON in UTF-8: 'Starting up'"),
-        ("say(b'\"\\xff\"\\n')", "not JSON in UTF-8"),
+        ('say(b\'{"result": "\\xff"}\\n\')', "not JSON in UTF-8"),
         ("answer(result=float('nan'))", "not JSON in UTF-8"),
         ('say(\'{"name": "bare"}\\n\')', "not a JSON-RPC 2.0 response"),
         ("answer()", "either `result` or `error`"),
@@ -70,6 +71,61 @@ def test_an_unreadable_answer_is_a_death(script, cause):
     answer, _ = ask(script)
     assert isinstance(answer, Death) and not answer.is_hang
     assert cause in answer.cause
+    assert answer.misbehaviour == (None if "without answering" in answer.cause else "unreadable-answer")
+
+
+RESPONSE = "json.dumps({'jsonrpc': '2.0', 'id': 1, 'result': {}}"
+LOGS = ("logs-on-stdout", "log to standard error")
+
+
+@pytest.mark.parametrize(
+    ("script", "misbehaviour", "advice"),
+    [
+        ("say('Starting up\\n'); answer(result={})", "logs-on-stdout", "'Starting up'"),
+        ("say('[INFO] ready\\n'); answer(result={})", *LOGS),
+        ("say('working... '); answer(result={})", *LOGS),
+        ("print({'debug': True}); answer(result={})", *LOGS),
+        ("print(3); answer(result={})", *LOGS),
+        ("print(json.dumps({'level': 30, 'msg': 'ready'})); answer(result={})", *LOGS),
+        ("print(json.dumps({'jsonrpc': '2.0', 'method': 'log'})); answer(result={})", *LOGS),
+        (f"print({RESPONSE}, indent=2))", "answer-not-one-line", "on one line"),
+        (f"print({RESPONSE}, separators=(',\\r\\n', ':')))", "answer-not-one-line", "on one line"),
+        ("say('Content-Length: 2\\r\\n\\r\\n{}')", "answer-not-one-line", "without headers"),
+        ("say('\\ufeff'); answer(result={})", "byte-order-mark", "UTF-8 without one"),
+        (f"say(({RESPONSE}) + '\\n').encode('utf-16'))", "byte-order-mark", "UTF-8 without one"),
+        (f"say({RESPONSE}))", "answer-not-ended", "line feed"),
+        ("print({'jsonrpc': '2.0', 'id': 1, 'result': None})", "unreadable-answer", "not JSON"),
+    ],
+)
+def test_ordinary_misbehaviour_is_named(script, misbehaviour, advice):
+    answer, _ = ask(script)
+    assert answer.misbehaviour == misbehaviour and advice in answer.cause
+
+
+@pytest.mark.parametrize(
+    ("script", "misbehaviour", "advice"),
+    [
+        (f"say({RESPONSE}))", "answer-not-ended", "line feed"),
+        (f"print({RESPONSE}))", "answer-not-ended", "flush standard output"),
+        (f"say({RESPONSE})[:20])", "answer-not-ended", "flush standard output"),
+        ("say('working...')", *LOGS),
+    ],
+)
+def test_an_answer_that_is_waited_for_in_vain_is_named(script, misbehaviour, advice):
+    with closing(target(f"answer(result=0); input(); {script}; sys.stdin.read()").connect({})) as connection:
+        assert connection.ask(HANDSHAKE) == Result(0)
+        connection._timeout = 0.5  # Only now, so that a slow start is no hang.
+        answer = connection.ask(HANDSHAKE)
+    assert answer.is_hang and answer.misbehaviour == misbehaviour and advice in answer.cause
+
+
+def test_misbehaviour_at_a_later_handshake_keeps_its_name():
+    scratch = Scratch.make(target("print('Welcome'); answer(result={})"))
+    try:
+        answer, _, _ = Harness(scratch).ask(World(), Message("plan", {}))
+    finally:
+        scratch.clear()
+    assert answer.misbehaviour == "logs-on-stdout" and "did not shake hands" in answer.cause
 
 
 @pytest.mark.parametrize(
@@ -123,12 +179,37 @@ def test_a_missing_command_blocks():
     ("script", "message"),
     [
         ("sys.exit('no licence')", r"no handshake: the process exited with 1 .* \(no licence\)"),
+        ("print('Welcome'); answer(result={})", "no handshake: .*'Welcome'.*log to standard error"),
         ("answer(error={'code': 1, 'message': 'who?'})", r"no handshake: it was refused: who\?"),
     ],
 )
 def test_no_handshake_blocks(script, message):
     with pytest.raises(Blocked, match=message), open_session(target(script)):
         pass
+
+
+@pytest.mark.parametrize(
+    ("command", "text", "cause"),
+    [
+        ("./run.sh", "#!/bin/sh\r\nexec cat\r\n", "CRLF"),
+        ("./run.sh", "#!/usr/bin/env sh\r\nexec cat\r\n", "CRLF"),
+        ("./run.sh", "#!/bin/sh -e\r\nexec cat\r\n", "CRLF"),
+        ("sh run.sh", "set -e\r\nexec cat\r\n", "CRLF"),
+        ("./run.sh", "\ufeff#!/bin/sh\nexec cat\n", "byte-order mark"),
+        ("./run.sh", "#!/no/such/shell\n", "its first line names '/no/such/shell', which does not exist"),
+    ],
+)
+def test_a_script_that_cannot_run_as_it_was_saved_is_named(tmp_path, command, text, cause):
+    (tmp_path / "run.sh").write_bytes(text.encode())
+    (tmp_path / "run.sh").chmod(0o755)
+    with pytest.raises(Blocked, match=cause), open_session(CommandTarget(tuple(command.split()), tmp_path)):
+        pass
+
+
+def test_a_script_with_crlf_that_works_is_left_alone(tmp_path):
+    (tmp_path / "run.py").write_text(PRELUDE + "answer(result=1)", newline="\r\n")
+    with open_session(CommandTarget((sys.executable, "-S", "run.py"), tmp_path)) as session:
+        assert session.handshake == 1
 
 
 @pytest.mark.parametrize("leaves_the_group", [False, True])
