@@ -3,11 +3,12 @@
 import os
 import secrets
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from pathlib import Path
 
 from conformance import limits
+from conformance.engine import leftovers
 from conformance.errors import Blocked
 from conformance.model import effects
 from conformance.model import steps as s
@@ -15,7 +16,7 @@ from conformance.model.settings import CI_VARIABLE, REPOSITORY_VARIABLE
 from conformance.model.world import World
 from conformance.transport import Answer, Connection, Death, Message, Result, Target, processes
 from conformance.workspace.builder import Workspace
-from conformance.workspace.scratch import make_scratch, remove
+from conformance.workspace.scratch import make_scratch
 
 # The suite may itself run under pytest, whose settings must not reach the tests of a workspace.
 _PYTEST_VARIABLES = ("PYTEST_ADDOPTS", "PYTEST_PLUGINS", "PYTEST_CURRENT_TEST", "PYTEST_XDIST_")
@@ -33,16 +34,14 @@ class Scratch:
     """Digits in every workspace id, which tell the run's own entries in a folder of the user's."""
 
     @classmethod
-    def make(cls, target: Target) -> "Scratch":
-        return cls(target, make_scratch(), str(10**11 + secrets.randbelow(9 * 10**11)))
+    def make(cls, target: Target, parent: Path | None = None) -> "Scratch":
+        leftovers.clear_abandoned()
+        scratch = cls(target, make_scratch(parent), str(10**11 + secrets.randbelow(9 * 10**11)))
+        leftovers.hold(scratch.folder, scratch.token, target.workspaces)
+        return scratch
 
     def clear(self) -> None:
-        processes.kill_marked(str(self.folder))
-        if self.target.workspaces:
-            for prefix in ("", "w"):
-                for path in self.target.workspaces.glob(f"{prefix}{self.token}*"):
-                    remove(path)
-        remove(self.folder)
+        leftovers.clear(self.folder, self.token, self.target.workspaces)
 
 
 class Harness:
@@ -107,7 +106,7 @@ class Harness:
             if message.method != "handshake":
                 greeting = connection.ask(Message("handshake", {}))
                 if isinstance(greeting, Death):
-                    answer = Death(f"a fresh process did not shake hands: {greeting.cause}", greeting.is_hang)
+                    answer = replace(greeting, cause=f"a fresh process did not shake hands: {greeting.cause}")
         self._connections[key] = connection  # The last used is the last to be closed.
         asked = time.monotonic()
         answer = answer or connection.ask(message)

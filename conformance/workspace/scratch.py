@@ -14,6 +14,7 @@ from conformance.errors import Blocked, NotCovered
 from conformance.model.paths import is_utf8, to_bytes
 from conformance.model.world import World
 
+PREFIX = "conformance-"
 _MEMORY = Path("/dev/shm")
 _ROOM_NEEDED = 512 * limits.MIB
 
@@ -24,7 +25,13 @@ def make_scratch(parent: Path | None = None) -> Path:
         runs_programs = not os.statvfs(_MEMORY).f_flag & getattr(os, "ST_NOEXEC", 0)
         if runs_programs and shutil.disk_usage(_MEMORY).free > _ROOM_NEEDED:
             parent = _MEMORY
-    return Path(tempfile.mkdtemp(prefix="conformance-", dir=parent)).resolve()
+    return Path(tempfile.mkdtemp(prefix=PREFIX, dir=parent)).resolve()
+
+
+def scratch_parents() -> set[Path]:
+    """Wherever a run in this environment may have made its scratch folder."""
+    parents = [Path(tempfile.gettempdir()), *([] if "TMPDIR" in os.environ else [_MEMORY])]
+    return {parent.resolve() for parent in parents}
 
 
 def remove(path: str | bytes | Path) -> None:
