@@ -1,20 +1,35 @@
-"""Deals batches out to worker processes."""
+"""Deals work out to worker processes, any of which may die at any moment.
 
+Each worker has a pipe of its own and one task at a time. It shares no queue or lock that its death could
+leave half used, and a result that it broke off reads as the end of its pipe.
+"""
+
+import contextlib
 import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Generator, Iterable
-from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
+import traceback
+from collections.abc import Callable, Generator, Iterable
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
+from multiprocessing.connection import Connection
+from queue import SimpleQueue
+from typing import Any, TypeVar
 
 from conformance.engine.batches import Batch
 from conformance.engine.harness import Harness, Scratch
+from conformance.engine.leftovers import clear_abandoned
 from conformance.engine.session import Session
 from conformance.engine.worker import Played, Worker
+from conformance.errors import Blocked, UsageError
 from conformance.model.capabilities import Capabilities
+from conformance.transport.processes import describe_exit
 
-_worker: Worker
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+_CLEARER = "clears up after the parent"
 
 
 def play_all(
@@ -25,45 +40,165 @@ def play_all(
         worker = Worker(session.harness, session.capabilities)
         for number, batch in batches:
             yield number, worker.play(batch, stop_at)
+    else:
+        yield from _deal(_Player(session.scratch, session.capabilities, stop_at), batches, jobs)
+
+
+def map_in_workers(
+    function: Callable[[Item], Outcome], items: Iterable[Item], jobs: int
+) -> Generator[Outcome]:
+    """Like `map`, in order. The function, the items and the results must pickle."""
+    if jobs == 1:
+        yield from map(function, items)
         return
-    others = set(multiprocessing.active_children())
-    # Not forked: this process has threads, and on macOS a fork is unsafe even without them.
-    context = multiprocessing.get_context("spawn")
-    pool = ProcessPoolExecutor(jobs, context, _start_worker, (session.scratch, session.capabilities))
-    waiting = iter(batches)
-    running: dict[Future[Played], int] = {}
+    early: dict[int, Outcome] = {}
+    due = 0
     try:
-        while True:
-            for number, batch in islice(waiting, 2 * jobs - len(running)):
-                running[pool.submit(_play, batch, stop_at)] = number
-            if not running:
-                return
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
-                yield running.pop(future), future.result()
+        with contextlib.closing(_deal(function, enumerate(items), jobs)) as results:
+            for number, outcome in results:
+                early[number] = outcome
+                while due in early:
+                    yield early.pop(due)
+                    due += 1
+    finally:
+        clear_abandoned()  # A killed worker may have had a session of its own.
+
+
+@dataclass
+class _Task:
+    number: int
+    item: Any
+    is_replayed: bool = False
+
+
+def _deal(
+    function: Callable[[Item], Outcome], items: Iterable[tuple[int, Item]], jobs: int
+) -> Generator[tuple[int, Outcome]]:
+    waiting = (_Task(number, item) for number, item in items)
+    replies: SimpleQueue[tuple[_Hand, Any, Exception | None]] = SimpleQueue()
+    busy: dict[_Hand, _Task] = {}
+
+    def hire(task: _Task) -> None:
+        busy[hand := _Hand(replies)] = task
+        hand.give(function, task.item)
+
+    try:
+        for task in islice(waiting, jobs):
+            hire(task)
+        while busy:
+            hand, outcome, error = replies.get()
+            task = busy[hand]
+            if isinstance(error, EOFError | OSError):
+                del busy[hand]
+                hire(_second_try(task, hand.stop()))
+                continue
+            if error:
+                raise error
+            if following := next(waiting, None):
+                busy[hand] = following
+                hand.give(following.item)
+            else:
+                hand.stop()
+                del busy[hand]
+            yield task.number, outcome
     finally:
         # A worker may be in the middle of a long wait. What it started is found by its mark, and killed.
-        for process in set(multiprocessing.active_children()) - others:
-            process.kill()
-        pool.shutdown(cancel_futures=True)
+        for hand in busy:
+            hand.stop()
 
 
-def _start_worker(scratch: Scratch, capabilities: Capabilities) -> None:
-    global _worker
+def _second_try(task: _Task, exit_code: int) -> _Task:
+    if task.is_replayed:
+        name = getattr(task.item, "name", "one task")
+        raise Blocked(
+            f"the suite itself failed: two of its workers died on {name}; the last {describe_exit(exit_code)}"
+        )
+    return _Task(task.number, task.item, is_replayed=True)
+
+
+class _Hand:
+    """The parent's hold on one worker. A thread does the talking, so that no one worker holds up the rest."""
+
+    def __init__(self, replies: "SimpleQueue[tuple[_Hand, Any, Exception | None]]") -> None:
+        self._replies = replies
+        self._talker: threading.Thread | None = None
+        # Not forked: this process has threads, and on macOS a fork is unsafe even without them.
+        context = multiprocessing.get_context("spawn")
+        self._pipe, theirs = context.Pipe()
+        with theirs:
+            # Nothing large goes in here, or `start` would hang on a worker that died before reading it.
+            self._process = context.Process(target=_work, args=(theirs,), daemon=True)
+            self._process.start()
+
+    def give(self, *values: object) -> None:
+        talker = threading.Thread(target=self._talk, args=values, daemon=True)
+        talker.start()
+        self._talker = talker
+
+    def _talk(self, *values: object) -> None:
+        try:
+            for value in values:
+                self._pipe.send(value)
+            outcome, error = self._pipe.recv()
+            self._replies.put((self, outcome, error))
+        except Exception as error:
+            self._replies.put((self, None, error))
+
+    def stop(self) -> int:
+        self._process.kill()
+        self._process.join()
+        if self._talker:
+            self._talker.join()
+        self._pipe.close()
+        return self._process.exitcode or 0
+
+
+def _work(pipe: Connection) -> None:
     # A handler and not SIG_IGN, which the implementation and its tests would inherit.
     signal.signal(signal.SIGINT, lambda *_: None)
-    threading.Thread(target=_clear_up_after_parent, args=(scratch,), daemon=True).start()
-    _worker = Worker(Harness(scratch), capabilities)
+    # A program that held a copy would keep the pipe from ending when this process dies.
+    os.set_inheritable(pipe.fileno(), False)
+    with contextlib.suppress(EOFError, OSError), pipe:
+        function = pipe.recv()
+        while True:
+            pipe.send(_attempt(function, pipe.recv()))
+    # The parent has died, and whichever thread clears up after it must be let finish.
+    for thread in threading.enumerate():
+        if thread.name == _CLEARER:
+            thread.join()
 
 
-def _clear_up_after_parent(scratch: Scratch) -> None:
-    parent = multiprocessing.parent_process()
-    assert parent
-    parent.join()
+def _attempt(function: Callable[[Item], Outcome], item: Item) -> tuple[Outcome | None, Exception | None]:
     try:
-        scratch.clear()
-    finally:
-        os._exit(1)
+        return function(item), None
+    except (Blocked, UsageError) as error:
+        return None, error
+    except Exception as error:  # Put into words here, since it may not pickle and its traceback does not.
+        if os.environ.get("CONFORMANCE_TRACEBACK"):
+            traceback.print_exc()
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        return None, Blocked(f"the suite itself failed: {error!r} in {place.name}")
 
 
-def _play(batch: Batch, stop_at: frozenset[str]) -> Played:
-    return _worker.play(batch, stop_at)
+@dataclass
+class _Player:
+    scratch: Scratch
+    capabilities: Capabilities
+    stop_at: frozenset[str]
+
+    def __call__(self, batch: Batch) -> Played:
+        return self._worker.play(batch, self.stop_at)
+
+    @cached_property
+    def _worker(self) -> Worker:
+        threading.Thread(target=self._clear_up_after_parent, name=_CLEARER, daemon=True).start()
+        return Worker(Harness(self.scratch), self.capabilities)
+
+    def _clear_up_after_parent(self) -> None:
+        parent = multiprocessing.parent_process()
+        assert parent
+        parent.join()
+        try:
+            self.scratch.clear()
+        finally:
+            os._exit(1)
