@@ -1,6 +1,5 @@
 """A whole audit: copy the project, learn what passes, then break one file at a time."""
 
-import secrets
 import tempfile
 import time
 from collections.abc import Callable
@@ -33,8 +32,7 @@ Listener = Callable[[str | Trial], None]
 def audit(request: Request, target: Target, tell: Listener = lambda _: None) -> Audit:
     found, began = Audit(seed=request.seed), time.monotonic()
     # On disk, since a real project may not fit in memory as a generated one does.
-    folder = make_scratch(Path(tempfile.gettempdir()))
-    scratch = Scratch(target, folder, str(10**11 + secrets.randbelow(9 * 10**11)))
+    scratch = Scratch.make(target, Path(tempfile.gettempdir()))
     harness = Harness(scratch)
     try:
         _audit(request, harness, found, began + request.seconds, tell)

@@ -90,4 +90,4 @@ class HttpConnection:
 
 def death_from(error: Unreadable, secrets: Secrets) -> Death:
     sample = f": {secrets.beginning(error.beginning.encode())!r}" if isinstance(error, NotHttp) else ""
-    return Death(f"{error}{sample}", isinstance(error, Overdue))
+    return Death(f"{error}{sample}", isinstance(error, Overdue), error.misbehaviour)
