@@ -6,10 +6,10 @@ import sys
 
 import pytest
 
-from tests.seeded_faults import degenerate_stories, executor_stories, lab, planner_stories
+from tests.seeded_faults import degenerate_stories, executor_stories, lab, large_stories, planner_stories
 
 STORIES = planner_stories.STORIES | executor_stories.STORIES
-NIGHTLY = degenerate_stories.STORIES
+NIGHTLY = degenerate_stories.STORIES | large_stories.STORIES
 
 
 def crashes(seen):

@@ -8,6 +8,7 @@ import pytest
 
 from tests.seeded_faults.executor_stories import EDIT_TWO
 from tests.seeded_faults.lab import accept, execute, forge, hold, look, plan, policy
+from tests.seeded_faults.large_stories import ROOMY, some_tests
 from tests.seeded_faults.planner_stories import EDIT
 
 TANGLE = execute("1>a 1>c c>b b>c 2>b:owns 3>a:guess", limited="z:macro", near="a:3:causal")
@@ -109,3 +110,11 @@ def test_odd_output_is_one_json_line_for_each_request(name):
 )
 def test_another_order_gives_another_reason_that_applies(name, steps, usual, other, seen_by):
     assert [seen_by(seed, steps)[0]["error"]["data"]["reason"] for seed in (None, name)] == [usual, other]
+
+
+@pytest.mark.nightly
+@pytest.mark.parametrize(("name", "limit"), [("full-past-100-tests", 100), ("full-past-its-capacity", 256)])
+def test_a_stated_limit_narrows_up_to_it_and_then_runs_everything(name, limit, seen_by):
+    seen = seen_by(name, [ROOMY, some_tests(limit), execute(), some_tests(limit + 1), execute()])
+    assert len(seen[0]["result"]["selected_tests"]) == limit
+    assert seen[1]["result"]["fallback_reasons"] == ["executor_choice"]
