@@ -1,14 +1,13 @@
 """The `conformance` command. Each subcommand is a module, loaded only when it is used."""
 
-import io
 import signal
-import sys
 from importlib import import_module
 from typing import Any
 
 import click
 
 from conformance import __version__
+from conformance.cli.streams import outlive_readers
 from conformance.errors import Blocked, UsageError
 
 COMMANDS = {
@@ -62,6 +61,5 @@ def main() -> None:
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) is signal.SIG_DFL:
             signal.signal(number, signal.default_int_handler)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    outlive_readers()
     commands(prog_name="conformance")

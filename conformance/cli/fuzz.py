@@ -1,18 +1,14 @@
 """`conformance fuzz`."""
 
 import re
-import secrets
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 import click
 
 from conformance.cli import options
-
-if TYPE_CHECKING:
-    from conformance.engine.saved import SavedCase
-    from conformance.transport import Target
+from conformance.cli.run import filter_options
 
 _UNITS = {"h": 3600, "m": 60, "s": 1, "": 1}
 
@@ -24,7 +20,7 @@ def _parse_duration(_context: click.Context, _option: click.Parameter, text: str
     return sum(float(count) * _UNITS[unit] for count, unit in re.findall(rf"({number}) ?([hms]?)", text))
 
 
-@click.command()
+@click.command(cls=options.Configured)
 @options.with_target
 @click.option(
     "--for", "seconds", required=True, callback=_parse_duration, metavar="TIME", help="Such as 10m."
@@ -38,43 +34,31 @@ def _parse_duration(_context: click.Context, _option: click.Parameter, text: str
 @options.shard_option
 @options.report_option
 @options.registry_option
-def command(
-    target: "Target",
-    seconds: float,
-    corpus: Path,
-    profile: str,
-    seed: int | None,
-    jobs: int,
-    shard: tuple[int, int],
-    folder: Path,
-    extra: Path | None,
-) -> None:
+@filter_options
+def command(seconds: float, corpus: Path, **given: Any) -> None:
     """Replay a corpus, then explore until time is up.
 
     Each distinct failure is shrunk and added to the corpus. Exits with 1 if a rule breaks.
     """
-    from conformance.cli import reporting
+    from conformance.cli import gating, reporting
     from conformance.cli.progress import shown_progress
-    from conformance.engine.corpus import make_corpus, read_corpus
+    from conformance.engine.corpus import make_corpus
     from conformance.engine.fuzz import Fuzz
-    from conformance.engine.run import Options, observe
-    from conformance.registry import load
-    from conformance.report.gate import conclude
+    from conformance.engine.run import Findings, observe
+    from conformance.engine.saved import SavedCase, failure_of
+    from conformance.engine.session import Session
     from conformance.report.terminal import say
 
-    def announce(saved: "SavedCase", path: Path) -> None:
-        say(f"{saved.rule}: {path}", label="NEW", colour="red")
+    def announce(saved: SavedCase, path: Path) -> None:
+        say(f"{failure_of(saved).name}: {path}", label="NEW", colour="red")
 
-    registry = load(extra)
-    reporting.require_profile(registry, profile)
+    def work(session: Session, findings: Findings) -> None:
+        job.review(session, findings)
+        Fuzz(job.registry, job.options, corpus, seconds, progress, announce)(session, findings)
+
     make_corpus(corpus)
-    stored, corpus_hash = read_corpus(corpus)
-    reporting.prepare_folder(folder)
-    seed = secrets.randbelow(10**9) if seed is None else seed
-    asked = Options(profile, seed, frozenset(registry.rules), jobs, shard, corpus=stored)
+    job = gating.prepare(corpus=corpus, no_shrink=False, is_fuzz=True, **given)
+    reporting.prepare_folder(job.folder)
     with shown_progress() as progress:
-        findings = observe(target, Fuzz(registry, asked, corpus, seconds, progress, announce))
-    setup = reporting.setup_for(target, registry, corpus_hash=corpus_hash, shard=shard, is_fuzz=True)
-    sys.exit(
-        reporting.publish(conclude(registry, profile, seed, setup, findings), findings, registry, folder)
-    )
+        findings = observe(job.target, work)
+    sys.exit(reporting.publish(job.conclude(findings), findings, job.registry, job.folder))

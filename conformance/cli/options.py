@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import functools
+import math
 import os
 import re
 import shlex
@@ -25,6 +26,16 @@ FILE = click.Path(dir_okay=False, path_type=Path)
 # -P keeps a module in the user's folder from standing in for one of ours.
 REFERENCE = (sys.executable, "-P", "-m", "reference_executor", "serve")
 
+
+class Number(click.FloatRange):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if math.isnan(number := super().convert(value, param, ctx)):
+            self.fail(f"{value} is not a number.", param, ctx)
+        return number
+
+
+Configured = click.Command
+
 _TARGET_OPTIONS = (
     *(click.option(option, metavar=way.metavar, help=way.help) for option, way in WAYS.items()),
     click.option(
@@ -37,7 +48,7 @@ _TARGET_OPTIONS = (
     click.option("--workspaces", type=EXISTING_FOLDER, help="Put workspaces directly in this folder."),
     click.option(
         "--timeout",
-        type=click.FloatRange(0, 86_400, min_open=True),
+        type=Number(0, 86_400, min_open=True),
         default=limits.CALL_SECONDS,
         metavar="SECONDS",
         help=f"How long one call may take. [default: {limits.CALL_SECONDS:g}]",

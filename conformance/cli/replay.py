@@ -7,46 +7,102 @@ from typing import TYPE_CHECKING
 import click
 
 from conformance.cli import options
+from conformance.cli.run import filter_options
 
 if TYPE_CHECKING:
+    from conformance.engine.result import CaseResult
+    from conformance.engine.saved import SavedCase
+    from conformance.engine.session import Session
     from conformance.transport import Target
 
 
-@click.command()
+@click.command(cls=options.Configured)
 @click.argument("path", metavar="CASE.json", type=options.FILE)
 @options.with_target
+@filter_options
 @click.option("--keep", type=options.FOLDER, help="Leave a copy of the workspace in this folder.")
-def command(path: Path, target: "Target", keep: Path | None) -> None:
+@click.option(
+    "--shrink", is_flag=True, help="Make the case smaller, and write it back. Ctrl-C keeps the gain."
+)
+def command(
+    path: Path,
+    target: "Target",
+    rules: tuple[str, ...],
+    min_confidence: float | None,
+    known_failures: Path | None,
+    keep: Path | None,
+    shrink: bool,
+) -> None:
     """Play a saved case again. This runs the case's tests, so replay only what you would run.
 
     Exits with 1 if a rule breaks.
     """
+    from conformance.cli.gating import read_excuses
     from conformance.cli.reporting import make_folder
-    from conformance.engine.diagnosis import failure_of, root_cause_rank
-    from conformance.engine.saved import read_case, save
+    from conformance.engine.causes import causes_first, is_excused
+    from conformance.engine.saved import failure_of, read_case, save
     from conformance.engine.session import open_session
     from conformance.registry import load
-    from conformance.report.terminal import say, show_failure
+    from conformance.report.explanation import explain
+    from conformance.report.gate import selected_rules
+    from conformance.report.terminal import say, show_explanation
     from conformance.report.text import counted
 
-    saved, rules = read_case(path), load().rules
+    saved, registry = read_case(path), load()
+    selected, excuses = (
+        selected_rules(registry, rules, min_confidence),
+        read_excuses(known_failures, registry),
+    )
     if keep:
         make_folder(keep)
     with open_session(target) as session:
+        saved = _shrunk(session, saved, path) if shrink else saved
         result = session.replay(saved.case, saved.before, keep=keep)
-    failures = [failure_of(save(result, rule)) for rule in result.judgement.findings]
-    for failure in sorted(failures, key=lambda each: (each.rule != saved.rule, root_cause_rank(each))):
-        show_failure(failure, rules[failure.rule], replay=None)
+    seen = (failure_of(save(result, name)) for name in result.judgement.findings)
+    failures = causes_first([each for each in seen if each.rule in selected or each.ending], excuses)
+    for explained in sorted(
+        explain(failures, registry, excuses), key=lambda each: each.rule.id != saved.rule
+    ):
+        show_explanation(explained)
     for gap in sorted(result.history.not_covered):
         say(f"Not covered: {gap}")
     if result.kept:
         say(f"The workspace is in {result.kept}")
-    if failures:
+    if not all(is_excused(failure, excuses) for failure in failures):
         sys.exit(1)
-    calls = len(result.history.calls)
-    if calls:
-        say(f"No rule broke in {counted(calls, 'call')}.", label="PASS", colour="green")
+    if calls := len(result.history.calls):
+        what = "No other rule" if result.judgement.findings else "No rule"
+        say(f"{what} broke in {counted(calls, 'call')}.", label="PASS", colour="green")
     else:
         say(
             "The case has no call that this implementation can be asked.", label="NOT PLAYED", colour="yellow"
         )
+
+
+def _shrunk(session: "Session", saved: "SavedCase", path: Path) -> "SavedCase":
+    from conformance.engine.diagnosis import Search
+    from conformance.engine.saved import failure_of, save
+    from conformance.files import write_json
+    from conformance.report.terminal import say
+
+    result = session.replay(saved.case, saved.before)
+    if (name := _check_to_keep(saved, result)) is None:
+        say(f"The case does not break {saved.rule}, so it is left as it is.")
+        return saved
+    search = Search(session, save(result, name, saved.before), seconds=float("inf"))
+    try:
+        search.run()
+    except KeyboardInterrupt:
+        session.harness.stop_processes()
+    if not failure_of(smaller := search.best()).is_reproduced:
+        return saved
+    write_json(path, smaller)
+    say(f"{path} went from {len(saved.case.steps)} steps to {len(smaller.case.steps)}.")
+    return smaller
+
+
+def _check_to_keep(saved: "SavedCase", result: "CaseResult") -> str | None:
+    found = result.judgement.findings
+    if saved.failure and saved.failure.check in found:
+        return saved.failure.check
+    return next((name for name in found if found[name].rule == saved.rule), None)

@@ -11,6 +11,7 @@ from conformance.engine.run import Findings
 from conformance.errors import UsageError
 from conformance.registry.model import Registry
 from conformance.report.certificate import obstacle
+from conformance.report.claim import claim
 from conformance.report.folder import CERTIFICATE, withdraw_report, write_report
 from conformance.report.model import Report, Setup
 from conformance.report.terminal import say, show_report
@@ -45,6 +46,7 @@ def make_folder(folder: Path) -> None:
 def prepare_folder(folder: Path) -> None:
     """Fails before the run, and not after it, if the report has nowhere to go."""
     make_folder(folder)
+    claim(folder)
     withdraw_report(folder)
 
 

@@ -14,16 +14,21 @@ rule_option = click.option(
     "--rule", "rules", multiple=True, metavar="ID", help="Judge only this rule, or such as 'plan.*'."
 )
 confidence_option = click.option(
-    "--min-confidence", type=click.FloatRange(0, 1), help="Judge only rules this well founded."
+    "--min-confidence", type=options.Number(0, 1), help="Judge only rules this well founded."
 )
+
+
+def filter_options(function: options.Command) -> options.Command:
+    excuses = click.option("--known-failures", type=options.FILE, help="Excuse the checks in this file.")
+    return rule_option(confidence_option(excuses(function)))
+
+
 _GATE_OPTIONS = (
     options.with_target,
     options.profile_option,
     click.option("--seed", type=int, help="The same seed draws the same cases. [default: a fresh one]"),
     options.report_option,
-    rule_option,
-    confidence_option,
-    click.option("--known-failures", type=options.FILE, help="Excuse the rules in this file."),
+    filter_options,
     options.shard_option,
     click.option("--no-shrink", is_flag=True, help="Save failing cases as they were drawn."),
     click.option("--corpus", type=options.FOLDER, help="Replay the cases in this folder first."),
@@ -38,7 +43,7 @@ def gate_options(function: options.Command) -> options.Command:
     return function
 
 
-@click.command()
+@click.command(cls=options.Configured)
 @gate_options
 @options.jobs_option
 @click.option("--fail-fast", is_flag=True, help="Stop at the first broken rule.")

@@ -7,8 +7,7 @@ from pathlib import Path
 import msgspec
 
 from conformance.engine.batches import Stored
-from conformance.engine.diagnosis import annotated, failure_of
-from conformance.engine.saved import SavedCase, read_case
+from conformance.engine.saved import SavedCase, annotated, failure_of, read_case
 from conformance.errors import UsageError
 from conformance.files import write_json
 

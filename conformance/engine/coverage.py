@@ -4,6 +4,7 @@ import math
 
 from msgspec import Struct, field
 
+from conformance.contract import ROLE_OF_METHOD
 from conformance.engine.result import CaseResult
 from conformance.generate.scenarios.over_http import SURFACE
 from conformance.model.expected.running import ecosystem_of
@@ -24,6 +25,10 @@ class Coverage(Struct):
     exercised: Table = field(default_factory=dict)
     """Cases, by rule and state."""
     broken: Table = field(default_factory=dict)
+    checks: Table = field(default_factory=dict)
+    """Cases, by check and whether it `held` or `broke`."""
+    tried: Table = field(default_factory=dict)
+    """The `calls` that put each role, mode and ecosystem to the test."""
     selection: Table = field(default_factory=dict)
     """By `mode/ecosystem`, over the calls that could have narrowed."""
     latency: Table = field(default_factory=dict)
@@ -52,30 +57,36 @@ class Coverage(Struct):
             _count(self.played, result.case.scenario, state)
         for table, rows in (
             (self.exercised, result.judgement.exercised),
-            (self.broken, result.judgement.findings),
+            (self.broken, result.judgement.broken_rules),
             (self.not_covered, history.not_covered),
             (self.left_open, history.doubts),
         ):
             for row in rows:
                 _count(table, row, state)
+        for name in result.judgement.reached:
+            _count(self.checks, name, "broke" if name in result.judgement.findings else "held")
         for call in history.calls:
+            for name in _put_to_the_test(call):
+                _count(self.tried, name, "calls")
             _count(self.latency, state, str(round(math.log(max(call.seconds * 1000, 0.001), _BUCKET))))
             if result.case.scenario == SURFACE and not isinstance(result.case.steps[call.step], Baseline):
                 ending = "served" if isinstance(call.answer, Result) else "not served"
                 _count(self.http_surface, call.message.posted_to or call.method, ending)
-            if call.could_narrow and call.outcome:
+            if call.could_narrow and call.selection:
                 self._record_selection(call)
 
     def _record_selection(self, call: Call) -> None:
         truth = call.expected.execution
-        assert truth
-        selected = call.selected.keys() or truth.tests
+        assert truth and call.selection
+        selected = call.selection.tests or truth.tests
         counts = {
             "chances": 1,
             "narrowed": int(call.narrows),
             "tests": len(truth.tests),
             "selected": len(selected),
         }
+        if call.breaks:
+            counts |= {"breaking_chances": 1, "breaking_narrowed": int(call.narrows)}
         needed = truth.graph.uncertain if truth.graph else call.breaks and {*call.breaks, *truth.changed}
         if needed:
             counts |= {
@@ -86,8 +97,8 @@ class Coverage(Struct):
             _count(self.selection, f"{truth.mode}/{ecosystem_of(call.world)}", column, count)
 
     def selection_total(self, column: str, within: str | None = None) -> int:
-        """`within` is a mode or an ecosystem."""
-        rows = (cells for row, cells in self.selection.items() if within is None or within in row.split("/"))
+        """`within` is a mode, an ecosystem, or both as a row has them."""
+        rows = (cells for row, cells in self.selection.items() if within in (None, row, *row.split("/")))
         return sum(cells.get(column, 0) for cells in rows)
 
     def latency_ms(self, share: float, state: str | None = None) -> float | None:
@@ -99,6 +110,16 @@ class Coverage(Struct):
             if remaining <= 0:
                 return round(_BUCKET**bucket, 2)
         return None
+
+
+def _put_to_the_test(call: Call) -> list[str]:
+    if call.expected.must_refuse or call.method not in ROLE_OF_METHOD:
+        return []
+    truth, running = call.expected.execution, call.expected.running
+    # With a supplied analysis and no run, the project's language makes no difference.
+    uses_runner = truth and (truth.mode == "own" or (running and running.suite))
+    names = (ROLE_OF_METHOD[call.method], truth and truth.mode, uses_runner and ecosystem_of(call.world))
+    return [name for name in names if isinstance(name, str)]
 
 
 def _count(table: Table, row: str, column: str, count: int = 1) -> None:

@@ -1,107 +1,111 @@
 """Turns sightings into failures that replay: confirmed in a fresh process, shrunk, root causes first."""
 
 import time
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Collection, Iterator
 
 from msgspec.structs import replace
 
 from conformance.engine.batches import without_checks
+from conformance.engine.causes import CACHE_RULE, causes_first, root_causes
 from conformance.engine.result import CaseResult, run_case
-from conformance.engine.saved import Failure, SavedCase, save
+from conformance.engine.saved import Failure, SavedCase, annotated, failure_of, save
 from conformance.engine.session import Session
 from conformance.engine.shrink import fewest, shrink
 from conformance.errors import Blocked
 from conformance.model.case import Case
 
-_CACHE_RULE = "protocol.workspace"
 # A fault that depends on a hash seed or the clock does not show every time.
 _CONFIRMATIONS = 3
 
 
-def failure_of(saved: SavedCase) -> Failure:
-    assert saved.failure, "only a case that a user wrote lacks one"
-    return saved.failure
-
-
-def annotated(saved: SavedCase, **fields: Any) -> SavedCase:
-    return replace(saved, failure=replace(failure_of(saved), **fields))
-
-
-def root_cause_rank(failure: Failure) -> tuple[bool, bool, int]:
-    """A rule that breaks alone is more likely the cause than one that only breaks beside others."""
-    return failure.ending is None, failure.rule != _CACHE_RULE, len(failure.also_breaks)
-
-
-def diagnose_all(session: Session, sightings: list[SavedCase], seconds: float) -> Iterator[SavedCase]:
-    """One sighting for each rule. `seconds` is the budget for them all."""
+def diagnose_all(
+    session: Session, sightings: dict[str, SavedCase], seconds: float, excuses: Collection[str]
+) -> Iterator[SavedCase]:
+    """`sightings` has one for each check. `seconds` is the budget for them all."""
     deadline = time.monotonic() + seconds
-    waiting = sorted(sightings, key=lambda saved: root_cause_rank(failure_of(saved)))
+    waiting = causes_first([failure_of(saved) for saved in sightings.values()], excuses)
+    roots = root_causes(waiting)
     while waiting:
-        # The first are the likeliest causes, and their small cases often show the other rules too.
-        share = (deadline - time.monotonic()) / min(len(waiting), 2)
-        saved, result = diagnose(session, waiting.pop(0), share)
-        yield saved
-        for other in [other for other in waiting if result and other.rule in result.judgement.findings]:
-            assert result
+        # The first are the likeliest causes, and their small cases often show the other checks too.
+        causes_left, seen = sum(roots[each.name] == each.name for each in waiting), waiting.pop(0)
+        share = (deadline - time.monotonic()) / min(causes_left, 2) if causes_left and seconds else None
+        search = Search(session, sightings[seen.name], share)
+        try:
+            search.run()
+        finally:
+            yield (saved := search.best())
+        for other in [other for other in waiting if search.confirmed and _shows(search.confirmed, other)]:
+            assert search.confirmed
             waiting.remove(other)
-            found = failure_of(other)
-            shared = save(result, other.rule, saved.before)
-            yield annotated(shared, after_cases=found.after_cases, is_shrunk=failure_of(saved).is_shrunk)
+            yield search.noted(save(search.confirmed, other.name, saved.before), other)
 
 
-def diagnose(session: Session, sighting: SavedCase, seconds: float) -> tuple[SavedCase, CaseResult | None]:
-    seen = failure_of(sighting)
-    case = without_checks(
-        replace(sighting.case, steps=sighting.case.steps[: sighting.exchanges[-1]["step"] + 1])
-    )
-    # Confirming a hang would mean waiting it out again.
-    if seen.ending == "hang" or session.has_lost_its_server():
-        return replace(sighting, case=case, before=()), None
-    search = _Search(session, seen, time.monotonic() + seconds)
-    before: tuple[Case, ...] = ()
-    if not any(search.fails_afresh(case) for _ in range(_CONFIRMATIONS)):
-        before = tuple(map(without_checks, sighting.before))
-        if not (before and search.fails_afresh(case, before)):
-            return annotated(replace(sighting, case=case, before=before), is_reproduced=False), None
-        before = tuple(
-            fewest(before, lambda kept: search.has_time() and search.fails_afresh(case, tuple(kept)))
-        )
-    # Trying on the running process is much faster, and enough unless what it remembers matters.
-    if before or not search.has_time() or not search.fails_afresh(shrink(case, search.fails)):
-        shrink(case, lambda smaller: search.has_time() and search.fails_afresh(smaller, before))
-    assert search.confirmed
-    saved = save(search.confirmed, seen.rule, before)
-    return annotated(saved, after_cases=seen.after_cases, is_shrunk=seconds > 0), search.confirmed
+def _shows(result: CaseResult, seen: Failure) -> bool:
+    """A case that more could explain shows another fault, which may even be excused."""
+    finding = result.judgement.findings.get(seen.name)
+    return finding is not None and {*finding.verdict.follows} <= {*seen.follows}
 
 
-class _Search:
-    def __init__(self, session: Session, seen: Failure, deadline: float) -> None:
-        self._session, self._seen, self._deadline = session, seen, deadline
-        self._second_opinion = seen.rule == _CACHE_RULE
+class Search:
+    """For the smallest case that fails as the sighting did. Without `seconds`, it only confirms."""
+
+    def __init__(self, session: Session, sighting: SavedCase, seconds: float | None) -> None:
+        steps = sighting.case.steps[: sighting.exchanges[-1]["step"] + 1]
+        self._sighting = replace(sighting, case=without_checks(replace(sighting.case, steps=steps)))
+        self._session, self._seen = session, failure_of(sighting)
+        self._deadline = None if seconds is None else time.monotonic() + seconds
+        self._second_opinion = self._seen.rule == CACHE_RULE
+        self._before: tuple[Case, ...] = ()
+        self._has_ended = self._ran_out = False
         self.confirmed: CaseResult | None = None
         """The latest result that failed in a fresh process."""
 
-    def has_time(self) -> bool:
-        return time.monotonic() < self._deadline
+    def run(self) -> None:
+        case = self._sighting.case
+        # Confirming a hang would mean waiting it out again.
+        if self._seen.ending == "hang" or self._session.has_lost_its_server():
+            self._sighting = replace(self._sighting, before=())
+            return
+        if not any(self._fails_afresh(case) for _ in range(_CONFIRMATIONS)):
+            before = tuple(map(without_checks, self._sighting.before))
+            if not (before and self._fails_afresh(case, before)):
+                self._sighting = annotated(replace(self._sighting, before=before), is_reproduced=False)
+                return
+            fewest(before, lambda kept: self._has_time() and self._fails_afresh(case, tuple(kept)))
+        # Trying on the running process is much faster, and enough unless what it remembers matters.
+        if self._before or not self._has_time() or not self._fails_afresh(shrink(case, self._fails)):
+            shrink(case, lambda smaller: self._has_time() and self._fails_afresh(smaller, self._before))
+        self._has_ended = True
 
-    def fails(self, case: Case) -> bool:
-        if not self.has_time():
+    def best(self) -> SavedCase:
+        """At any moment, so that an interruption loses nothing."""
+        if self.confirmed is None:
+            return self._sighting
+        return self.noted(save(self.confirmed, self._seen.name, self._before), self._seen)
+
+    def noted(self, saved: SavedCase, seen: Failure) -> SavedCase:
+        is_cut = self._deadline is not None and (self._ran_out or not self._has_ended)
+        is_shrunk = self._deadline is not None and not is_cut
+        return annotated(saved, after_cases=seen.after_cases, is_shrunk=is_shrunk, shrinking_ran_out=is_cut)
+
+    def _has_time(self) -> bool:
+        self._ran_out = self._deadline is None or time.monotonic() >= self._deadline
+        return not self._ran_out
+
+    def _fails(self, case: Case) -> bool:
+        if not self._has_time():
             return False
         session = self._session
         try:
-            return self._shows(
-                run_case(case, session.harness, session.capabilities, second_opinion=self._second_opinion)
+            result = run_case(
+                case, session.harness, session.capabilities, second_opinion=self._second_opinion
             )
         except Blocked:
             return False
+        return _shows(result, self._seen)
 
-    def fails_afresh(self, case: Case, before: tuple[Case, ...] = ()) -> bool:
+    def _fails_afresh(self, case: Case, before: tuple[Case, ...] = ()) -> bool:
         result = self._session.replay(case, before, second_opinion=self._second_opinion)
-        if is_shown := self._shows(result):
-            self.confirmed = result
+        if is_shown := _shows(result, self._seen):
+            self.confirmed, self._before = result, before
         return is_shown
-
-    def _shows(self, result: CaseResult) -> bool:
-        finding = result.judgement.findings.get(self._seen.rule)
-        return finding is not None and finding.is_death == (self._seen.ending is not None)

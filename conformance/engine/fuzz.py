@@ -10,16 +10,14 @@ from pathlib import Path
 from conformance import limits
 from conformance.engine import corpus
 from conformance.engine.batches import Batch, batches_of, entries_for
-from conformance.engine.diagnosis import annotated, diagnose, failure_of
+from conformance.engine.causes import is_excused, root_causes
+from conformance.engine.diagnosis import Search
 from conformance.engine.pool import play_all
-from conformance.engine.run import Findings, Options, Progress
-from conformance.engine.saved import SavedCase
+from conformance.engine.run import Findings, Options, Progress, note
+from conformance.engine.saved import SavedCase, annotated, failure_of
 from conformance.engine.session import Session
 from conformance.engine.worker import Played
 from conformance.registry.model import Registry
-
-# One fault can show in many ways. This keeps the corpus, and the time spent shrinking, in proportion.
-_KINDS_PER_RULE = 10
 
 
 @dataclass(frozen=True)
@@ -33,35 +31,40 @@ class Fuzz:
 
     def __call__(self, session: Session, findings: Findings) -> None:
         deadline = time.monotonic() + self.seconds
-        known: set[tuple[str, str]] = set()
         # Every shard replays the whole corpus, or it would add again what another's part of it holds.
         for played in self._play(session, iter(self.options.corpus), findings, deadline=None):
-            for _, sighting in played.sightings:
-                known.add((sighting.rule, failure_of(sighting).kind))
-                if sighting.rule not in findings.failures:
-                    findings.failures[sighting.rule] = diagnose(session, sighting, seconds=0)[0]
-        replayed = {Path(batch.name) for batch in self.options.corpus}
+            for sighting in self._new_among(played, findings):
+                search = Search(session, sighting, seconds=None)
+                search.run()
+                note(findings, search.best(), self.options)
         for played in self._play(session, self._fresh_batches(session), findings, deadline):
-            for _, sighting in played.sightings:
-                key = (sighting.rule, failure_of(sighting).kind)
-                if key in known or sum(rule == sighting.rule for rule, _ in known) >= _KINDS_PER_RULE:
-                    continue
-                findings.failures.setdefault(sighting.rule, sighting)
-                saved = self._shrunk(
-                    session, annotated(sighting, after_cases=findings.coverage.cases), deadline
-                )
-                findings.failures[saved.rule] = saved
-                is_new = (saved.rule, failure_of(saved).kind) not in known
-                known |= {key, (saved.rule, failure_of(saved).kind)}
-                # A file that was not there to replay has just come from another job.
-                if is_new and corpus.files_like(self.folder, saved) <= replayed:
-                    self.announce(saved, corpus.add_to_corpus(self.folder, saved))
+            for sighting in self._new_among(played, findings):
+                self._keep(session, sighting, findings, deadline)
 
-    def _shrunk(self, session: Session, sighting: SavedCase, deadline: float) -> SavedCase:
+    def _new_among(self, played: Played, findings: Findings) -> Iterator[SavedCase]:
+        """Notes every sighting, and gives those that no excuse and no other failure accounts for."""
+        before = dict(findings.failures)
+        for _, sighting in played.sightings:
+            note(findings, annotated(sighting, after_cases=findings.coverage.cases), self.options)
+        roots = root_causes(map(failure_of, findings.failures.values()))
+        for name, saved in list(findings.failures.items()):
+            is_new = name not in before or failure_of(before[name]).follows != failure_of(saved).follows
+            if is_new and roots[name] == name and not is_excused(failure_of(saved), self.options.excused):
+                yield saved
+
+    def _keep(self, session: Session, sighting: SavedCase, findings: Findings, deadline: float) -> None:
         budget = self.registry.profiles[self.options.profile].shrink_seconds / 4
         # A failure found in the last moments is still worth a few seconds.
-        seconds = min(budget, deadline + limits.FUZZ_OVERTIME_SECONDS - time.monotonic())
-        return diagnose(session, sighting, seconds)[0]
+        search = Search(
+            session, sighting, min(budget, deadline + limits.FUZZ_OVERTIME_SECONDS - time.monotonic())
+        )
+        try:
+            search.run()
+        finally:
+            note(findings, saved := search.best(), self.options)
+            # A file that was not there to replay has just come from another job.
+            if corpus.files_like(self.folder, saved) <= {Path(batch.name) for batch in self.options.corpus}:
+                self.announce(saved, corpus.add_to_corpus(self.folder, saved))
 
     def _fresh_batches(self, session: Session) -> Iterator[Batch]:
         registry, options = self.registry, self.options

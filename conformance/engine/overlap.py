@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from conformance.engine.harness import Harness
 from conformance.model.world import World
-from conformance.rules import judge
+from conformance.rules import judge, judge_alone
 from conformance.rules.history import Call, History
 from conformance.workspace.builder import Workspace
 from conformance.workspace.witness import take_witnesses
@@ -39,7 +39,7 @@ def _repeatable(history: History, workspace: Workspace, world: World) -> list[Ca
         and call.result is not None
         and isinstance(call.params, dict)
         and call.params.get("workspace_id") == workspace.id
-        and not (call.is_overlapped or judge(History(history.capabilities, [call])).findings)
+        and not (call.is_overlapped or judge_alone(call, history).findings)
     ]
 
 

@@ -8,7 +8,7 @@ from conformance.engine.runner import Runner
 from conformance.engine.workspaces import Workspaces
 from conformance.model.capabilities import Capabilities
 from conformance.model.case import Case
-from conformance.rules import Judgement, judge
+from conformance.rules import Judgement, judge, judge_alone
 from conformance.rules.history import Call, History
 from conformance.transport.concealment import NO_SECRETS, Secrets
 
@@ -42,7 +42,7 @@ def run_case(
     finally:
         runner.workspaces.clear()
     suspect = next(filter(_may_be_remembered, (found.call for found in judgement.findings.values())), None)
-    if not (second_opinion and suspect):
+    if not (second_opinion and suspect and capabilities.level == "wire"):
         return CaseResult(case, history, judgement, kept, secrets=harness.target.secrets)
     suspect.right_elsewhere = _is_right_elsewhere(suspect, harness, history)
     return CaseResult(
@@ -58,7 +58,7 @@ def _may_be_remembered(call: Call) -> bool:
 
 def _is_right_elsewhere(call: Call, harness: Harness, history: History) -> bool:
     # A rule that compares two calls finds nothing in one, so that would be no sign of a cache.
-    if not judge(History(history.capabilities, [call])).findings:
+    if not judge_alone(call, history).findings:
         return False
     harness.restart(call.world)
     workspaces = Workspaces(harness, call.world.place)
@@ -67,4 +67,4 @@ def _is_right_elsewhere(call: Call, harness: Harness, history: History) -> bool:
         again = workspaces.call(call.step, message, call.world, call.expected)
     finally:
         workspaces.clear()
-    return not judge(History(history.capabilities, [again])).findings
+    return not judge_alone(again, history).findings

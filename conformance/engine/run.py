@@ -3,7 +3,7 @@
 import os
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import accumulate
@@ -11,10 +11,11 @@ from typing import Any
 
 from conformance import limits
 from conformance.engine.batches import Batch, Stored, batches_of, entries_for
+from conformance.engine.causes import cause_among, is_excused
 from conformance.engine.coverage import Coverage
-from conformance.engine.diagnosis import annotated, diagnose_all, failure_of
+from conformance.engine.diagnosis import diagnose_all
 from conformance.engine.pool import play_all
-from conformance.engine.saved import SavedCase
+from conformance.engine.saved import SavedCase, annotated, failure_of
 from conformance.engine.session import Session, open_session
 from conformance.errors import Blocked
 from conformance.model.capabilities import Capabilities
@@ -22,7 +23,7 @@ from conformance.registry.model import Registry
 from conformance.transport import Target
 
 Progress = Callable[[str, int, int, int], None]
-"""Told the phase, the cases played, the cases in all, and the rules broken so far."""
+"""Told the phase, the cases played, the cases in all, and the checks broken so far."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class Options:
     shrink: bool = True
     corpus: tuple[Stored, ...] = ()
     excused: frozenset[str] = frozenset()
+    """Checks, and whole rules."""
 
     def wants(self, sighting: SavedCase) -> bool:
         # No filter hides a crash: the rules that were asked for went unjudged in that case.
@@ -51,10 +53,37 @@ class Findings:
     capabilities: Capabilities = field(default_factory=Capabilities)
     coverage: Coverage = field(default_factory=Coverage)
     failures: dict[str, SavedCase] = field(default_factory=dict)
+    """One for each broken check."""
     stopped: str | None = None
     """Why not every case was played."""
     blocked: str | None = None
     seconds: float = 0.0
+    _sightings: dict[tuple[str, tuple[str, ...]], SavedCase] = field(default_factory=dict)
+
+    def note(self, sighting: SavedCase, excuses: Collection[str]) -> None:
+        """Each check keeps the sighting that is hardest to explain away, so that no excuse hides another bug.
+
+        Among equals that is the earliest, so that it does not depend on which job was quicker.
+        """
+        seen = failure_of(sighting)
+        held = self._sightings.get((seen.name, seen.follows))
+        if held and failure_of(held).after_cases < seen.after_cases:
+            return
+        self._sightings[seen.name, seen.follows] = sighting
+        broken = {name for name, _ in self._sightings}
+
+        def weakness(saved: SavedCase) -> tuple[bool, bool, int, int]:
+            each = failure_of(saved)
+            return (
+                is_excused(each, excuses),
+                bool(cause_among(each, broken)),
+                len(each.follows),
+                each.after_cases,
+            )
+
+        self.failures = {}
+        for saved in sorted(self._sightings.values(), key=weakness):
+            self.failures.setdefault(failure_of(saved).name, saved)
 
 
 def run(
@@ -105,8 +134,8 @@ def play_profile(
 def diagnose_failures(session: Session, registry: Registry, options: Options, findings: Findings) -> None:
     budget = registry.profiles[options.profile].shrink_seconds if options.shrink else 0
     waited = session.harness.waited
-    for saved in diagnose_all(session, list(findings.failures.values()), budget):
-        findings.failures[saved.rule] = saved
+    for saved in diagnose_all(session, dict(findings.failures), budget, options.excused):
+        findings.failures[failure_of(saved).name] = saved
     findings.coverage.seconds += session.harness.waited - waited
 
 
@@ -117,7 +146,8 @@ def _play_batches(
     mine = list(enumerate(batches))[index - 1 :: shards]
     total, hangs = sum(batch.count for _, batch in mine), 0
     cases_before = [0, *accumulate(batch.count for batch in batches)]
-    stop_at = options.rules - options.excused if options.fail_fast else frozenset()
+    # A worker does not know what is excused, so with excuses it plays its batch out.
+    stop_at = options.rules if options.fail_fast and not options.excused else frozenset()
     progress("playing", 0, total, 0)
     with closing(play_all(session, mine, min(options.jobs, len(mine)) or 1, stop_at)) as results:
         for number, played in results:
@@ -129,7 +159,8 @@ def _play_batches(
             if played.gave_up or hangs >= limits.DEATHS_IN_A_ROW:
                 findings.stopped = "the implementation kept crashing or hanging"
                 return
-            if options.fail_fast and findings.failures.keys() - options.excused:
+            failures = map(failure_of, findings.failures.values())
+            if options.fail_fast and not all(is_excused(each, options.excused) for each in failures):
                 findings.stopped = "a rule broke, and --fail-fast was given"
                 return
             if played.hangs:
@@ -137,7 +168,5 @@ def _play_batches(
 
 
 def note(findings: Findings, sighting: SavedCase, options: Options) -> None:
-    """Keeps each rule's earliest sighting, so that the failure does not depend on which job was quicker."""
-    seen, held = failure_of(sighting), findings.failures.get(sighting.rule)
-    if options.wants(sighting) and (held is None or seen.after_cases < failure_of(held).after_cases):
-        findings.failures[sighting.rule] = sighting
+    if options.wants(sighting):
+        findings.note(sighting, options.excused)

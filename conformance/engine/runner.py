@@ -7,6 +7,7 @@ from typing import Any
 from conformance.contract import ROLE_OF_METHOD
 from conformance.engine import requests
 from conformance.engine.harness import Harness
+from conformance.engine.locales import missing_locales
 from conformance.engine.overlap import overlap
 from conformance.engine.workspaces import Workspaces
 from conformance.errors import Blocked, NotCovered
@@ -19,9 +20,10 @@ from conformance.model.expected.plan import right_plan
 from conformance.model.expected.request import Expected, Planned, Setting, expect
 from conformance.model.paths import to_bytes
 from conformance.model.world import World
+from conformance.rules import judge_alone
 from conformance.rules.history import Call, History
 from conformance.rules.neutrality import differs_by_side
-from conformance.rules.plan import agrees_in_substance
+from conformance.rules.plans import agrees_in_substance
 from conformance.transport import Death, Message
 from conformance.workspace.evidence import FACTS
 
@@ -48,6 +50,7 @@ class Runner:
         self._frozen: World | None = None
         self._plans: dict[str, Planned] = {}
         self._own_hashes: dict[str, dict[str, Any]] = {}
+        self._planning_calls: dict[str, Call] = {}
         self._step = 0
 
     def play(self, case: Case) -> History:
@@ -113,6 +116,11 @@ class Runner:
             self.workspaces.twin(step)
         elif isinstance(step, s.Replace):
             self.workspaces.current.empty()
+        elif isinstance(step, s.SetEnvironment):
+            gaps = (
+                f"the locale {name}, which this machine lacks" for name in missing_locales(step.variables)
+            )
+            self.history.not_covered.update(gaps)
         effects.apply(self._world, step)
         self._frozen = None
 
@@ -146,6 +154,8 @@ class Runner:
         names_a_remote = base and world.resolve(base) is not world.without_remotes().resolve(base)
         call = self._contrast(self._message("plan", params, step), is_fair=not names_a_remote)
         due, given = call.expected.plan, call.result
+        if step.name:
+            self._planning_calls[step.name] = call
         if step.name and due and given and agrees_in_substance(due, given):
             self._own_hashes[step.name] = {
                 due[key]: given[key] for key in _HASHES if due[key] and key in given
@@ -177,7 +187,13 @@ class Runner:
             if (call.result or {}).get("reasons") == expected.reasons or call.damage:
                 return
             self.history.calls.pop()
-        self._record(message, self._now, expected)
+        call = self._record(message, self._now, expected)
+        if self._capabilities.has("planner") and expected.plan and judge_alone(call, self.history).findings:
+            # A consumer shares its planner's view of the changes, and so its planner's faults.
+            params = {key: value for key, value in message.params.items() if key != "outcome"}
+            fresh = self._call(Message("plan", params), self._now)
+            self.history.calls.pop()
+            call.grounds = tuple(filter(None, (fresh, self._planning_calls.get(step.plan))))
 
     def _send(self, step: s.Send) -> None:
         if step.method is None and step.line is not None:

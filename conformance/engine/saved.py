@@ -1,12 +1,11 @@
 """A failure as it is stored: the case that replays it, and what was seen."""
 
 import json
-import re
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from conformance import limits
 from conformance.engine.result import CaseResult
@@ -15,15 +14,14 @@ from conformance.files import parse, read_json
 from conformance.model import steps as s
 from conformance.model.case import Case
 from conformance.model.ecosystem import ecosystems
-from conformance.model.paths import POLICY_FILE
 from conformance.rules import Finding
 from conformance.rules.history import Call
-from conformance.rules.rule import Broken
 from conformance.transport import Death, Refusal, Result
 from conformance.transport.concealment import Secrets
 from conformance.workspace.evidence import FACTS
 
 FORMAT_VERSION = 1
+_REQUEST_CHARACTERS = 300
 
 
 class Link(Struct, frozen=True):
@@ -34,9 +32,14 @@ class Link(Struct, frozen=True):
 
 class Failure(Struct, frozen=True, kw_only=True):
     rule: str
+    check: str = ""
+    """The way in which the rule broke, as `rule/name`. Failures from before there were checks have none."""
+    follows: tuple[str, ...] = ()
+    """Checks whose fault, if the implementation has it, would explain this one too."""
     fact: str
     kind: str
-    """The fact without its names and numbers. Two failures of one rule are distinct if this differs."""
+    """Two failures of one rule are distinct if this differs."""
+    request: str = ""
     scenario: str
     state: str
     ending: str | None = None
@@ -53,8 +56,19 @@ class Failure(Struct, frozen=True, kw_only=True):
     after_cases: int = 0
     """How many cases of the run it took to find."""
     is_shrunk: bool = False
+    shrinking_ran_out: bool = False
     is_reproduced: bool = True
     """Whether the case failed again in a fresh process."""
+    is_further: bool = False
+    """In a report: an earlier failure is of the same rule, and has the file that is named for the rule."""
+
+    @property
+    def name(self) -> str:
+        return self.check or self.rule
+
+    @property
+    def file(self) -> str:
+        return f"failures/{self.name.replace('/', '.') if self.is_further else self.rule}.json"
 
 
 class SavedCase(Struct, frozen=True, kw_only=True):
@@ -82,14 +96,21 @@ def read_case(path: Path) -> SavedCase:
     return saved
 
 
-def save(result: CaseResult, rule: str, before: tuple[Case, ...] = ()) -> SavedCase:
-    finding, conceal = result.judgement.findings[rule], result.secrets.conceal_within
-    seen = finding.broken
-    finding = replace(finding, broken=Broken(*map(conceal, (seen.fact, seen.expected, seen.actual))))
+def failure_of(saved: SavedCase) -> Failure:
+    assert saved.failure, "only a case that a user wrote lacks one"
+    return saved.failure
+
+
+def annotated(saved: SavedCase, **fields: Any) -> SavedCase:
+    return replace(saved, failure=replace(failure_of(saved), **fields))
+
+
+def save(result: CaseResult, check: str, before: tuple[Case, ...] = ()) -> SavedCase:
+    finding = result.judgement.findings[check]
     calls = [*result.history.before(finding.call), finding.call][-limits.SAVED_EXCHANGES :]
     return SavedCase(
         format_version=FORMAT_VERSION,
-        rule=rule,
+        rule=finding.rule,
         case=result.case,
         before=before,
         failure=_describe(result, finding),
@@ -98,7 +119,8 @@ def save(result: CaseResult, rule: str, before: tuple[Case, ...] = ()) -> SavedC
 
 
 def _describe(result: CaseResult, finding: Finding) -> Failure:
-    call, fact = finding.call, finding.broken.fact
+    call, verdict, conceal = finding.call, finding.verdict, result.secrets.conceal_within
+    fact = conceal(verdict.fact)
     plan = call.expected.plan or (call.expected.execution and call.expected.execution.plan) or {}
     step = result.case.steps[call.step]
     analysis = step.analysis if isinstance(step, s.Execute) else None
@@ -106,18 +128,21 @@ def _describe(result: CaseResult, finding: Finding) -> Failure:
     return Failure(
         rule=finding.rule,
         fact=fact if len(fact) <= limits.FACT_CHARACTERS else fact[: limits.FACT_CHARACTERS] + "…",
-        kind=kind_of(finding),
+        check=finding.check,
+        follows=verdict.follows,
+        kind=verdict.check,
+        request=conceal(_request(call)),
         scenario=result.case.scenario,
         state=result.case.state,
         ending=("hang" if call.answer.is_hang else "crash") if isinstance(call.answer, Death) else None,
-        expected=_bounded(finding.broken.expected),
-        actual=_bounded(finding.broken.actual),
+        expected=_bounded(conceal(verdict.expected)),
+        actual=_bounded(conceal(verdict.actual)),
         stderr=call.stderr,
         files=len(call.world.disk.keys() | call.world.head_tree.keys()),
         changed=tuple(file["path"] for file in plan.get("changed_files", ())),
         remotes=len(call.world.remotes),
         graph=tuple(Link(edge.source, _label(edge), edge.target) for edge in edges),
-        also_breaks=tuple(sorted(result.judgement.findings.keys() - {finding.rule})),
+        also_breaks=tuple(sorted(result.judgement.broken_rules - {finding.rule})),
     )
 
 
@@ -125,13 +150,21 @@ def _label(edge: s.Edge) -> str:
     return edge.type + (" (guess)" if edge.basis == "name_heuristic" else "")
 
 
-def kind_of(finding: Finding) -> str:
-    world, fact = finding.call.world, finding.broken.fact[: limits.FACT_CHARACTERS]
-    for name in sorted({*world.disk, *world.head_tree, *world.index, POLICY_FILE}, key=len, reverse=True):
-        fact = re.sub(rf"(?<!\w){re.escape(name)}(?!\w)", "", fact) if name in fact else fact
-    fact = re.sub(r"\(.*\)|'.*'|and \d+ more|[:$].*", "", fact, flags=re.DOTALL)
-    words = (word.rstrip(".,") for word in fact.split())
-    return " ".join(word for word in words if re.fullmatch("[A-Za-z_]+", word))
+def _request(call: Call) -> str:
+    """In one line. The exchanges have all of it."""
+    params = call.params
+    if call.message.raw is not None:
+        return repr(call.message.raw[:200])
+    if isinstance(params, dict):
+        params = {key: _in_brief(value) for key, value in params.items()}
+    text = f"{call.method} {json.dumps(params, ensure_ascii=False)}"
+    return text if len(text) <= _REQUEST_CHARACTERS else text[:_REQUEST_CHARACTERS] + "…"
+
+
+def _in_brief(value: Any) -> Any:
+    if not isinstance(value, dict):
+        return value
+    return {key: value[key] for key in ("strategy", "status", "total_edges") if key in value} | {"…": "…"}
 
 
 def _exchange(call: Call, secrets: Secrets) -> dict[str, Any]:
@@ -144,7 +177,8 @@ def _exchange(call: Call, secrets: Secrets) -> dict[str, Any]:
             answer = {"refusal": _bounded(secrets.conceal_within({"reason": reason, "message": message}))}
         case Death(cause):
             answer = {"no_answer": cause}
-    return {"step": call.step, "request": _bounded(secrets.conceal_within(request)), **answer}
+    side = {"side": call.side} if call.side else {}
+    return {"step": call.step, **side, "request": _bounded(secrets.conceal_within(request)), **answer}
 
 
 def _bounded(value: Any) -> Any:

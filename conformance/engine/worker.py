@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 
 from conformance import limits
 from conformance.engine.batches import Batch
+from conformance.engine.causes import CACHE_RULE
 from conformance.engine.coverage import Coverage
 from conformance.engine.harness import Harness
 from conformance.engine.result import CaseResult, run_case
-from conformance.engine.saved import SavedCase, kind_of, save
+from conformance.engine.saved import SavedCase, save
 from conformance.errors import Blocked
 from conformance.model.capabilities import Capabilities
 from conformance.model.case import Case
@@ -36,18 +37,18 @@ class Worker:
     def play(self, batch: Batch, stop_at: frozenset[str] = frozenset()) -> Played:
         """Ends early at the first case that breaks one of the rules in `stop_at`."""
         played, waited = Played(), self._harness.waited
-        seen: set[tuple[str, str]] = set()
+        seen: set[tuple[str, tuple[str, ...]]] = set()
         for position, case in enumerate(batch.cases()):
             result = self._try(case, batch)
             played.coverage.record(result)
-            for rule, finding in result.judgement.findings.items():
-                if (key := (rule, kind_of(finding))) not in seen:
+            for name, finding in result.judgement.findings.items():
+                if (key := (name, finding.verdict.follows)) not in seen:
                     seen.add(key)
-                    played.sightings.append((position, save(result, rule, tuple(self._recent))))
+                    played.sightings.append((position, save(result, name, tuple(self._recent))))
             if len(case.steps) <= limits.EARLIER_CASE_STEPS:
                 self._recent.append(case)
             self._count_deaths(result, played)
-            if played.gave_up or played.hangs or stop_at & result.judgement.findings.keys():
+            if played.gave_up or played.hangs or stop_at & result.judgement.broken_rules:
                 break
         played.coverage.seconds = self._harness.waited - waited
         return played
@@ -58,9 +59,7 @@ class Worker:
             result = run_case(case, self._harness, self._capabilities, second_opinion=wanted)
         except Blocked as error:
             raise Blocked(f"{batch.name}: {error}") from error
-        self._second_opinions += (
-            result.had_second_opinion and "protocol.workspace" not in result.judgement.findings
-        )
+        self._second_opinions += result.had_second_opinion and CACHE_RULE not in result.judgement.broken_rules
         return result
 
     def _count_deaths(self, result: CaseResult, played: Played) -> None:

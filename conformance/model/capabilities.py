@@ -1,11 +1,16 @@
 """What an implementation declares, as far as the suite can make use of it."""
 
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, Literal
 
 from msgspec import Struct
 
 from conformance.contract import ROLE_OF_METHOD
 from conformance.model.ecosystem import ecosystems
+
+Level = Literal["core", "wire"]
+_MODES = ("supplied", "own")
+BINDINGS = ("base", "files", "release")
 
 
 class Abilities(Struct, frozen=True, kw_only=True):
@@ -20,6 +25,10 @@ class Abilities(Struct, frozen=True, kw_only=True):
     names_any_method: bool = False
     speaks_wire: bool = True
     """Its requests and answers are the contract's JSON."""
+    passes: tuple[str, ...] = BINDINGS
+    """The parts of a plan request that it has a way to pass."""
+    level: Level = "wire"
+    """That at which the implementation is judged."""
 
 
 class Capabilities(Struct, frozen=True):
@@ -29,6 +38,12 @@ class Capabilities(Struct, frozen=True):
     needs_baseline: bool = False
     contract_versions: tuple[str, ...] = ("1.0",)
     transport: Abilities = Abilities()
+    unknown: tuple[str, ...] = ()
+    """What is declared and cannot be tried, such as `ecosystem rspec`."""
+
+    @property
+    def level(self) -> Level:
+        return self.transport.level
 
     @classmethod
     def declared_by(cls, handshake: Any) -> "Capabilities":
@@ -42,18 +57,38 @@ class Capabilities(Struct, frozen=True):
         roles = tuple(role for role in ROLE_OF_METHOD.values() if role in listed("roles"))
         if "1.0" not in versions:
             return cls(contract_versions=versions)
+        known: list[tuple[str, str, Iterable[str]]] = [
+            ("role", "roles", ROLE_OF_METHOD.values()),
+            ("contract version", "contract_versions", ["1.0"]),
+        ]
+        if "executor" in roles:
+            known += [("mode", "analysis", _MODES), ("ecosystem", "ecosystems", list(ecosystems()))]
+        unknown = tuple(
+            f"{kind} {name!s:.40}"
+            for kind, key, names in known
+            for name in listed(key)[:20]
+            if name not in names
+        )
         if "executor" not in roles:
-            return cls(roles, contract_versions=versions)
+            return cls(roles, contract_versions=versions, unknown=unknown)
         return cls(
             roles,
-            tuple(mode for mode in ("supplied", "own") if mode in listed("analysis")),
+            tuple(mode for mode in _MODES if mode in listed("analysis")),
             tuple(ecosystem for ecosystem in ecosystems() if ecosystem in listed("ecosystems")),
             fields.get("needs_baseline") is True,
             versions,
+            unknown=unknown,
         )
 
     def has(self, need: str) -> bool:
-        """`need` is a role, a mode, an ecosystem, `http` or `overlap`."""
-        if need in ("http", "overlap"):
-            return self.transport.has_http_surface if need == "http" else self.transport.overlaps_calls
-        return need in self.roles or need in self.modes or need in self.ecosystems
+        """`need` is a role, a mode, an ecosystem, a binding, or one of the transport's abilities."""
+        transport = self.transport
+        abilities = {
+            "http": transport.has_http_surface,
+            "overlap": transport.overlaps_calls,
+            "own-process": transport.starts_process,
+            "wire-format": transport.speaks_wire,
+            "bare-command": not transport.speaks_wire,
+            "core": self.level == "core",
+        }
+        return abilities.get(need, need in (*self.roles, *self.modes, *self.ecosystems, *transport.passes))

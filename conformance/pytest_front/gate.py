@@ -12,8 +12,8 @@ import pytest
 
 from conformance.cli.gating import Job
 from conformance.cli.reporting import prepare_folder, publish
-from conformance.engine.diagnosis import annotated
 from conformance.engine.run import Findings, batches_for, diagnose_failures, note, observe
+from conformance.engine.saved import annotated
 from conformance.engine.session import Session
 from conformance.errors import UsageError
 from conformance.pytest_front.items import Result

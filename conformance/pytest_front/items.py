@@ -12,10 +12,10 @@ import pytest
 from conformance import limits
 from conformance.cli.gating import Job
 from conformance.engine.batches import Batch
+from conformance.engine.causes import is_excused
 from conformance.engine.coverage import Coverage
-from conformance.engine.diagnosis import failure_of
 from conformance.engine.run import batches_for
-from conformance.engine.saved import SavedCase
+from conformance.engine.saved import Failure, SavedCase, failure_of
 from conformance.engine.session import open_session
 from conformance.engine.worker import Played, Worker
 from conformance.errors import Blocked
@@ -40,7 +40,7 @@ class Suite(pytest.Directory):
         self._worker: Worker | None = None
         self._hangs = 0
         self._has_given_up = False
-        self._earliest: dict[str, int] = {}
+        self._earliest: dict[object, int] = {}
 
     def collect(self) -> Iterator[pytest.Item]:
         try:
@@ -67,10 +67,11 @@ class Suite(pytest.Directory):
         self._has_given_up = played.gave_up or self._hangs >= limits.DEATHS_IN_A_ROW
         return played
 
-    def is_earliest(self, rule: str, number: int) -> bool:
-        """pytest keeps every report, and the gate wants only each rule's first sighting."""
-        self._earliest[rule] = min(number, self._earliest.get(rule, number))
-        return self._earliest[rule] == number
+    def is_earliest(self, failure: Failure, number: int) -> bool:
+        """pytest keeps every report, and the gate wants only the first sighting of each kind."""
+        kind = failure.name, failure.follows
+        self._earliest[kind] = min(number, self._earliest.get(kind, number))
+        return self._earliest[kind] == number
 
 
 class BatchItem(pytest.Item):
@@ -94,8 +95,11 @@ class BatchItem(pytest.Item):
         except Blocked as error:
             return Result(self._number, blocked=str(error)), [f"BLOCKED {error}"]
         wanted = [(place, saved) for place, saved in played.sightings if options.wants(saved)]
-        first = [(place, saved) for place, saved in wanted if suite.is_earliest(saved.rule, self._number)]
-        facts = [f"{s.rule}: {failure_of(s).fact}" for _, s in wanted if s.rule not in options.excused]
+        first = [
+            (place, saved) for place, saved in wanted if suite.is_earliest(failure_of(saved), self._number)
+        ]
+        failures = (failure_of(saved) for _, saved in wanted)
+        facts = [f"{each.name}: {each.fact}" for each in failures if not is_excused(each, options.excused)]
         return Result(self._number, played.coverage, first, played.gave_up or played.hangs > 0), facts
 
     def reportinfo(self) -> tuple[Path, None, str]:

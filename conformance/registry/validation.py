@@ -12,11 +12,12 @@ from conformance.model.steps import Check, WriteTest
 from conformance.registry.model import NEEDS, Pairing, Profile, Registry, Scenario, State, Surface, Threshold
 from conformance.registry.parameters import pairing_problem, parameter_problem
 from conformance.registry.problems import unknown
-from conformance.rules.rule import CHECKS
+from conformance.rules.rule import READERS
 from conformance.workspace.evidence import FACTS
 
 Problems = Iterator[tuple[str, str]]
 """Each a field, and what is wrong with it."""
+_RULES = [reader.rule for reader in READERS["wire"]]
 
 
 def validate(registry: Registry, files: dict[tuple[str, str], Path]) -> None:
@@ -67,14 +68,14 @@ class _Checks:
         yield from self._thresholds("thresholds", surface.thresholds)
         for position, requirement in enumerate(surface.requirements):
             field, rule = f"requirements[{position}]", f"{surface.id}.{requirement.id}"
-            if rule in seen or rule not in CHECKS:
+            if rule in seen or rule not in _RULES:
                 yield f"{field}.id", f"{rule} {'is listed twice' if rule in seen else 'has no function'}"
             seen.add(rule)
             if not requirement.states and not requirement.state_traits:
                 yield field, "a requirement needs states or stateTraits"
             yield from _each("state", f"{field}.states", requirement.states, registry.states)
             yield from _each("metric", f"{field}.metrics", requirement.metrics, registry.metrics)
-        for rule in CHECKS:
+        for rule in _RULES:
             if rule.startswith(f"{surface.id}.") and rule not in seen:
                 yield "requirements", f"the suite judges {rule}, which is not listed"
 

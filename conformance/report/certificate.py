@@ -80,7 +80,12 @@ def certificate_for(report: Report) -> dict[str, Any] | None:
         cases=report.cases,
         rules=tuple(CertifiedRule(r.id, r.status, r.cases, r.confidence, r.traces) for r in report.rules),
         metrics=report.metrics,
-        not_covered=(*_undeclared(implementation), *_unjudged(report), *report.not_covered),
+        not_covered=(
+            *_undeclared(implementation),
+            *_unjudged(report),
+            *report.not_covered,
+            *(f"the {name}, which is declared and was never tried" for name in report.untried),
+        ),
     )
     proven = sum(rule.status == "proven" for rule in report.rules)
     # Each role has one endpoint, and all share the handshake.

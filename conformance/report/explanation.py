@@ -1,14 +1,18 @@
 """A failure in words, with as much as its surface's `diagnostics` capture."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from conformance.engine.causes import is_excused, root_causes
 from conformance.engine.saved import Failure
 from conformance.registry.model import Registry, Rule, State
 from conformance.report import text
-from conformance.report.model import Report, case_file
+from conformance.report.model import Report
 
 _LOG_LINES = 6
+_NOT_REPRODUCED = "It did not fail again in a fresh process, so it may depend on chance or on a long life."
+_RAN_OUT = "Shrinking ran out of time. Add --shrink to the replay command to go on."
 
 
 @dataclass(frozen=True)
@@ -19,6 +23,8 @@ class Explanation:
     """None for a stored case whose state the registry no longer has."""
     replay: str | None = None
     is_known: bool = False
+    followers: tuple[Failure, ...] = ()
+    """Those that this one would explain."""
 
     @property
     def label(self) -> str:
@@ -38,19 +44,24 @@ class Explanation:
         return self.failure.stderr.strip().splitlines()[-_LOG_LINES:] if is_captured else []
 
     @property
-    def caveat(self) -> str | None:
-        if self.failure.is_reproduced:
-            return None
-        return "It did not fail again in a fresh process, so it may depend on chance or on a long life."
+    def caveats(self) -> list[str]:
+        failure = self.failure
+        notes = {
+            _NOT_REPRODUCED: not failure.is_reproduced,
+            _RAN_OUT: failure.shrinking_ran_out,
+            f"It would also explain {', '.join(each.name for each in self.followers)}.": self.followers,
+        }
+        return [note for note, holds in notes.items() if holds]
 
     def lines(self) -> list[str]:
         """The plain-text form, which goes under the rule's id and description."""
         failure = self.failure
-        lines = [failure.fact, *(f"  {line}" for line in self.differences), text.size_of_case(failure)]
+        lines = [failure.fact, *(f"  {line}" for line in self.differences)]
+        lines += [f"Request: {failure.request}"] if failure.request else []
+        lines.append(text.size_of_case(failure))
         if self.shows_graph:
             lines += [f"  {line}" for line in text.chains(failure)]
-        if self.caveat:
-            lines.append(self.caveat)
+        lines += self.caveats
         if self.log:
             lines += ["Standard error ends with:", *(f"  | {line}" for line in self.log)]
         if self.replay:
@@ -58,15 +69,28 @@ class Explanation:
         return [text.printable(line) for line in lines]
 
 
+def explain(failures: Collection[Failure], registry: Registry, excuses: Collection[str]) -> list[Explanation]:
+    """One for each root cause. An excused one stands only for what is excused with it."""
+    rules, explained = registry.rules, []
+    for is_known in (False, True):
+        group = [failure for failure in failures if is_excused(failure, excuses) == is_known]
+        roots = root_causes(group)
+        explained += [
+            Explanation(
+                failure,
+                rules[failure.rule],
+                registry.states.get(failure.state),
+                is_known=is_known,
+                followers=tuple(each for each in group if roots[each.name] == failure.name != each.name),
+            )
+            for failure in group
+            if roots[failure.name] == failure.name
+        ]
+    return explained
+
+
 def explanations(report: Report, registry: Registry, folder: Path) -> list[Explanation]:
-    rules = registry.rules
     return [
-        Explanation(
-            failure,
-            rules[failure.rule],
-            registry.states.get(failure.state),
-            text.replay_command(str(folder / case_file(failure.rule)), report.setup.target),
-            failure.rule in report.setup.known_failures,
-        )
-        for failure in report.failures
+        replace(each, replay=text.replay_command(str(folder / each.failure.file), report.setup.target))
+        for each in explain(report.failures, registry, report.setup.known_failures)
     ]

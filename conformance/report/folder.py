@@ -1,11 +1,12 @@
 """A report's folder."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
 import msgspec
 
-from conformance.engine.saved import Failure, SavedCase, read_case
+from conformance.engine.saved import Failure, SavedCase, failure_of, read_case
 from conformance.errors import UsageError
 from conformance.files import parse, read_json, write_atomically, write_json
 from conformance.registry.model import Registry
@@ -13,7 +14,7 @@ from conformance.report.certificate import certificate_for
 from conformance.report.explanation import explanations
 from conformance.report.junit import junit_xml
 from conformance.report.markdown import summary_markdown
-from conformance.report.model import FORMAT_VERSION, Report, case_file
+from conformance.report.model import FORMAT_VERSION, Report
 from conformance.report.page import report_html
 
 CERTIFICATE = "certificate.json"
@@ -28,9 +29,11 @@ def withdraw_report(folder: Path) -> None:
 def write_report(folder: Path, report: Report, cases: Iterable[SavedCase], registry: Registry) -> None:
     withdraw_report(folder)
     for rule in report.rules:
-        (folder / case_file(rule.id)).unlink(missing_ok=True)
-    for saved in cases:
-        write_json(folder / case_file(saved.rule), saved)
+        for path in folder.glob(f"failures/{rule.id}.*json"):
+            path.unlink()
+    by_name = {failure_of(saved).name: saved for saved in cases}
+    for failure in report.failures:
+        write_json(folder / failure.file, by_name[failure.name])
     write_json(folder / "report.json", report)
     explained = explanations(report, registry, folder)
     write_atomically(folder / "junit.xml", junit_xml(report, explained))
@@ -56,7 +59,7 @@ def read_report(path: Path) -> Report:
 
 def read_failure(path: Path, failure: Failure, registry: Registry) -> SavedCase:
     """The saved case of one of the report's failures."""
-    if failure.rule not in registry.rules:
-        raise UsageError(f"{path}: it has a failure of {failure.rule!r}, which is not a rule of this suite")
-    saved = read_case(folder_of(path) / case_file(failure.rule))
+    if failure.rule not in registry.rules or not re.fullmatch(r"[a-z.-]+(/[a-z-]+)?", failure.name):
+        raise UsageError(f"{path}: it has a failure of {failure.name!r}, which is not a rule of this suite")
+    saved = read_case(folder_of(path) / failure.file)
     return msgspec.structs.replace(saved, rule=failure.rule, failure=failure)

@@ -4,11 +4,12 @@ from collections.abc import Collection
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
 
-from conformance.contract import ROLE_OF_METHOD
-from conformance.engine.diagnosis import failure_of, root_cause_rank
+from msgspec.structs import replace
+
+from conformance.engine.causes import causes_first, is_excused
 from conformance.engine.run import Findings
+from conformance.engine.saved import Failure, failure_of
 from conformance.errors import UsageError
-from conformance.model.capabilities import Capabilities
 from conformance.registry.model import GatedRules, Registry, Rule
 from conformance.report import metrics
 from conformance.report.model import (
@@ -21,11 +22,8 @@ from conformance.report.model import (
     Setup,
     Status,
     Verdict,
-    case_file,
 )
-from conformance.rules.selection import SCOPED_RULES
-
-_OWN_RULE = "execute.safe-selection"
+from conformance.report.proof import OWN_RULE, applies, clauses_of, missing_proof, untried
 
 
 def selected_rules(
@@ -48,18 +46,16 @@ def selected_rules(
     return selected
 
 
-def applies(rule: Rule, capabilities: Capabilities) -> bool:
-    has_role = any(map(capabilities.has, rule.surface.process_roles)) or rule.id == "protocol.handshake"
-    return has_role and all(map(capabilities.has, rule.requirement.needs))
-
-
 def conclude(
     registry: Registry, profile: str, seed: int, setup: Setup, findings: Findings, stale: Collection[str] = ()
 ) -> Report:
     """`stale` names the known failures whose saved cases now pass."""
     gate, coverage = registry.profiles[profile].gate, findings.coverage
     selected = selected_rules(registry, setup.rule_filter, setup.min_confidence)
-    rules = [_result(rule, setup, findings, selected, gate.coverage) for rule in registry.rules.values()]
+    failures = _failures(findings, setup.known_failures)
+    rules = [
+        _result(rule, setup, findings, failures, selected, gate.coverage) for rule in registry.rules.values()
+    ]
     measures = [
         Measure(m.id, m.title, m.unit, metrics.VALUES[m.id](coverage)) for m in registry.metrics.values()
     ]
@@ -71,7 +67,8 @@ def conclude(
     is_whole = not (setup.is_part or findings.stopped or findings.blocked)
     breaches = metrics.breaches(measures, thresholds) if is_whole else []
     is_barred = bool(stale) or any(breach.action == "block" for breach in breaches)
-    missed = coverage.broken.get(_OWN_RULE, {}) if _OWN_RULE in findings.failures else {}
+    missed = coverage.broken.get(OWN_RULE, {}) if any(each.rule == OWN_RULE for each in failures) else {}
+    is_unfiltered = selected == registry.rules.keys()
     return Report(
         format_version=FORMAT_VERSION,
         verdict=_verdict(rules, findings, is_barred=is_barred, is_whole=is_whole),
@@ -79,10 +76,13 @@ def conclude(
         seed=seed,
         cases=coverage.cases,
         implementation=_implementation(findings),
+        level=setup.abilities.level,
+        capabilities=findings.capabilities,
+        untried=untried(findings, is_whole=is_whole and is_unfiltered),
         seconds=Seconds(round(findings.seconds, 2), round(coverage.seconds, 2)),
         rules=tuple(rules),
         setup=setup,
-        failures=tuple(sorted(map(failure_of, findings.failures.values()), key=root_cause_rank)),
+        failures=tuple(failures),
         metrics=tuple(measures),
         breaches=tuple(breaches),
         stale_known_failures=tuple(sorted(stale)),
@@ -110,13 +110,18 @@ def _verdict(rules: list[RuleResult], findings: Findings, *, is_barred: bool, is
 
 
 def _result(
-    rule: Rule, setup: Setup, findings: Findings, selected: Collection[str], coverage: GatedRules
+    rule: Rule,
+    setup: Setup,
+    findings: Findings,
+    failures: list[Failure],
+    selected: Collection[str],
+    coverage: GatedRules,
 ) -> RuleResult:
     cases = sum(findings.coverage.exercised.get(rule.id, {}).values())
-    hint = _missing_proof(rule, findings, cases) or _unreached_surface(rule, findings)
+    hint, own = missing_proof(rule, findings), [each for each in failures if each.rule == rule.id]
     status: Status
-    if rule.id in findings.failures:
-        status = "known_failure" if rule.id in setup.known_failures else "failed"
+    if own:
+        status = "known_failure" if all(is_excused(each, setup.known_failures) for each in own) else "failed"
     elif findings.handshake is not None and not applies(rule, findings.capabilities):
         status = "not_applicable"
     else:
@@ -125,7 +130,7 @@ def _result(
         id=rule.id,
         status=status,
         cases=cases,
-        failures=(case_file(rule.id),) if rule.id in findings.failures else (),
+        failures=tuple(each.file for each in own),
         description=rule.requirement.description,
         confidence=rule.requirement.confidence,
         traces=rule.requirement.traces,
@@ -133,36 +138,15 @@ def _result(
         is_blocking=rule.id in coverage.blocking,
         is_warning=rule.id in coverage.warning,
         hint=hint if status == "unproven" else None,
+        clauses=() if status in ("not_applicable", "skipped") else clauses_of(rule, findings),
     )
 
 
-def _missing_proof(rule: Rule, findings: Findings, cases: int) -> str | None:
-    capabilities, coverage = findings.capabilities, findings.coverage
-    if rule.id in SCOPED_RULES:
-        for name in (*(rule.requirement.needs or capabilities.modes), *capabilities.ecosystems):
-            chances = coverage.selection_total("chances", name)
-            if chances and not coverage.selection_total("narrowed", name):
-                return (
-                    f"In {chances} chances with {name}, no outcome was scoped and left a test file out. "
-                    "One that does, for a change to a file that is not a test, would prove it."
-                )
-    return None if cases else rule.requirement.hint or "No case exercised it."
-
-
-def _unreached_surface(rule: Rule, findings: Findings) -> str | None:
-    """A server that refuses all that Schemathesis draws would otherwise pass its part."""
-    if not findings.capabilities.has("http") or rule.id not in ("protocol.handshake", "protocol.refusals"):
-        return None
-    declared = [method for method, role in ROLE_OF_METHOD.items() if findings.capabilities.has(role)]
-    unreached = [
-        method for method in declared if not findings.coverage.http_surface.get(method, {}).get("served")
-    ]
-    if not unreached:
-        return None
-    return (
-        f"No request that Schemathesis drew got a 200 from {', '.join(unreached)}. "
-        "One for each declared method, in the scenario http-surface, would prove it."
-    )
+def _failures(findings: Findings, excuses: Collection[str]) -> list[Failure]:
+    failures: list[Failure] = []
+    for failure in causes_first([failure_of(saved) for saved in findings.failures.values()], excuses):
+        failures.append(replace(failure, is_further=any(each.rule == failure.rule for each in failures)))
+    return failures
 
 
 def _implementation(findings: Findings) -> Implementation:

@@ -7,6 +7,7 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
+from conformance.engine.causes import is_excused, is_listed, root_causes
 from conformance.engine.result import CaseResult
 from conformance.engine.run import Findings
 from conformance.engine.saved import save
@@ -18,53 +19,95 @@ from conformance.model.case import Case
 from conformance.registry.model import Registry
 from conformance.registry.problems import unknown
 from conformance.report.folder import read_failure
-from conformance.report.gate import applies
 from conformance.report.model import Report
+from conformance.report.proof import applies
+from conformance.rules.rule import NO_ANSWER, checks_of
 
 # A fault that depends on a hash seed or the clock does not show every time, and must not look mended.
 _REPLAYS = 8
 
 
-class Entry(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
-    rule: str
+class Entry(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, kw_only=True):
+    rule: str = ""
+    check: str = ""
+    """Without one, as in format 1, the entry excuses every check of its rule."""
     reason: str = ""
     """The team's own note."""
     case: Case | None = None
     """Without one, the entry is never stale."""
     before: tuple[Case, ...] = ()
 
+    @property
+    def name(self) -> str:
+        return self.check or self.rule
+
 
 class KnownFailures(Struct, frozen=True, forbid_unknown_fields=True):
-    format_version: Literal[1]
+    format_version: Literal[1, 2]
     known_failures: tuple[Entry | str, ...]
     schema: str | msgspec.UnsetType = msgspec.field(default=msgspec.UNSET, name="$schema")
 
 
 def read_known_failures(path: Path, registry: Registry) -> dict[str, Entry]:
-    """By rule."""
+    """By name."""
     entries: dict[str, Entry] = {}
     for position, item in enumerate(read_as(path, KnownFailures).known_failures):
-        entry = Entry(item) if isinstance(item, str) else item
-        place = f"- at `$.known_failures[{position}]{'' if isinstance(item, str) else '.rule'}`"
-        if entry.rule not in registry.rules:
-            raise UsageError(f"{path}: {unknown('rule', entry.rule, registry.rules)} {place}")
-        if entry.rule in entries:
-            raise UsageError(f"{path}: {entry.rule} is listed twice {place}")
-        entries[entry.rule] = entry
+        entry = _spelled_out(Entry(rule=item) if isinstance(item, str) else item)
+        key = "" if isinstance(item, str) else ".check" if item.check else ".rule"
+        if problem := _problem(entry, registry) or (
+            entry.name in entries and f"{entry.name} is listed twice"
+        ):
+            raise UsageError(f"{path}: {problem} - at `$.known_failures[{position}]{key}`")
+        entries[entry.name] = entry
     return entries
 
 
-def updated(entries: dict[str, Entry], report: Report, folder: Path, registry: Registry) -> dict[str, Entry]:
-    """With the report's failures, and without what it found stale. Other entries are left alone."""
-    kept = {rule: entry for rule, entry in entries.items() if rule not in report.stale_known_failures}
-    for failure in report.failures:
-        rule = failure.rule
-        if rule not in kept or kept[rule].case is None:
-            saved = read_failure(folder, failure, registry)
-            reason = entries[rule].reason if rule in entries else failure.fact
-            # A case that did not fail again would be stale on the next run.
-            kept[rule] = Entry(rule, reason, *((saved.case, saved.before) if failure.is_reproduced else ()))
-    return {rule: kept[rule] for rule in registry.rules if rule in kept}
+def _spelled_out(entry: Entry) -> Entry:
+    """People write a check's id whole, under either key, or its second half beside the rule."""
+    name = f"{entry.rule}/{entry.check}" if entry.check and "/" not in entry.check else entry.name
+    rule = (entry.rule or name).partition("/")[0]
+    return msgspec.structs.replace(entry, rule=rule, check=name if "/" in name else "")
+
+
+def _problem(entry: Entry, registry: Registry) -> str | None:
+    if entry.rule not in registry.rules:
+        return unknown("rule", entry.rule, registry.rules)
+    if entry.check.rpartition("/")[2] in NO_ANSWER:
+        return "a crash or a hang cannot be excused"
+    checks = [f"{entry.rule}/{name}" for name in checks_of(entry.rule)]
+    return unknown("check", entry.check, checks) if entry.check and entry.check not in checks else None
+
+
+def updated(
+    entries: dict[str, Entry], report: Report, folder: Path, registry: Registry, *, narrow: bool = False
+) -> dict[str, Entry]:
+    """With the report's root causes, and without what it found stale. Other entries are left alone."""
+    roots = root_causes(report.failures)
+    causes = [each for each in report.failures if roots[each.name] == each.name and each.ending is None]
+    narrowed = {each.rule for each in causes if each.check} if narrow else set()
+    kept = {
+        name: entry
+        for name, entry in entries.items()
+        if name not in {*report.stale_known_failures, *narrowed}
+    }
+    for failure in causes:
+        name = failure.rule if failure.rule in kept else failure.name
+        if kept[name].case if name in kept else is_excused(failure, kept):
+            continue
+        saved, earlier = (
+            read_failure(folder, failure, registry),
+            entries.get(name) or entries.get(failure.rule),
+        )
+        # A case that did not fail again would be stale on the next run.
+        kept[name] = Entry(
+            rule=failure.rule,
+            check=name if "/" in name else "",
+            reason=earlier.reason if earlier else failure.fact,
+            case=saved.case if failure.is_reproduced else None,
+            before=saved.before if failure.is_reproduced else (),
+        )
+    order = list(registry.rules)
+    return dict(sorted(kept.items(), key=lambda item: (order.index(item[1].rule), item[0])))
 
 
 @dataclass
@@ -80,7 +123,7 @@ class Review:
         for entry in self.entries:
             is_asked = applies(self.registry.rules[entry.rule], session.capabilities)
             if is_asked and entry.case and self._passes(entry, entry.case, session, findings):
-                self.stale += (entry.rule,)
+                self.stale += (entry.name,)
         # What these cases left in a process's memory must not reach the drawn ones.
         if self.entries:
             session.harness.stop_processes()
@@ -89,19 +132,20 @@ class Review:
     def _passes(self, entry: Entry, case: Case, session: Session, findings: Findings) -> bool:
         for _ in range(_REPLAYS):
             result = session.replay(case, entry.before)
-            if entry.rule in result.judgement.findings:
-                findings.failures[entry.rule] = save(result, entry.rule, entry.before)
-                return False
-            if not _shows_mended(result, entry.rule):
+            found = result.judgement.findings
+            broken = [name for name in found if is_listed(name, [entry.name]) or found[name].is_death]
+            for name in broken:
+                findings.note(save(result, name, entry.before), [each.name for each in self.entries])
+            if broken or not _shows_mended(result, entry):
                 return False
         return True
 
 
-def _shows_mended(result: CaseResult, rule: str) -> bool:
+def _shows_mended(result: CaseResult, entry: Entry) -> bool:
     history, judgement = result.history, result.judgement
-    if not history.calls or history.not_covered or any(each.is_death for each in judgement.findings.values()):
+    if not history.calls or history.not_covered:
         return False
     requests = [n for n, step in enumerate(result.case.steps) if isinstance(step, s.Request | s.Send)]
     is_played_out = history.calls[-1].step >= max(requests, default=0)
-    # A mended answer may be one that the rule has nothing to say about, such as a full outcome.
-    return is_played_out and (rule in judgement.exercised or not judgement.findings)
+    # A mended answer may be one that the check has nothing to say about, such as a full outcome.
+    return is_played_out and (entry.name in judgement.reached | judgement.exercised or not judgement.findings)

@@ -17,7 +17,7 @@ from conformance.report.notices import notices
 def summary_markdown(report: Report, explained: Iterable[Explanation]) -> str:
     reason = obstacle(report)
     blocks = [
-        f"## Conformance: {report.verdict.upper()}",
+        f"## Conformance: {text.label(report)}",
         _span(text.headline(report)),
         f"No certificate: {reason}." if reason else "The run earned a certificate.",
         "\n".join(
@@ -26,14 +26,22 @@ def summary_markdown(report: Report, explained: Iterable[Explanation]) -> str:
         ),
     ]
     for each in explained:
-        blocks += [f"### {each.label} `{each.rule.id}`", each.rule.requirement.description]
+        blocks += [f"### {each.label} {_span(each.failure.name)}", each.rule.requirement.description]
         blocks.append(_block(each.lines()))
     values = [(m.title, metrics.display(m.unit, m.value)) for m in report.metrics if m.value is not None]
-    rules = [(f"`{rule.id}`", rule.status.replace("_", " "), f"{rule.cases:,}") for rule in report.rules]
+    rules = [
+        (
+            f"`{rule.id}`",
+            rule.status.replace("_", " "),
+            f"{rule.cases:,}",
+            ", ".join(f"`{each.check.partition('/')[2]}`" for each in rule.clauses if not each.cases),
+        )
+        for rule in report.rules
+    ]
     blocks += [
         table(("Metric", "Value"), values),
         "<details><summary>Every rule</summary>",
-        table(("Rule", "Status", "Cases"), rules),
+        table(("Rule", "Status", "Cases", "Clauses that no case reached"), rules),
         "</details>",
     ]
     return "\n\n".join(filter(None, blocks)) + "\n"

@@ -7,7 +7,6 @@ from typing import Any
 import msgspec
 
 from conformance import __version__
-from conformance.engine.diagnosis import failure_of
 from conformance.engine.run import Findings
 from conformance.errors import UsageError
 from conformance.model.capabilities import Capabilities
@@ -29,7 +28,8 @@ def merge(folders: list[Path], registry: Registry) -> tuple[Report, Findings]:
     known = first.implementation
     findings = Findings(
         None if first.blocked else {"name": known.name, "version": known.version},
-        Capabilities(known.roles, known.modes, known.ecosystems, transport=first.setup.abilities),
+        first.capabilities
+        or Capabilities(known.roles, known.modes, known.ecosystems, transport=first.setup.abilities),
     )
     for folder, report in shards:
         findings.coverage.add(report.tally)
@@ -38,9 +38,7 @@ def merge(folders: list[Path], registry: Registry) -> tuple[Report, Findings]:
         findings.stopped = findings.stopped or (report.stopped and f"{name}, {report.stopped}")
         findings.blocked = findings.blocked or (report.blocked and f"{name}, {report.blocked}")
         for failure in report.failures:
-            held = findings.failures.get(failure.rule)
-            if held is None or failure.after_cases < failure_of(held).after_cases:
-                findings.failures[failure.rule] = read_failure(folder, failure, registry)
+            findings.note(read_failure(folder, failure, registry), first.setup.known_failures)
     stale = {rule for _, report in shards for rule in report.stale_known_failures}
     setup = msgspec.structs.replace(first.setup, shard=(1, 1))
     return conclude(registry, first.profile, first.seed, setup, findings, stale), findings

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from conformance.engine.coverage import Coverage
 from conformance.engine.saved import Failure
-from conformance.model.capabilities import Abilities
+from conformance.model.capabilities import Abilities, Capabilities, Level
 
 FORMAT_VERSION = 1
 Verdict = Literal["pass", "fail", "incomplete", "blocked"]
@@ -48,6 +48,14 @@ class Seconds(Struct, frozen=True):
     implementation: float
 
 
+class Clause(Struct, frozen=True):
+    check: str
+    text: str
+    cases: int
+    """Those in which it could have broken."""
+    is_essential: bool
+
+
 class RuleResult(Struct, frozen=True, kw_only=True):
     id: str
     status: Status
@@ -61,6 +69,7 @@ class RuleResult(Struct, frozen=True, kw_only=True):
     is_warning: bool = False
     hint: str | None = None
     """For an unproven rule, what would prove it."""
+    clauses: tuple[Clause, ...] = ()
 
 
 class Measure(Struct, frozen=True):
@@ -83,8 +92,10 @@ class Report(Struct, frozen=True, kw_only=True):
     verdict: Verdict
     profile: str
     seed: int
+    level: Level = "wire"
     cases: int
     implementation: Implementation
+    capabilities: Capabilities | None = None
     seconds: Seconds
     rules: tuple[RuleResult, ...]
     setup: Setup
@@ -96,6 +107,8 @@ class Report(Struct, frozen=True, kw_only=True):
     missed_kinds: tuple[str, ...] = ()
     """The kinds of dependency through which a breaking change went unnoticed."""
     not_covered: tuple[str, ...] = ()
+    untried: tuple[str, ...] = ()
+    """What the implementation declares, and no case tried."""
     stopped: str | None = None
     blocked: str | None = None
     tally: Coverage
@@ -110,7 +123,3 @@ class Report(Struct, frozen=True, kw_only=True):
         # A part makes no claim to be complete, but it does claim to have done its share.
         has_done_share = self.setup.is_part and not self.stopped
         return {"pass": 0, "fail": 1, "incomplete": 0 if has_done_share else 1, "blocked": 3}[self.verdict]
-
-
-def case_file(rule: str) -> str:
-    return f"failures/{rule}.json"

@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from conformance.report.model import Report
+from conformance.rules.rule import show
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,16 @@ def notices(report: Report) -> list[Notice]:
     if report.missed_kinds:
         found.append(Notice("MISSED", f"Kinds of dependency: {', '.join(report.missed_kinds)}"))
     found += [Notice("NOT COVERED", gap) for gap in report.not_covered]
+    found += [
+        Notice("NOT COVERED", f"the {name}, which is declared and was never tried") for name in report.untried
+    ]
+    unreached = [
+        c.check for rule in report.rules if rule.status == "proven" for c in rule.clauses if not c.cases
+    ]
+    if unreached and report.is_whole:
+        found.append(
+            Notice("UNREACHED", f"No case reached these clauses of proven rules: {show(unreached, 5)}")
+        )
     if report.stopped:
         found.append(Notice("STOPPED", f"The run stopped early: {report.stopped}.", True))
     elif report.is_whole and report.verdict == "incomplete" and not any(each.is_barring for each in found):

@@ -8,7 +8,7 @@ from msgspec import Struct
 from conformance.engine.batches import entries_for
 from conformance.model.capabilities import Capabilities
 from conformance.registry.model import Pairing, Profile, Registry, Rule, Scenario, State
-from conformance.report.gate import applies
+from conformance.report.proof import applies
 from conformance.report.terminal import say
 from conformance.report.text import counted
 

@@ -1,22 +1,25 @@
 """Runs the suite against implementations whose faults, or lack of them, are known."""
 
-import multiprocessing
 import shlex
 import subprocess
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 
 import msgspec
 
-from conformance.engine.diagnosis import failure_of
+from conformance.engine.pool import map_in_workers
 from conformance.engine.run import Findings, Options, batches_for, run
+from conformance.engine.saved import failure_of
 from conformance.engine.session import open_session
 from conformance.errors import UsageError
 from conformance.registry.model import Registry
 from conformance.report.gate import conclude
 from conformance.report.model import Setup
+from conformance.report.proof import missing_proof
+from conformance.rules.rule import NO_ANSWER
 from conformance.transport import Target
+
+_NO_CATCH = (*NO_ANSWER, "unreadable-answer")
 
 
 class Specimen(msgspec.Struct, frozen=True):
@@ -24,6 +27,10 @@ class Specimen(msgspec.Struct, frozen=True):
     rule: str | None = None
     """The rule that it breaks. A legal variant has none."""
     transport: str = "stdio"
+    kind: str | None = None
+    """Only a `fatal` fault is meant to crash. For any other, a crash shows nothing about the suite."""
+    may_be_unproven: bool = False
+    """It breaks no clause, and the suite is right if it does not call the rule proven."""
 
 
 class Catalogue(msgspec.Struct):
@@ -68,14 +75,7 @@ def read_catalogue(argv: tuple[str, ...]) -> Catalogue:
 
 
 def examine_all(examinations: list[Examination], jobs: int) -> Iterator[Verdict]:
-    if jobs == 1:
-        yield from map(examine, examinations)
-        return
-    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"))
-    try:
-        yield from pool.map(examine, examinations)
-    finally:
-        pool.shutdown(cancel_futures=True)
+    return map_in_workers(examine, examinations, jobs)
 
 
 def examine(examination: Examination) -> Verdict:
@@ -93,9 +93,19 @@ def examine(examination: Examination) -> Verdict:
 
 
 def _judge_fault(examination: Examination, findings: Findings) -> dict[str, object]:
-    saved = findings.failures.get(examination.specimen.rule or "")
+    specimen = examination.specimen
+    own = [each for each in findings.failures.values() if each.rule == specimen.rule]
+    saved = next(
+        (each for each in own if specimen.kind == "fatal" or failure_of(each).kind not in _NO_CATCH), None
+    )
     if saved is None or findings.blocked:
-        return {"note": findings.blocked or findings.stopped or ""}
+        deaths = (failure_of(each).fact for each in findings.failures.values() if failure_of(each).ending)
+        if note := findings.blocked or next(deaths, None) or findings.stopped:
+            return {"note": note}
+        gap = specimen.may_be_unproven and missing_proof(
+            examination.registry.rules[specimen.rule or ""], findings
+        )
+        return {"is_right": bool(gap), "note": "left unproven" if gap else ""}
     if examination.control is None:
         return {"is_right": True}
     with open_session(examination.control) as session:
@@ -110,10 +120,16 @@ def _judge_fault(examination: Examination, findings: Findings) -> dict[str, obje
 
 
 def _judge_variant(examination: Examination, findings: Findings) -> dict[str, object]:
-    setup = Setup(suite_version="", registry_hash="", transport=examination.target.name, platform="")
+    setup = Setup(
+        suite_version="",
+        registry_hash="",
+        transport=examination.target.name,
+        platform="",
+        abilities=examination.target.abilities,
+    )
     report = conclude(examination.registry, examination.profile, examination.seed, setup, findings)
     causes = [
-        *(f"{failure.rule}: {failure.fact}" for failure in report.failures),
+        *(f"{failure.name}: {failure.fact}" for failure in report.failures),
         *(
             f"{rule.id} is unproven"
             for rule in report.rules

@@ -5,8 +5,7 @@ from pathlib import Path
 
 import click
 
-from conformance.engine.saved import Failure
-from conformance.registry.model import Registry, Rule
+from conformance.registry.model import Registry
 from conformance.report import metrics, text
 from conformance.report.explanation import Explanation, explanations
 from conformance.report.grid import Grid
@@ -24,13 +23,9 @@ def say(line: str = "", *, label: str = "", colour: str | None = None, err: bool
     click.echo(lead + _LOG_COMMAND.sub(r"\g<0>\\", text.printable(line)), err=err)
 
 
-def show_failure(failure: Failure, rule: Rule, replay: str | None) -> None:
-    _show(Explanation(failure, rule, replay=replay))
-
-
-def _show(explained: Explanation) -> None:
+def show_explanation(explained: Explanation) -> None:
     rule, colour = explained.rule, "yellow" if explained.is_known else "red"
-    say(f"{rule.id}   {rule.requirement.description}", label=explained.label, colour=colour)
+    say(f"{explained.failure.name}   {rule.requirement.description}", label=explained.label, colour=colour)
     for line in explained.lines():
         say(f"  {line}")
     say()
@@ -38,7 +33,7 @@ def _show(explained: Explanation) -> None:
 
 def show_report(report: Report, registry: Registry, folder: Path) -> None:
     for explained in explanations(report, registry, folder):
-        _show(explained)
+        show_explanation(explained)
     for notice in notices(report):
         say(notice.text, label=notice.label, colour="red" if notice.is_barring else "yellow")
         if notice.detail:
@@ -54,4 +49,8 @@ def show_report(report: Report, registry: Registry, folder: Path) -> None:
     )
     if line := "; ".join(values):
         say(line)
-    say(text.headline(report), label=report.verdict.upper(), colour=_COLOURS[report.verdict])
+    say(
+        text.headline(report),
+        label=text.label(report),
+        colour=_COLOURS[report.verdict if report.exit_code else "pass"],
+    )

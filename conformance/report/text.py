@@ -22,17 +22,25 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def label(report: Report) -> str:
+    """A shard or a fuzz that has done its share and found nothing has no verdict to give."""
+    return "NO FAILURE" if report.verdict == "incomplete" and not report.exit_code else report.verdict.upper()
+
+
 def totals(report: Report) -> str:
     statuses = Counter(rule.status.replace("_", " ") for rule in report.rules)
     index, shards = report.setup.shard
     run = [
         counted(report.cases, "case"),
         report.profile,
+        f"level {report.level}",
         *([f"shard {index}/{shards}"] if shards > 1 else []),
         f"seed {report.seed}",
         f"{report.seconds.wall:.0f} s",
     ]
-    return f"{', '.join(f'{count} {status}' for status, count in statuses.most_common())} ({', '.join(run)})"
+    untried = f"; declared and never tried: {', '.join(report.untried)}" if report.untried else ""
+    counts = ", ".join(f"{count} {status}" for status, count in statuses.most_common())
+    return f"{counts} ({', '.join(run)}){untried}"
 
 
 def headline(report: Report) -> str:
@@ -48,6 +56,7 @@ def particulars(report: Report) -> dict[str, str]:
         "ecosystems": ", ".join(implementation.ecosystems),
         "target": shlex.join(setup.target) or "the bundled reference",
         "profile": report.profile,
+        "level": report.level,
         "seed": str(report.seed),
         "rule filter": ", ".join(setup.rule_filter),
         "minimum confidence": "" if setup.min_confidence is None else str(setup.min_confidence),

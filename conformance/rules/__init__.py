@@ -1,20 +1,41 @@
-"""The contract's rules, one module per surface. Every rule reads every history."""
+"""The contract's rules. Every rule reads every history."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from conformance.rules import accept, execute, neutrality, plan, policy, protocol, running, selection
+from conformance.rules import (
+    accept,
+    execute,
+    hashes,
+    listing,
+    neutrality,
+    plan,
+    policy,
+    protocol,
+    running,
+    selection,
+    surroundings,
+)
 from conformance.rules.history import Call, History
-from conformance.rules.rule import CHECKS, UPHELD, Broken, Verdict
+from conformance.rules.rule import READERS, Verdict
 from conformance.transport import Death
 
-__all__ = ["accept", "execute", "neutrality", "plan", "policy", "protocol", "running", "selection"]
+# Importing a module registers its rules.
+__all__ = ["accept", "execute", "hashes", "listing", "neutrality"]
+__all__ += ["plan", "policy", "protocol", "running", "selection"]
+
+_SUBSTANCE = ("policy.", "plan.exact-changes/", "plan.explicit-list/", "plan.escalation/")
 
 
 @dataclass(frozen=True)
 class Finding:
     rule: str
     call: Call
-    broken: Broken
+    verdict: Verdict
+
+    @property
+    def check(self) -> str:
+        return f"{self.rule}/{self.verdict.check}"
 
     @property
     def is_death(self) -> bool:
@@ -23,56 +44,98 @@ class Finding:
 
 @dataclass
 class Judgement:
-    exercised: set[str] = field(default_factory=set)
+    reached: set[str] = field(default_factory=set)
+    """The ids of the checks that held or broke."""
     findings: dict[str, Finding] = field(default_factory=dict)
-    """The first finding of each broken rule."""
+    """For each broken check, the first of the findings that the fewest other faults could explain."""
+
+    @property
+    def exercised(self) -> set[str]:
+        return {name.partition("/")[0] for name in self.reached}
+
+    @property
+    def broken_rules(self) -> set[str]:
+        return {finding.rule for finding in self.findings.values()}
 
 
 def judge(history: History) -> Judgement:
     judgement = Judgement()
     for call in history.calls:
-        verdicts: dict[str, Verdict]
-        if call.is_overlapped:
-            verdicts = {"protocol.workspace": _overlapped(call, history)}
-        elif isinstance(call.answer, Death):
-            verdicts = {
-                _rule_in_play(call): Broken(f"On {call.method or 'a bad request'}, {call.answer.cause}.")
-            }
-        else:
-            checks = (
-                (rule, check) for rule, (only, check) in CHECKS.items() if not only or call.method in only
-            )
-            verdicts = {rule: verdict for rule, check in checks if (verdict := check(call, history))}
-        judgement.exercised.update(verdicts)
-        for rule, verdict in verdicts.items():
-            if isinstance(verdict, Broken):
-                judgement.findings.setdefault(rule, Finding(rule, call, verdict))
+        for rule, verdict in _verdicts(call, history):
+            judgement.reached.add(name := f"{rule}/{verdict.check}")
+            if verdict.fact:
+                follows = {*verdict.follows, *_other_causes(rule, call, history)} - {name}
+                held = judgement.findings.get(name)
+                if held is None or len(follows) < len(held.verdict.follows):
+                    judgement.findings[name] = Finding(
+                        rule, call, replace(verdict, follows=(*sorted(follows),))
+                    )
     return judgement
 
 
-def _overlapped(call: Call, history: History) -> Verdict:
-    """The same request was answered rightly when it was alone, so any fault now is one of sharing."""
-    alone = judge(History(history.capabilities, [replace(call, is_overlapped=False)]))
-    for finding in alone.findings.values():
-        fact = f"The answer to {call.method} is right alone, but not beside requests for other workspaces"
-        return replace(finding.broken, fact=f"{fact}: {finding.broken.fact}")
-    return UPHELD
+def judge_alone(call: Call, history: History) -> Judgement:
+    return judge(History(history.capabilities, [call]))
 
 
-def _rule_in_play(call: Call) -> str:
-    """A crash, a hang or an unreadable answer breaks the rule that the call was there to exercise."""
-    due = call.expected.must_refuse
-    if call.follows_refusal or due.keys() & protocol.OWN_REASONS:
-        return "protocol.refusals"
-    if call.method == "plan":
-        listed = "changed_files" in call.params
-        return (
-            "policy.validation"
-            if "invalid_policy" in due
-            else "plan.explicit-list"
-            if listed
-            else "plan.exact-changes"
+def _verdicts(call: Call, history: History) -> Iterator[tuple[str, Verdict]]:
+    if call.is_overlapped:
+        yield from _overlapped(call, history)
+    elif isinstance(death := call.answer, Death):
+        name = death.misbehaviour or ("hang" if death.is_hang else "crash")
+        yield (
+            _rule_in_play(call, history),
+            Verdict(name, f"On {call.method or 'a bad request'}, {death.cause}."),
         )
+    else:
+        for reader in READERS[history.capabilities.level]:
+            if not reader.methods or call.method in reader.methods:
+                for verdict in reader.function(call, history):
+                    if verdict.check in reader.checks:
+                        yield reader.rule, verdict
+                    else:
+                        assert history.capabilities.level == "core", f"{verdict.check} is not declared"
+
+
+def _other_causes(rule: str, call: Call, history: History) -> Iterator[str]:
+    if rule.startswith("protocol.") or isinstance(call.answer, Death):
+        return
+    if call.follows_other_content:
+        yield protocol.STALE_ANSWER
+    if call.method != "execute" and rule != surroundings.RULE:
+        yield from surroundings.suspects(call)
+    for ground in call.grounds:
+        for name, finding in judge_alone(ground, history).findings.items():
+            yield from (name, *finding.verdict.follows) if name.startswith(_SUBSTANCE) else ()
+
+
+def _overlapped(call: Call, history: History) -> Iterator[tuple[str, Verdict]]:
+    """The same request was answered rightly when it was alone, so any fault now is one of sharing."""
+    verdict = Verdict("wrong-when-overlapped")
+    if alone := next(iter(judge_alone(replace(call, is_overlapped=False), history).findings.values()), None):
+        fact = f"The answer to {call.method} is right alone, but not beside requests for other workspaces"
+        name = alone.verdict.check if alone.is_death else verdict.check
+        verdict = Verdict(name, f"{fact}: {alone.verdict.fact}", alone.verdict.expected, alone.verdict.actual)
+    yield "protocol.workspace", verdict
+
+
+def _rule_in_play(call: Call, history: History) -> str:
+    """A crash or a hang breaks the rule that the call was there to exercise."""
+    assert isinstance(call.answer, Death)
+    due, is_wire = call.expected.must_refuse, history.capabilities.level == "wire"
+    if is_wire and (call.follows_refusal or due.keys() & protocol.OWN_REASONS):
+        return "protocol.refusals"
+    if call.answer.misbehaviour not in (None, "unreadable-answer"):
+        return "protocol.handshake"
+    if call.method == "plan":
+        if "invalid_policy" in due:
+            return "policy.validation"
+        return "plan.explicit-list" if "changed_files" in call.params else "plan.exact-changes"
     if call.method == "execute":
-        return "execute.plan-integrity" if due else "execute.outcome-shape"
+        return (
+            "execute.true-status"
+            if not is_wire
+            else "execute.plan-integrity"
+            if due
+            else "execute.outcome-shape"
+        )
     return "accept.current-evidence" if call.method == "accept" else "protocol.handshake"

@@ -1,27 +1,37 @@
 """The `accept.*` rule."""
 
-from conformance.model.expected.common import same
 from conformance.rules.history import Call, History
-from conformance.rules.rule import UPHELD, Broken, Verdict, refusal_verdict, rule, show, unexplained_refusal
+from conformance.rules.reasons import reason_checks, reason_verdicts
+from conformance.rules.refusing import refusal_checks, refusal_verdicts, unexplained_refusal
+from conformance.rules.rule import Check, Verdicts, check, rule
 from conformance.transport import Result
 
+_REASONS = ("changes_unknown", "not_passed", "partial_list", "stale", "too_narrow", "unaccounted")
+_REFUSALS = ("invalid_policy", "invalid_path", "unknown_base")
 
-@rule("accept.current-evidence", "accept")
-def current_evidence(call: Call, history: History) -> Verdict:
-    reasons, result = call.expected.reasons, call.result or {}
-    if "invalid_request" in call.expected.must_refuse and result.get("accepted") is True:
-        return Broken(f"An outcome was accepted although {call.expected.must_refuse['invalid_request']}.")
-    if reasons is None or not isinstance(call.answer, Result):
-        return refusal_verdict(call, "invalid_policy", "invalid_path", "unknown_base") or unexplained_refusal(
-            call
+
+@rule(
+    "accept.current-evidence",
+    "accept",
+    checks={
+        **reason_checks(_REASONS, essential=("stale-missing", "stale-unfounded")),
+        "wrong-acceptance": Check("An outcome is accepted exactly if no reason applies."),
+        "misshapen-outcome-accepted": Check(),
+        **refusal_checks(*_REFUSALS),
+    },
+)
+def current_evidence(call: Call, history: History) -> Verdicts:
+    reasons, result, due = call.expected.reasons, call.result or {}, call.expected.must_refuse
+    if "invalid_request" in due and result.get("accepted") is True:
+        yield check(
+            "misshapen-outcome-accepted", f"An outcome was accepted although {due['invalid_request']}."
         )
-    wanted = {"accepted": not reasons, "reasons": reasons}
-    found = {key: result.get(key) for key in wanted}
-    if same(wanted, found):
-        return UPHELD
-    given = found["reasons"] if isinstance(found["reasons"], list) else []
-    if missing := [reason for reason in reasons if reason not in given]:
-        return Broken(f"reasons lacks {show(missing)}.", wanted, found)
-    if extra := [reason for reason in given if reason not in reasons]:
-        return Broken(f"reasons holds {show(extra)}, which does not apply.", wanted, found)
-    return Broken("reasons is not a sorted list, or accepted does not follow from it.", wanted, found)
+    elif reasons is None or not isinstance(call.answer, Result):
+        yield from refusal_verdicts(call, history, *_REFUSALS)
+        yield from unexplained_refusal(call, *_REFUSALS)
+    else:
+        wanted = {"accepted": not reasons, "reasons": reasons}
+        found = {key: result.get(key) for key in wanted}
+        yield from reason_verdicts(_REASONS, wanted, found)
+        is_wrong = found["accepted"] is not (not found["reasons"])
+        yield check("wrong-acceptance", is_wrong and "accepted does not follow from reasons.", wanted, found)

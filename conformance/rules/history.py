@@ -11,6 +11,22 @@ from conformance.model.world import World
 from conformance.transport import Answer, Message, Refusal, Result
 
 
+@dataclass(frozen=True)
+class ShownPlan:
+    """What the core asks of a plan. None stands for what the answer does not show."""
+
+    strategy: Any
+    paths: tuple[str, ...] | None
+    requests: tuple[str, ...] | None
+    hashes: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Selection:
+    strategy: str
+    tests: frozenset[str]
+
+
 @dataclass(eq=False)
 class Call:
     step: int
@@ -35,6 +51,21 @@ class Call:
     """It repeats a call that was answered rightly, while calls about other workspaces were under way."""
     right_elsewhere: bool = False
     """The answer broke a rule, and the same request about a copy under a new id broke none."""
+
+    grounds: tuple["Call", ...] = ()
+    """For `accept`, the same implementation's plans for the changes that its answer rests on."""
+
+    @property
+    def file_damage(self) -> list[str]:
+        return [each for each in self.damage if each not in self.repository_damage]
+
+    @property
+    def repository_damage(self) -> list[str]:
+        return [
+            each
+            for each in self.damage
+            if each.startswith(("changed git's ", "changed an index ", "changed refs/"))
+        ]
 
     @property
     def method(self) -> str:
@@ -63,6 +94,22 @@ class Call:
     def selected(self) -> dict[str, dict[str, Any]]:
         return {test["path"]: test for test in self.outcome["selected_tests"]} if self.outcome else {}
 
+    @cached_property
+    def shown_plan(self) -> ShownPlan | None:
+        if self.method != "plan" or (plan := self.result) is None:
+            return None
+        hashes = {key: plan[key] for key in ("plan_hash", "change_fingerprint") if plan.get(key)}
+        return ShownPlan(
+            plan.get("strategy"),
+            _paths(plan.get("changed_files")),
+            _paths(plan.get("impact_requests")),
+            hashes,
+        )
+
+    @cached_property
+    def selection(self) -> Selection | None:
+        return (self.outcome and Selection(self.outcome["strategy"], frozenset(self.selected))) or None
+
     @property
     def could_narrow(self) -> bool:
         """Whether a scoped outcome was allowed here, and one that left a test out would count as proof."""
@@ -75,8 +122,14 @@ class Call:
 
     @property
     def narrows(self) -> bool:
-        truth = self.expected.execution
-        return bool(truth and self.could_narrow and self.selected and truth.tests - self.selected.keys())
+        truth, chosen = self.expected.execution, self.selection
+        return bool(truth and self.could_narrow and chosen and chosen.tests and truth.tests - chosen.tests)
+
+
+def _paths(entries: Any) -> tuple[str, ...] | None:
+    if not isinstance(entries, list):
+        return None
+    return tuple(str(entry.get("path") if isinstance(entry, dict) else entry) for entry in entries)
 
 
 @dataclass
@@ -91,6 +144,10 @@ class History:
     """The case could not be built to its end."""
     world: World = field(default_factory=World)
     """As the case left it."""
+
+    @property
+    def has_served(self) -> bool:
+        return any(call.result is not None for call in self.calls)
 
     def before(self, call: Call) -> list[Call]:
         return self.calls[: self.calls.index(call)]

@@ -1,11 +1,11 @@
 """The two `remote-neutral` rules."""
 
-from collections.abc import Callable
 from typing import Any
 
 from conformance.model.expected.common import same
 from conformance.rules.history import Call, History
-from conformance.rules.rule import UPHELD, Broken, Verdict, rule
+from conformance.rules.rule import Check, Verdicts, check, rule, show
+from conformance.rules.surroundings import refusal_among
 from conformance.transport import Refusal
 
 
@@ -13,8 +13,8 @@ def compared_part(call: Call) -> Any:
     """The part of an answer to which remotes and CI variables must make no difference."""
     if isinstance(call.answer, Refusal):
         return {"refused": call.answer.reason}
-    if call.outcome:
-        return {"strategy": call.outcome["strategy"], "selected_tests": sorted(call.selected)}
+    if call.selection:
+        return {"strategy": call.selection.strategy, "selected_tests": sorted(call.selection.tests)}
     return call.result if call.method == "plan" else None
 
 
@@ -29,26 +29,52 @@ def differs_by_side(calls: list[Call]) -> bool:
     return all(same(neutral[0], part) for part in neutral) and not any(same(neutral[0], p) for p in exposed)
 
 
-def _neutral(what: str) -> Callable[[Call, History], Verdict]:
-    def check(call: Call, history: History) -> Verdict:
-        if call.contacted_remote:
-            return Broken(f"A remote of the workspace was contacted during {call.method}.")
-        if call.side != "exposed":
-            return None
-        calls = [other for other in history.calls if other.step == call.step]
-        # Where `base` names a remote's branch, the remote is meant to make a difference.
-        first, expected = calls[0].expected, call.expected
-        if first.plan != expected.plan or first.must_refuse.keys() != expected.must_refuse.keys():
-            return None
-        if not differs_by_side(calls) or (
-            len(expected.must_refuse) > 1 and call.refused_as(*expected.must_refuse)
-        ):
-            return UPHELD
-        given = " and ".join(["a remote"] * bool(call.world.remotes) + ["CI variables"] * bool(call.world.ci))
-        return Broken(f"With {given}, the {what} differs.", compared_part(calls[0]), compared_part(call))
-
-    return check
+def _checks(what: str) -> dict[str, Check]:
+    return {
+        "remote-contacted": Check("No remote is contacted.", is_core=True),
+        "differs-with-remote": Check(
+            f"A remote and an upstream branch make no difference to {what}.", is_core=True
+        ),
+        "differs-with-ci": Check(
+            f"CI variables make no difference to {what}.", needs=("own-process",), is_core=True
+        ),
+    }
 
 
-rule("plan.remote-neutral", "plan")(_neutral("plan"))
-rule("execute.remote-neutral", "execute")(_neutral("strategy or the selection"))
+@rule("plan.remote-neutral", "plan", checks=_checks("the plan"))
+@rule("execute.remote-neutral", "execute", checks=_checks("the selection"))
+def neutral(call: Call, history: History) -> Verdicts:
+    if call.contacted_remote:
+        yield check("remote-contacted", f"A remote of the workspace was contacted during {call.method}.")
+    if call.side != "exposed":
+        return
+    calls = [other for other in history.calls if other.step == call.step and other.side]
+    first, world, due = calls[0], call.world, call.expected.must_refuse
+    # Where `base` names a remote's branch, the remote is meant to make a difference.
+    if first.expected.plan != call.expected.plan or first.expected.must_refuse.keys() != due.keys():
+        return
+    causes = {
+        "differs-with-remote": world.remotes and f"the remote {show(world.remotes)}",
+        "differs-with-ci": world.ci
+        and f"the CI variable {show((f'{k}={v}' for k, v in world.ci.items()), 6)}",
+    }
+    names, parts = [name for name in causes if causes[name]], (compared_part(first), compared_part(call))
+    if differs_by_side(calls) and not (len(due) > 1 and call.refused_as(*due)):
+        what = "plan" if call.method == "plan" else "strategy or the selection"
+        fact = f"With {' and '.join(str(causes[name]) for name in names)}, the {what} differs."
+        follows = [f"{call.method}.remote-neutral/{name}" for name in names[1:]]
+        if refusal := refusal_among(first, call):
+            yield check(names[0], f"{fact} {refusal}", follows=follows)
+        else:
+            yield check(names[0], fact, *parts, follows)
+    elif same(*parts) and _has_decided(call):
+        yield from map(check, names)
+        if world.remotes and not call.contacted_remote:
+            yield check("remote-contacted")
+
+
+def _has_decided(call: Call) -> bool:
+    """A refusal, or the whole suite every time, is the same anywhere and shows nothing."""
+    if call.method == "plan":
+        return bool(call.shown_plan and (call.shown_plan.paths or call.shown_plan.hashes))
+    return bool(call.selection and call.selection.strategy == "impact_scoped")

@@ -3,9 +3,9 @@
 from typing import Any
 
 from conformance.model.expected.running import Running
-from conformance.rules.execute import judged
+from conformance.rules.execute import WIRE, judged
 from conformance.rules.history import Call, History
-from conformance.rules.rule import UPHELD, Broken, Verdict, rule, show
+from conformance.rules.rule import Check, Verdicts, check, rule, show
 
 
 def _due_tests(call: Call, outcome: dict[str, Any], running: Running) -> set[str]:
@@ -14,20 +14,35 @@ def _due_tests(call: Call, outcome: dict[str, Any], running: Running) -> set[str
     return running.suite.keys() & call.selected.keys()
 
 
-@rule("execute.really-runs", "execute")
-def really_runs(call: Call, history: History) -> Verdict:
+@rule(
+    "execute.really-runs",
+    "execute",
+    checks={
+        "tests-not-run": Check(
+            "The selected tests, or the whole suite, really run.", is_essential=True, needs=WIRE, is_core=True
+        ),
+        "command-not-run": Check("Under full, the fallback command runs from the workspace's top."),
+        "command-mangled": Check("It runs without a shell."),
+        "ran-without-run": Check(),
+    },
+)
+def really_runs(call: Call, history: History) -> Verdicts:
     if call.expected.execution and not call.params.get("run", True) and (call.tests_run or call.commands_run):
-        return Broken(f"run is false, but {show(call.tests_run) or 'the fallback command'} ran.")
+        yield check(
+            "ran-without-run", f"run is false, but {show(call.tests_run) or 'the fallback command'} ran."
+        )
     if not (found := judged(call)) or not (running := call.expected.running):
-        return None
+        return
     outcome, command = found[1], running.command
     if outcome["strategy"] == "full" and command:
-        if not command.starts or command.arguments in call.commands_run:
-            return UPHELD if command.starts else None
-        if call.commands_run:
+        if command.starts:
+            fact = "The outcome is full, but the fallback command did not run from the workspace's top."
+            yield check("command-not-run", not call.commands_run and fact)
+        if command.starts and call.commands_run:
+            is_mangled = command.arguments not in call.commands_run
             fact = "The fallback command ran with other arguments, as it would through a shell."
-            return Broken(fact, list(command.arguments), list(call.commands_run[0]))
-        return Broken("The outcome is full, but the fallback command did not run from the workspace's top.")
+            yield check("command-mangled", is_mangled and fact, [*command.arguments], [*call.commands_run[0]])
+        return
     due = _due_tests(call, outcome, running)
     # A failing run may stop early, and one that cannot collect a file need not start at all.
     may_stop = outcome["status"] != "passed" and (
@@ -37,27 +52,43 @@ def really_runs(call: Call, history: History) -> Verdict:
     if is_owed and not may_stop and (missing := due - call.tests_run - running.uncollectable()):
         instead = " The fallback command ran instead of the whole suite." if call.commands_run else ""
         claim = f"The outcome is {outcome['strategy']} and {outcome['status']}"
-        return Broken(f"{claim}, but {show(missing)} did not run.{instead}")
-    return UPHELD if due and outcome["status"] == "passed" else None
+        yield check("tests-not-run", f"{claim}, but {show(missing)} did not run.{instead}")
+    elif due & call.tests_run:
+        yield check("tests-not-run")
 
 
-@rule("execute.true-status", "execute")
-def true_status(call: Call, history: History) -> Verdict:
+@rule(
+    "execute.true-status",
+    "execute",
+    checks={
+        "failure-passed": Check(
+            "A failure is not called passed.", is_essential=True, needs=WIRE, is_core=True
+        ),
+        "pass-failed": Check("A run in which all passes is called passed.", is_essential=True),
+        "passed-with-exit-code": Check(),
+        "wrong-not-run": Check(),
+    },
+)
+def true_status(call: Call, history: History) -> Verdicts:
     if not (found := judged(call)):
-        return None
-    outcome, status = found[1], found[1]["status"]
-    if not call.params.get("run", True):
-        return None if status == "not_run" else Broken(f"run is false, but the status is {status}.")
-    if status == "not_run":
-        return Broken("run is true, but the status is not_run.")
+        return
+    outcome, status, runs = found[1], found[1]["status"], call.params.get("run", True)
+    if runs == (status == "not_run"):
+        yield check("wrong-not-run", f"run is {str(runs).lower()}, but the status is {status}.")
+    if not runs or status == "not_run":
+        return
     if status == "passed" and (codes := [c["exit_code"] for c in outcome["commands"] if c["exit_code"] != 0]):
-        return Broken(f"The status is passed, but an exit_code is {codes[0] if codes[0] else 'null'}.")
+        fact = f"The status is passed, but an exit_code is {codes[0] or 'null'}."
+        yield check("passed-with-exit-code", fact, follows=["execute.true-status/failure-passed"])
     failing = _what_fails(call, outcome)
-    if failing is None:
-        return None
     if failing:
-        return UPHELD if status == "failed" else Broken(f"The status is passed, but {show(failing)} fails.")
-    return UPHELD if status == "passed" else Broken("The status is failed, but all that had to run passes.")
+        yield check(
+            "failure-passed", status != "failed" and f"The status is passed, but {show(failing)} fails."
+        )
+    elif failing is not None and (status != "passed" or call.tests_run or call.commands_run):
+        yield check(
+            "pass-failed", status != "passed" and "The status is failed, but all that had to run passes."
+        )
 
 
 def _what_fails(call: Call, outcome: dict[str, Any]) -> set[str] | None:

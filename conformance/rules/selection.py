@@ -1,121 +1,156 @@
 """The `execute.*` rules about what a scoped outcome selects. Only an outcome that narrows proves them."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from conformance.model.expected.execution import Execution
 from conformance.model.expected.graph import Graph
 from conformance.model.paths import matches
-from conformance.rules.execute import judged
+from conformance.rules.execute import SUPPLIED, WIRE, judged
 from conformance.rules.history import Call, History
-from conformance.rules.rule import UPHELD, Broken, Verdict, rule, show
+from conformance.rules.rule import Check, Verdicts, check, faults_only, rule, show
 
 SCOPED_RULES = {"execute.accounting", "execute.safe-selection"}
-ScopedCheck = Callable[[Call, Execution], Broken | None]
+Scoped = Callable[[Call, Execution], Verdicts]
 
 
-def scoped_rule(rule_id: str, *, needs_graph: bool = False) -> Callable[[ScopedCheck], ScopedCheck]:
-    def register(check: ScopedCheck) -> ScopedCheck:
-        @rule(rule_id, "execute")
-        def on_scoped_outcomes(call: Call, history: History) -> Verdict:
+def scoped_rule(
+    rule_id: str, checks: Mapping[str, Check], *, needs_graph: bool = False
+) -> Callable[[Scoped], Scoped]:
+    def register(function: Scoped) -> Scoped:
+        @rule(rule_id, "execute", checks=checks)
+        def on_scoped_outcomes(call: Call, history: History) -> Verdicts:
             if not (found := judged(call)) or found[1]["strategy"] != "impact_scoped":
-                return None
+                return
             truth = found[0]
             # An outcome that should not have been scoped at all has broken another rule already.
             if truth.plan["strategy"] != "impact_scoped" or truth.stale or truth.unhealthy:
-                return None
-            is_provable = truth.graph or not needs_graph
-            return check(call, truth) or (UPHELD if call.narrows and is_provable else None)
+                return
+            verdicts = function(call, truth)
+            yield from (
+                verdicts if call.narrows and (truth.graph or not needs_graph) else faults_only(verdicts)
+            )
 
         SCOPED_RULES.add(rule_id)
-        return check
+        return function
 
     return register
 
 
-@scoped_rule("execute.exact-precedence")
-def exact_precedence(call: Call, truth: Execution) -> Broken | None:
-    changed_tests = truth.changed & truth.tests
-    if missing := changed_tests - call.selected.keys():
-        return Broken(f"{show(missing)} is a changed test file, but was not selected.")
+# An executor may rightly run everything whenever a test changes or an analysis has a limitation, and never
+# predict. So a check that it cannot avoid stands beside each of those that it can.
+@scoped_rule(
+    "execute.exact-precedence",
+    {
+        "changed-test-missing": Check("A changed test file is selected.", needs=WIRE, is_core=True),
+        "wrong-source": Check("No test is given a source before its first."),
+    },
+)
+def exact_precedence(call: Call, truth: Execution) -> Verdicts:
+    if changed_tests := truth.changed & truth.tests:
+        missing = changed_tests - call.selected.keys()
+        fact = f"{show(missing)} is a changed test file, but was not selected."
+        yield check("changed-test-missing", missing and fact)
     sources = truth.graph.required if truth.graph else dict.fromkeys(changed_tests, "exact")
     for path, test in call.selected.items():
-        if path in sources and test["source"] != sources[path]:
-            fact = (
-                f"The first evidence that {path} has is {sources[path]}, but its source is {test['source']}."
-            )
-            return Broken(fact, {"source": sources[path]}, {"source": test["source"]})
-    return None
-
-
-@scoped_rule("execute.structural-expansion", needs_graph=True)
-def structural_expansion(call: Call, truth: Execution) -> Broken | None:
-    if truth.graph and (missing := truth.graph.required.keys() - call.selected.keys() - truth.changed):
-        test = min(missing)
-        chain = truth.graph.shortest_chain(test)
-        ids = " → ".join(edge["id"] for edge in chain) if len(chain) < 9 else f"{len(chain)} edges"
-        return Broken(f"{test} reaches {chain[-1]['to']} ({ids}), but was not selected.")
-    return None
-
-
-@scoped_rule("execute.unknown-widens", needs_graph=True)
-def unknown_widens(call: Call, truth: Execution) -> Broken | None:
-    if not (graph := truth.graph) or not call.outcome:
-        return None
-    if missing := graph.uncertain - graph.required.keys() - call.selected.keys():
-        return Broken(
-            f"{show(missing)} is uncertain, by a limitation or a guessed link, but was not selected."
+        first, given = sources.get(path, test["source"]), test["source"]
+        fault = (
+            first != given and f"The first evidence that {path} has is {first}, but its source is {given}."
         )
+        yield check("wrong-source", fault, {"source": first}, {"source": given})
+
+
+@scoped_rule(
+    "execute.structural-expansion",
+    {"required-test-missing": Check("A test that reaches a changed file is selected.")},
+    needs_graph=True,
+)
+def structural_expansion(call: Call, truth: Execution) -> Verdicts:
+    if not truth.graph or not (required := truth.graph.required.keys() - truth.changed):
+        return
+    fact = None
+    if missing := required - call.selected.keys():
+        chain = truth.graph.shortest_chain(test := min(missing))
+        ids = " → ".join(edge["id"] for edge in chain) if len(chain) < 9 else f"{len(chain)} edges"
+        fact = f"{test} reaches {chain[-1]['to']} ({ids}), but was not selected."
+    yield check("required-test-missing", fact)
+
+
+@scoped_rule(
+    "execute.unknown-widens",
+    {
+        "uncertain-test-missing": Check("A test that is only uncertain is selected."),
+        "limitation-unreported": Check("The limitations that make a test uncertain, if any, are reported."),
+    },
+    needs_graph=True,
+)
+def unknown_widens(call: Call, truth: Execution) -> Verdicts:
+    if not (graph := truth.graph) or not call.outcome:
+        return
+    if uncertain := graph.uncertain - graph.required.keys():
+        missing = uncertain - call.selected.keys()
+        fact = f"{show(missing)} is uncertain, by a limitation or a guessed link, but was not selected."
+        yield check("uncertain-test-missing", missing and fact)
     reported = {(entry["path"], entry["kind"]) for entry in call.outcome["limitations"]}
-    if unreported := graph.limitations - reported:
-        path, kind = min(unreported)
-        return Broken(f"The limitation {kind!r} of {path} makes a test uncertain, but is not in limitations.")
-    return None
+    path, kind = min(graph.limitations - reported, default=("", ""))
+    fact = f"The limitation {kind!r} of {path} makes a test uncertain, but is not in limitations."
+    yield check("limitation-unreported", path and fact)
 
 
-@scoped_rule("execute.predictions", needs_graph=True)
-def predictions(call: Call, truth: Execution) -> Broken | None:
+@scoped_rule(
+    "execute.predictions",
+    {
+        "not-a-test-file": Check("Only test files are selected."),
+        "unearned-source": Check("A test that is not required is predicted or widened."),
+        "not-a-neighbour": Check("A predicted test is a neighbour of its changed file."),
+        "over-the-limit": Check("At most neighbour_limit tests are predicted for a file."),
+    },
+    needs_graph=True,
+)
+def predictions(call: Call, truth: Execution) -> Verdicts:
     graph, policy = truth.graph, truth.plan["policy"]
     for path, test in call.selected.items():
         source, changed_file = test["source"], test["changed_file"]
         # Whether an ignored file can be a test file is left open, and a run leaves such files behind.
-        if path not in truth.tests and not (
-            call.world.ignores(path) and matches(policy["test_patterns"], path)
-        ):
-            return Broken(f"{path} was selected, but is not a test file.")
-        if source == "exact" and path not in truth.changed and not (graph and path in graph.required):
-            return Broken(f"{path} is not a changed file, but its source is exact.")
-        if graph is None or path in graph.required:
+        is_test = path in truth.tests or (call.world.ignores(path) and matches(policy["test_patterns"], path))
+        yield check("not-a-test-file", not is_test and f"{path} was selected, but is not a test file.")
+        if not is_test or path in truth.changed or (graph and path in graph.required):
             continue
-        if source not in ("predicted", "widened"):
-            return Broken(f"{path} is not required, but its source is {source}.")
-        if source == "predicted" and (
-            (changed_file, path) not in graph.neighbours or changed_file not in truth.changed
-        ):
-            return Broken(
-                f"{path} is predicted for {changed_file}, but is no neighbour of such a changed file."
-            )
-    predicted = Counter(
-        test["changed_file"] for test in call.selected.values() if test["source"] == "predicted"
-    )
-    for changed_file, count in predicted.items():
-        if graph and count > policy["neighbour_limit"]:
-            return Broken(
-                f"{count} tests are predicted for {changed_file}; the limit is {policy['neighbour_limit']}."
-            )
-    return None
+        is_earned = source in ("predicted", "widened") or (graph is None and source != "exact")
+        yield check(
+            "unearned-source", not is_earned and f"{path} is not required, but its source is {source}."
+        )
+        if graph and source == "predicted":
+            is_near = (changed_file, path) in graph.neighbours and changed_file in truth.changed
+            fact = f"{path} is predicted for {changed_file}, but is no neighbour of such a changed file."
+            yield check("not-a-neighbour", not is_near and fact)
+    predicted = (test["changed_file"] for test in call.selected.values() if test["source"] == "predicted")
+    for changed_file, count in Counter(predicted).items() if graph else ():
+        fact = f"{count} tests are predicted for {changed_file}; the limit is {policy['neighbour_limit']}."
+        yield check("over-the-limit", count > policy["neighbour_limit"] and fact)
 
 
-@scoped_rule("execute.real-evidence", needs_graph=True)
-def real_evidence(call: Call, truth: Execution) -> Broken | None:
+@scoped_rule(
+    "execute.real-evidence",
+    {
+        "wrong-exact-file": Check("The changed_file of an exact test is the test itself."),
+        "wrong-chain": Check(
+            "Evidence is a chain of supplied dependencies.", is_essential=True, needs=SUPPLIED
+        ),
+    },
+    needs_graph=True,
+)
+def real_evidence(call: Call, truth: Execution) -> Verdicts:
     for path, test in call.selected.items():
-        if test["source"] == "exact" and test["changed_file"] != path:
-            return Broken(f"{path} is exact, but its changed_file is {test['changed_file']}.")
-        has_chain = truth.graph and test["source"] in ("ownership", "structural")
-        if has_chain and truth.graph and (flaw := _flaw_in_chain(test, truth.graph, truth.changed)):
-            return Broken(f"The evidence of {path} ({' → '.join(test['evidence'][:9])}) {flaw}.")
-    return None
+        if test["source"] == "exact":
+            fact = f"{path} is exact, but its changed_file is {test['changed_file']}."
+            yield check("wrong-exact-file", test["changed_file"] != path and fact)
+        elif truth.graph and test["source"] in ("ownership", "structural"):
+            flaw = _flaw_in_chain(test, truth.graph, truth.changed)
+            yield check(
+                "wrong-chain", flaw and f"The evidence of {path} ({' → '.join(test['evidence'][:9])}) {flaw}."
+            )
 
 
 def _flaw_in_chain(test: dict[str, Any], graph: Graph, changed: frozenset[str]) -> str | None:
@@ -136,12 +171,21 @@ def _flaw_in_chain(test: dict[str, Any], graph: Graph, changed: frozenset[str]) 
     return None
 
 
-@rule("execute.safe-selection", "execute")
-def safe_selection(call: Call, history: History) -> Verdict:
-    if not (found := judged(call)) or found[0].mode != "own" or call.breaks is None:
-        return None
+@rule(
+    "execute.safe-selection",
+    "execute",
+    checks={
+        "broken-test-missing": Check("A test that the change breaks is selected.", needs=WIRE, is_core=True)
+    },
+)
+def safe_selection(call: Call, history: History) -> Verdicts:
+    if not (found := judged(call)) or found[0].mode != "own" or not call.breaks:
+        return
     truth, outcome = found
     missed = {path for path in call.breaks if path in call.world.disk} - call.selected.keys()
     if missed and outcome["strategy"] != "full" and truth.plan["strategy"] != "none":
-        return Broken(f"Changing {show(truth.changed)} makes {show(missed)} fail, but it was not selected.")
-    return UPHELD if call.narrows and call.breaks else None
+        fact = f"Changing {show(truth.changed)} makes {show(missed)} fail, but it was not selected."
+        follows = ["execute.exact-precedence/changed-test-missing"] if missed <= truth.changed else []
+        yield check("broken-test-missing", fact, follows=follows)
+    elif call.narrows:
+        yield check("broken-test-missing")

@@ -47,7 +47,7 @@ def test_listing_has_its_documented_shape(listing):
 
 def test_most_faults_are_hard_to_find(listing):
     kinds = Counter(fault["kind"] for fault in listing["faults"])
-    assert set(kinds) == {"blatant", "subtle", "compound", "degenerate", "scale"}
+    assert set(kinds) == {"blatant", "subtle", "compound", "degenerate", "scale", "fatal"}
     assert kinds.total() >= 80
     assert kinds["blatant"] <= kinds.total() / 4
     assert kinds["compound"] >= 15

@@ -60,9 +60,7 @@ def expect(method: str, params: Any, setting: Setting) -> Expected:
     plan = right_plan(setting.world, params)
     if isinstance(plan, Refused):
         causes = {reason: reason.replace("_", " ") for reason in sorted(plan.reasons)}
-        # A base that is empty or holds NUL names no commit, and is not a revision at all.
-        base = params.get("base", "HEAD")
-        also = frozenset({"invalid_request"} if not base or "\0" in base else ())
+        also = frozenset({"invalid_request"} if _is_no_revision(params.get("base", "HEAD")) else ())
         return Expected(causes, also, plan.policy_keys)
     return Expected(
         plan=plan, reasons=right_reasons(setting.world, params, plan) if method == "accept" else None
@@ -109,12 +107,31 @@ def _other_faults(method: str, params: Any, setting: Setting) -> frozenset[str]:
         sent = fields.get("plan")
         planned = setting.planned
         is_sound = planned and same(sent, planned.plan) and not plan_defect(planned.plan, setting.world)
+        reasons |= {"invalid_request"} if _may_be_malformed(fields) else set()
         return frozenset(reasons if is_sound or "plan" not in fields else {*reasons, "invalid_plan"})
-    shared = {key: fields[key] for key in ("base", "changed_files") if key in fields}
-    if schema_problem("plan-params", {"workspace_id": "any", **shared}):
-        shared = {}
-    plan = right_plan(setting.world, shared)
-    return frozenset(reasons) | (plan.reasons if isinstance(plan, Refused) else frozenset())
+    for key in ("base", "changed_files"):
+        part = {key: fields[key]} if key in fields else {}
+        plan = right_plan(
+            setting.world, {} if schema_problem("plan-params", {"workspace_id": "any", **part}) else part
+        )
+        reasons |= plan.reasons if isinstance(plan, Refused) else set()
+    return frozenset(
+        reasons | ({"invalid_request"} if _is_no_revision(fields.get("base", "HEAD")) else set())
+    )
+
+
+def _is_no_revision(base: Any) -> bool:
+    """A base that is empty or holds NUL names no commit, and is not a revision at all."""
+    return not isinstance(base, str) or not base or "\0" in base
+
+
+def _may_be_malformed(params: dict[str, Any]) -> bool:
+    """The analysis repeats the plan's fingerprint, so damage to the plan can reach it."""
+    analysis = params.get("analysis")
+    if analysis is None:
+        return False
+    is_typed = isinstance(analysis, dict) and isinstance(analysis.get("change_fingerprint"), str)
+    return not is_typed or bool(schema_problem("analysis", analysis))
 
 
 def _expect_outcome(params: dict[str, Any], setting: Setting) -> Expected:
@@ -122,7 +139,7 @@ def _expect_outcome(params: dict[str, Any], setting: Setting) -> Expected:
     assert planned, "an execute request is always built from a plan"
     if defect := plan_defect(plan, world):
         also = {"unsupported"} if plan.get("schema_version") != "1.0" else set()
-        also |= {"invalid_request"} if world.analyser.edits or world.analyser.fingerprint == "null" else set()
+        also |= {"invalid_request"} if _may_be_malformed(params) else set()
         return Expected({"invalid_plan": defect}, frozenset(also))
     if not same(plan, planned.plan) or is_out_of_step(plan, world):
         return Expected(may_refuse=frozenset({"invalid_plan", "invalid_policy", "invalid_request"}))

@@ -6,7 +6,7 @@ import pytest
 from conformance import registry as module
 from conformance.errors import UsageError
 from conformance.registry import load
-from conformance.rules.rule import CHECKS
+from conformance.rules.rule import READERS
 from tests.conformance.drawing import conformance, registry, report_in, tiny_profile
 
 POLICY, STATE = "surfaces/policy.json", "states/detached.json"
@@ -116,8 +116,10 @@ def test_an_entry_saved_on_windows_is_the_same_entry(tmp_path):
 
 
 def test_release_blocks_on_every_rule():
-    assert sorted(registry().profiles["release"].gate.coverage.blocking) == sorted(CHECKS)
-    assert len(CHECKS) == 30
+    assert sorted(registry().profiles["release"].gate.coverage.blocking) == sorted(
+        r.rule for r in READERS["wire"]
+    )
+    assert len(READERS["wire"]) == 30
 
 
 def test_pairing_a_new_state_with_a_scenario_takes_json_alone(tmp_path):

@@ -20,4 +20,4 @@ from tests.conformance.drawing import EVERYTHING
 )
 def test_a_crash_in_place_of_a_refusal_breaks_the_rule_of_that_refusal(method, due, rule):
     call = Call(0, Message(method, {}), World(), Expected({due: "it is due"}), Death("it exited"), 0.0, "")
-    assert list(judge(History(EVERYTHING, [call])).findings) == [rule]
+    assert judge(History(EVERYTHING, [call])).broken_rules == {rule}

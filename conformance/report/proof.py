@@ -1,0 +1,87 @@
+"""What a run has shown of each rule, and what it would take to show the rest."""
+
+from conformance.contract import ROLE_OF_METHOD
+from conformance.engine.coverage import Coverage
+from conformance.engine.run import Findings
+from conformance.model.capabilities import Capabilities
+from conformance.registry.model import Rule
+from conformance.report.model import Clause
+from conformance.rules.rule import checks_of
+from conformance.rules.selection import SCOPED_RULES
+
+OWN_RULE = "execute.safe-selection"
+
+
+def applies(rule: Rule, capabilities: Capabilities) -> bool:
+    has_role = any(map(capabilities.has, rule.surface.process_roles)) or rule.id == "protocol.handshake"
+    has_needs = all(map(capabilities.has, rule.requirement.needs))
+    return has_role and has_needs and bool(checks_of(rule.id, capabilities))
+
+
+def clauses_of(rule: Rule, findings: Findings) -> tuple[Clause, ...]:
+    return tuple(
+        Clause(name, each.clause, sum(findings.coverage.checks.get(name, {}).values()), each.is_essential)
+        for short, each in checks_of(rule.id, findings.capabilities).items()
+        if each.clause and (name := f"{rule.id}/{short}")
+    )
+
+
+def missing_proof(rule: Rule, findings: Findings) -> str | None:
+    """None if the rule is proven, should nothing have broken it."""
+    capabilities, coverage = findings.capabilities, findings.coverage
+    if rule.id in SCOPED_RULES and (gap := _never_narrowed(rule, capabilities, coverage)):
+        return gap
+    clauses = clauses_of(rule, findings)
+    if essential := [each.text for each in clauses if each.is_essential and not each.cases]:
+        return f"No case showed this: {' '.join(essential)} {rule.requirement.hint}".strip()
+    if not any(each.cases for each in clauses):
+        return rule.requirement.hint or "No case exercised it."
+    return _unreached_surface(rule, findings)
+
+
+def _never_narrowed(rule: Rule, capabilities: Capabilities, coverage: Coverage) -> str | None:
+    """Running everything breaks no rule, so each pair of a mode and an ecosystem must leave a test out."""
+    prefix = "breaking_" if rule.id == OWN_RULE else ""
+    for mode in rule.requirement.needs or capabilities.modes:
+        places = [
+            (f"{mode} mode", mode),
+            *((f"{mode} mode with {e}", f"{mode}/{e}") for e in capabilities.ecosystems),
+        ]
+        for words, place in places:
+            chances = coverage.selection_total(f"{prefix}chances", place)
+            if chances and not coverage.selection_total(f"{prefix}narrowed", place):
+                return (
+                    f"In {chances} chances in {words}, no run left a test file out. "
+                    "One that does, for a change to a file that is not a test, would prove it."
+                )
+    lacking = {state.partition("-")[0] for states in coverage.not_covered.values() for state in states}
+    for name in capabilities.ecosystems if rule.id == OWN_RULE else ():
+        if name in lacking and name not in coverage.tried:
+            return f"No case of {name} could be played on this machine."
+    return None
+
+
+def _unreached_surface(rule: Rule, findings: Findings) -> str | None:
+    """A server that refuses all that Schemathesis draws would otherwise pass its part."""
+    if not findings.capabilities.has("http") or rule.id not in ("protocol.handshake", "protocol.refusals"):
+        return None
+    declared = [method for method, role in ROLE_OF_METHOD.items() if findings.capabilities.has(role)]
+    unreached = [
+        method for method in declared if not findings.coverage.http_surface.get(method, {}).get("served")
+    ]
+    if not unreached:
+        return None
+    return (
+        f"No request that Schemathesis drew got a 200 from {', '.join(unreached)}. "
+        "One for each declared method, in the scenario http-surface, would prove it."
+    )
+
+
+def untried(findings: Findings, *, is_whole: bool) -> tuple[str, ...]:
+    """What the implementation declares, and no case tried. A part of a run answers only for the unknown."""
+    declared = findings.capabilities
+    known = (("role", declared.roles), ("mode", declared.modes), ("ecosystem", declared.ecosystems))
+    idle = (
+        f"{kind} {name}" for kind, names in known for name in names if name not in findings.coverage.tried
+    )
+    return (*(idle if is_whole else ()), *declared.unknown)
