@@ -33,6 +33,10 @@ WAYS = {
     "--url": Way(
         "URL", "An HTTP server that is running. It needs --workspaces.", "http_options:url", ("--header",)
     ),
+    "--mcp": Way("CMD", "An MCP server on standard streams.", "mcp:command"),
+    "--mcp-url": Way(
+        "URL", "An MCP server that is running. It needs --workspaces.", "mcp:url", ("--header",)
+    ),
 }
 
 

@@ -12,7 +12,7 @@ _LOG_KEYS = {"level", "levelname", "severity", "msg", "event", "time", "timestam
 _FLUSH = "end each answer with a line feed, and flush standard output"
 
 
-def read_line(line: bytes) -> Any:
+def read_line(line: bytes, *, has_notifications: bool = False) -> Any:
     """The JSON value on a line of standard output. Raises Misframed."""
     try:
         value = decode(line)
@@ -29,6 +29,8 @@ def read_line(line: bytes) -> Any:
         raise Misframed(
             f"the answer's first line is only {_sample(line)}: {advice}", "answer-not-one-line"
         ) from error
+    if has_notifications and isinstance(value, dict) and "jsonrpc" in value:
+        return value
     if not isinstance(value, dict | list) or (
         isinstance(value, dict) and value.keys() & _LOG_KEYS and not value.keys() & {"result", "id"}
     ):

@@ -39,18 +39,25 @@ def read_answer(response: Response, request_bytes: int, secrets: Secrets) -> Res
     reason = problem.get("reason")
     if isinstance(reason, str) and reason in STATUS_OF_REASON:
         return Refusal(reason, problem.get("detail"), _refusal_defect(response, problem, secrets))
-    if status in (401, 403):
-        advice = "Check the value of --header" if secrets.values else "If it needs a token, give it"
-        raise Blocked(
-            f"the server turned the suite away with {_summary(response, secrets)}. "
-            f"{advice}, as in --header 'Authorization: Bearer $TOKEN'"
-        )
-    if status == 413 and request_bytes > _LARGE_REQUEST_BYTES:
-        raise NotCovered("large requests: the server turned them away with status 413")
+    if obstacle := turned_away(response, request_bytes, secrets):
+        raise obstacle
     if media_type == _PROBLEM:
         decode(response.body, secrets)  # Says what is wrong with one that cannot be read at all.
     summary = _summary(response, secrets)
     return Refusal(reason, summary, f"it is no problem document with a reason of the contract, but {summary}")
+
+
+def turned_away(response: Response, request_bytes: int, secrets: Secrets) -> Blocked | NotCovered | None:
+    """For a status that says nothing about the implementation behind the server."""
+    if response.status in (401, 403):
+        advice = "Check the value of --header" if secrets.values else "If it needs a token, give it"
+        return Blocked(
+            f"the server turned the suite away with {_summary(response, secrets)}. "
+            f"{advice}, as in --header 'Authorization: Bearer $TOKEN'"
+        )
+    if response.status == 413 and request_bytes > _LARGE_REQUEST_BYTES:
+        return NotCovered("large requests: the server turned them away with status 413")
+    return None
 
 
 def _members(body: bytes) -> dict[str, Any]:

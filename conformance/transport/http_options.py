@@ -2,6 +2,7 @@
 
 import re
 from importlib.util import find_spec
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from conformance.errors import UsageError
@@ -20,11 +21,18 @@ def serve(given: Attachment) -> ServeTarget:
 
 
 def url(given: Attachment) -> UrlTarget:
-    address = _address(given.value)
-    if given.workspaces is None:
-        raise UsageError("--url needs --workspaces DIR, the folder that is the server's PRD_WORKSPACES")
+    address = address_of(given)
+    workspaces = shared_folder(given)
     _require_extra()
-    return UrlTarget(address, given.workspaces, given.headers, given.timeout, given.arguments())
+    return UrlTarget(address, workspaces, given.headers, given.timeout, given.arguments())
+
+
+def shared_folder(given: Attachment) -> Path:
+    if given.workspaces is None:
+        raise UsageError(
+            f"{given.option} needs --workspaces DIR, the folder that is the server's PRD_WORKSPACES"
+        )
+    return given.workspaces
 
 
 def _require_extra() -> None:
@@ -32,9 +40,10 @@ def _require_extra() -> None:
         raise UsageError("an HTTP target needs the extra `http`. In the suite's clone: pip install '.[http]'")
 
 
-def _address(url: str) -> Address:
+def address_of(given: Attachment) -> Address:
     """No message quotes the URL, which may hold a password."""
-    malformed = UsageError("--url must be like http://127.0.0.1:8000, in ASCII and without spaces")
+    option, url = given.option, given.value
+    malformed = UsageError(f"{option} must be like http://127.0.0.1:8000, in ASCII and without spaces")
     try:
         parts = urlsplit(url)
         host, port = parts.hostname or "", parts.port
@@ -44,7 +53,7 @@ def _address(url: str) -> Address:
     if parts.scheme not in ("http", "https") or not host or not re.fullmatch("[!-~]+", url):
         raise malformed
     if "@" in parts.netloc or parts.query or parts.fragment:
-        raise UsageError("--url takes no user name, query or fragment. Give credentials with --header")
+        raise UsageError(f"{option} takes no user name, query or fragment. Give credentials with --header")
     is_tls = parts.scheme == "https"
     # The paths of the contract bring their own /v1.
     prefix = parts.path.rstrip("/").removesuffix("/v1")

@@ -83,8 +83,13 @@ class Pipes:
 
     def send(self, data: bytes) -> None:
         assert self._stdin
-        self.unsent = memoryview(data)
-        self._selector.register(self._stdin, selectors.EVENT_WRITE)
+        if not self.unsent:
+            self._selector.register(self._stdin, selectors.EVENT_WRITE)
+        self.unsent = memoryview(bytes(self.unsent) + data)
+
+    def fileno(self) -> int:
+        """A descriptor that is readable whenever `serve` has work, for an event loop to wait on."""
+        return self._selector.fileno()
 
     def serve(self, seconds: float) -> bool:
         """Moves a chunk on each stream that is ready. False if none was within `seconds`."""

@@ -33,17 +33,71 @@ class CommandTarget:
     secrets: Secrets = NO_SECRETS
 
     def connect(self, environment: dict[str, str]) -> "StdioConnection":
-        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-        process = processes.start(self.argv, self.cwd, environment, **pipes)
-        return StdioConnection(process, self.timeout, scripts.advice(self.argv, self.cwd))
+        return StdioConnection(Lines(self.argv, self.cwd, environment), self.timeout)
+
+
+class Lines:
+    """A process that answers in lines, and what to say when it does not."""
+
+    def __init__(self, argv: Sequence[str], cwd: str, environment: dict[str, str]) -> None:
+        streams = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        self._process = processes.start(argv, cwd, environment, **streams)
+        self.pipes = posix.Pipes(self._process, limits.STDERR_TAIL_BYTES)
+        self._advice = scripts.advice(argv, cwd)
+        self._searched = 0
+
+    def serve(self, seconds: float) -> None:
+        """Moves a chunk on each stream that is ready. Raises Unreadable if no further line can come."""
+        pipes = self.pipes
+        if pipes.has_stopped_reading or pipes.has_stopped_writing:
+            raise self._ended()
+        if not pipes.serve(seconds) and self._process.poll() is not None:
+            raise self._ended()
+        if len(pipes.output) > limits.ANSWER_BYTES + len(b"\r\n"):
+            raise Misframed(f"the answer is longer than {limits.ANSWER_BYTES // limits.MIB} MiB")
+
+    def take(self) -> bytes | None:
+        received = self.pipes.output
+        while (end := received.find(b"\n", self._searched)) >= 0:
+            line = bytes(received[:end])
+            del received[: end + 1]
+            self._searched = 0
+            if line.strip():  # The contract leaves blank lines open.
+                self._advice = ""  # It is for a program that never came to answer.
+                return line
+        self._searched = len(received)
+        return None
+
+    def overdue(self, seconds: float) -> Overdue:
+        pipes, written = self.pipes, bytes(self.pipes.output)
+        if not (written.strip() or pipes.unsent):
+            # Most programs flush as they exit, which shows an answer that was sitting in a buffer.
+            pipes.end_input()
+            processes.read_to_end(self._process, pipes, _EXIT_SECONDS)
+        return framing.overdue(seconds, written, bytes(pipes.output))
+
+    def _ended(self) -> Unreadable:
+        try:
+            ending = processes.describe_exit(self._process.wait(_EXIT_SECONDS))
+        except subprocess.TimeoutExpired:
+            ending = "closed its standard streams"
+        return framing.unended(bytes(self.pipes.output)) or Unreadable(
+            f"the process {ending} without answering{self._advice}"
+        )
+
+    def stderr_tail(self) -> str:
+        return self.pipes.log.decode(errors="replace")
+
+    def close(self, *, is_sound: bool) -> None:
+        self.pipes.end_input()
+        processes.stop(self._process, patience=_EXIT_SECONDS if is_sound else 0)
+        self.pipes.close()
 
 
 class StdioConnection:
-    def __init__(self, process: subprocess.Popen[bytes], timeout: float, advice: str = "") -> None:
-        """`advice` is added to the cause if the process ends without ever having answered."""
-        self._process, self._timeout, self._advice = process, timeout, advice
-        self._pipes = posix.Pipes(process, limits.STDERR_TAIL_BYTES)
-        self._searched = self._requests = 0
+    def __init__(self, lines: Lines, timeout: float) -> None:
+        self._lines, self._timeout = lines, timeout
+        self._requests = 0
         self._alive = True
 
     def ask(self, message: Message) -> Answer:
@@ -55,61 +109,26 @@ class StdioConnection:
             return _read_response(framing.read_line(line), request_id if message.raw is None else None)
         except Unreadable as error:
             self._alive = False
-            self._pipes.drain()
+            self._lines.pipes.drain()
             return Death(str(error), isinstance(error, Overdue), error.misbehaviour)
 
     def ask_together(self, messages: Sequence[Message]) -> list[Answer]:
         return [self.ask(message) if self._alive else Death("the process is gone") for message in messages]
 
     def _exchange(self, request: bytes) -> bytes:
-        pipes, deadline = self._pipes, time.monotonic() + self._timeout
-        pipes.send(request)
-        while pipes.unsent or (line := self._take_line()) is None:
-            if pipes.has_stopped_reading or pipes.has_stopped_writing:
-                raise self._ended()
+        lines, deadline = self._lines, time.monotonic() + self._timeout
+        lines.pipes.send(request)
+        while lines.pipes.unsent or (line := lines.take()) is None:
             if (left := deadline - time.monotonic()) <= 0:
-                raise self._overdue()
-            if not pipes.serve(min(left, processes.LOOK_UP_SECONDS)) and self._process.poll() is not None:
-                raise self._ended()
-            if len(pipes.output) > limits.ANSWER_BYTES + len(b"\r\n"):
-                raise Misframed(f"the answer is longer than {limits.ANSWER_BYTES // limits.MIB} MiB")
+                raise lines.overdue(self._timeout)
+            lines.serve(min(left, processes.LOOK_UP_SECONDS))
         return line
 
-    def _take_line(self) -> bytes | None:
-        received = self._pipes.output
-        while (end := received.find(b"\n", self._searched)) >= 0:
-            line = bytes(received[:end])
-            del received[: end + 1]
-            self._searched = 0
-            if line.strip():  # The contract leaves blank lines open.
-                return line
-        self._searched = len(received)
-        return None
-
-    def _overdue(self) -> Overdue:
-        pipes, written = self._pipes, bytes(self._pipes.output)
-        if not (written.strip() or pipes.unsent):
-            # Most programs flush as they exit, which shows an answer that was sitting in a buffer.
-            pipes.end_input()
-            processes.read_to_end(self._process, pipes, _EXIT_SECONDS)
-        return framing.overdue(self._timeout, written, bytes(pipes.output))
-
-    def _ended(self) -> Unreadable:
-        try:
-            ending = processes.describe_exit(self._process.wait(_EXIT_SECONDS))
-        except subprocess.TimeoutExpired:
-            ending = "closed its standard streams"
-        return framing.unended(bytes(self._pipes.output)) or Unreadable(
-            f"the process {ending} without answering{self._advice if self._requests == 1 else ''}"
-        )
-
     def stderr_tail(self) -> str:
-        return self._pipes.log.decode(errors="replace")
+        return self._lines.stderr_tail()
 
     def close(self) -> None:
-        self._pipes.end_input()
-        processes.stop(self._process, patience=_EXIT_SECONDS if self._alive else 0)
-        self._pipes.close()
+        self._lines.close(is_sound=self._alive)
 
 
 def _read_response(response: Any, request_id: int | str | None) -> Answer:

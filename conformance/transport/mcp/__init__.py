@@ -1,0 +1,118 @@
+"""The contract's methods as MCP tools. The SDK is slow to import, so that waits for the first connection."""
+
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import UNSET, Meta, Struct, UnsetType
+
+from conformance import limits
+from conformance.errors import UsageError
+from conformance.model.capabilities import Abilities
+from conformance.transport import Connection
+from conformance.transport.attachment import Attachment
+from conformance.transport.concealment import NO_SECRETS, Secrets
+from conformance.transport.headers import Header, secrets_of
+from conformance.transport.http_options import address_of, shared_folder
+
+Name = Annotated[str, Meta(min_length=1)]
+
+
+class ToolNames(Struct, frozen=True, forbid_unknown_fields=True):
+    handshake: Name = "handshake"
+    plan: Name = "plan"
+    execute: Name = "execute"
+    accept: Name = "accept"
+
+    def __post_init__(self) -> None:
+        if len(set(names := msgspec.structs.astuple(self))) < len(names):
+            raise ValueError("two methods cannot share a tool")
+
+
+class StandIn(Struct, frozen=True, forbid_unknown_fields=True):
+    """The handshake of a server that has no such tool. Its name and version are the server's by default."""
+
+    roles: Annotated[tuple[Literal["planner", "executor", "consumer"], ...], Meta(min_length=1)]
+    name: Name | UnsetType = UNSET
+    version: Name | UnsetType = UNSET
+    contract_versions: tuple[str, ...] = ("1.0",)
+    analysis: tuple[Literal["supplied", "own"], ...] = ()
+    ecosystems: tuple[str, ...] = ()
+    needs_baseline: bool = False
+
+    def __post_init__(self) -> None:
+        if "1.0" not in self.contract_versions:
+            raise ValueError('`contract_versions` must list "1.0"')
+        if "executor" in self.roles and not (self.analysis and self.ecosystems):
+            raise ValueError("an executor needs `analysis` and `ecosystems`")
+
+
+class Binding(Struct, frozen=True, forbid_unknown_fields=True):
+    """The table `mcp` of conformance.toml."""
+
+    tools: ToolNames = ToolNames()
+    handshake: StandIn | None = None
+
+
+@dataclass(frozen=True)
+class CommandTarget:
+    argv: tuple[str, ...]
+    cwd: str
+    binding: Binding
+    timeout: float = limits.CALL_SECONDS
+    arguments: tuple[str, ...] = ()
+    workspaces: Path | None = None
+    name = "mcp"
+    abilities = Abilities()
+    secrets: Secrets = NO_SECRETS
+
+    def connect(self, environment: dict[str, str]) -> Connection:
+        from conformance.transport.mcp import connection, links
+
+        link = links.Streams(self.argv, self.cwd, environment)
+        return connection.McpConnection(link, self.binding, self.timeout, self.secrets)
+
+
+@dataclass(frozen=True)
+class UrlTarget:
+    url: str
+    workspaces: Path
+    binding: Binding
+    headers: tuple[Header, ...] = ()
+    timeout: float = limits.CALL_SECONDS
+    arguments: tuple[str, ...] = ()
+    name = "mcp-url"
+    abilities = Abilities(starts_process=False, overlaps_calls=True)
+
+    @property
+    def secrets(self) -> Secrets:
+        return secrets_of(self.headers)
+
+    def connect(self, environment: dict[str, str]) -> Connection:
+        from conformance.transport.mcp import connection, links
+
+        link = links.Http(self.url, self.headers)
+        return connection.McpConnection(link, self.binding, self.timeout, self.secrets)
+
+
+def command(given: Attachment) -> CommandTarget:
+    argv, arguments = given.argv(), given.arguments()
+    return CommandTarget(argv, given.cwd, _binding(given), given.timeout, arguments, given.workspaces)
+
+
+def url(given: Attachment) -> UrlTarget:
+    address_of(given)
+    folder, arguments = shared_folder(given), given.arguments()
+    return UrlTarget(given.value, folder, _binding(given), given.headers, given.timeout, arguments)
+
+
+def _binding(given: Attachment) -> Binding:
+    if not find_spec("mcp"):
+        raise UsageError(f"{given.option} needs the extra `mcp`. In the suite's clone: pip install '.[mcp]'")
+    try:
+        return msgspec.convert(given.tables.get("mcp", {}), Binding)
+    except msgspec.ValidationError as error:
+        problem, _, place = str(error).partition(" - at `$")
+        raise UsageError(f"conformance.toml: mcp{place.rstrip('`')}: {problem}") from error
