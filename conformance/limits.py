@@ -14,7 +14,11 @@ FUZZ_OVERTIME_SECONDS = 10.0
 
 INPUT_FILE_BYTES = 32 * MIB
 CASE_STEPS = 50_000
-CASE_PADDING_BYTES = 16 * MIB
+CASE_PADDING_BYTES = 64 * MIB
+CASE_COUNT = 200_000
+CASE_WORKSPACES = 2_000
+# A run of more test files than this may take longer than a call is given, and be none the worse.
+TIMED_TEST_FILES = 64
 CASE_WAIT_SECONDS = 5.0
 
 # What a failure keeps.

@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 
 from conformance.model import steps as s
+from conformance.model.bulk import listed_files, spelled_out
 from conformance.model.expected.common import Doubt, hash_of, is_test_file, without_hash
 from conformance.model.expected.plan import assemble, impact_requests, right_plan
 from conformance.model.expected.request import Planned
@@ -18,11 +19,12 @@ Json = dict[str, Any]
 def edited(document: Json, edits: Iterable[s.Edit]) -> Json:
     """An edit whose place is not there does nothing."""
     for edit in edits:
-        document = copy.deepcopy(document)
+        document = dict(document)
         *above, last = edit.at
         holder: Any = document
         try:
             for key in above:
+                holder[key] = copy.copy(holder[key])
                 holder = holder[key]
             if isinstance(holder, dict) != isinstance(last, str):
                 continue
@@ -48,8 +50,7 @@ def change_params(changes: s.Changes, world: World) -> Json:
         stored = commit.stored(world.object_format)
         ids = {"id": stored.commit_id, "short-id": stored.commit_id[:12], "tree-id": stored.tree_id}
         base = ids[changes.base_as].decode()
-    files = None if changes.files is None else list(changes.files)
-    given = {"base": base, "changed_files": files, "release": changes.release}
+    given = {"base": base, "changed_files": listed_files(changes, world), "release": changes.release}
     return {key: value for key, value in given.items() if value is not None}
 
 
@@ -58,7 +59,8 @@ def execute_params(step: s.Execute, plan: Json, world: World) -> Json:
     if step.run is not None:
         params["run"] = step.run
     if step.analysis is not None and not world.analyser.withheld:
-        params["analysis"] = _analysis(step.analysis, params["plan"], world.analyser)
+        analysis = spelled_out(step.analysis, [file["path"] for file in plan["changed_files"]], world)
+        params["analysis"] = _analysis(analysis, params["plan"], world.analyser)
     return params
 
 
@@ -127,6 +129,10 @@ def baseline_plan(world: World) -> Json:
     return assemble(plan["base_tree"], plan["changed_files"], policy, sorted([*plan["reasons"], "release"]))
 
 
+def _widened(path: str) -> Json:
+    return {"path": path, "source": "widened", "changed_file": None, "evidence": []}
+
+
 def passing_outcome(step: s.Accept, planned: Planned) -> Json:
     plan = planned.plan
     strategy = step.strategy or plan["strategy"]
@@ -137,10 +143,10 @@ def passing_outcome(step: s.Accept, planned: Planned) -> Json:
         for path in tests
         if path not in step.unselected
     ]
+    more = [f"tests/test_wide_{number}.py" for number in range(step.widened) if strategy == "impact_scoped"]
     if strategy == "impact_scoped" and (not selected or len(tests) < len(paths)):
-        selected.append(
-            {"path": "tests/test_wide.py", "source": "widened", "changed_file": None, "evidence": []}
-        )
+        selected.append(_widened("tests/test_wide.py"))
+    commands = [{"argv": ["pytest", *named], "exit_code": 0} for named in (*zip(more), ())]
     reason = "plan_full" if plan["strategy"] == "full" else "executor_choice"
     return {
         "schema_version": "1.0",
@@ -150,11 +156,11 @@ def passing_outcome(step: s.Accept, planned: Planned) -> Json:
         "snapshot_id": "snap-1",
         "strategy": strategy,
         "fallback_reasons": [reason] if strategy == "full" else [],
-        "selected_tests": selected,
+        "selected_tests": [*map(_widened, more), *selected],
         # The order of an outcome's arrays is free.
         "accounted": [path for path in reversed(paths) if path not in step.unaccounted],
         "unmapped": [],
         "limitations": [],
-        "commands": [] if strategy == "none" else [{"argv": ["pytest"], "exit_code": 0}],
+        "commands": [] if strategy == "none" else commands,
         "status": "passed",
     }

@@ -12,3 +12,5 @@ class Case(Value, frozen=True):
     scenario: str
     state: str
     steps: Annotated[tuple[Step, ...], Meta(max_length=limits.CASE_STEPS)]
+    row: tuple[str, ...] = ()
+    """If it plays a row of a covering array: its value in each dimension, as `dimension=value`."""

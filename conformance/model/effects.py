@@ -5,22 +5,32 @@ from dataclasses import fields, replace
 
 from conformance.model import steps as s
 from conformance.model.ecosystem import ecosystems
-from conformance.model.paths import POLICY_FILE, folders_above, is_within, to_bytes
-from conformance.model.revisions import Entry, File, Revision, ancestry, merge_bases, nested_commit
+from conformance.model.paths import POLICY_FILE, all_folders_above, folders_above, is_within, to_bytes
+from conformance.model.revisions import (
+    RECURSIVE,
+    Entry,
+    File,
+    Revision,
+    ancestry,
+    merge_bases,
+    modules_file,
+    nested_commit,
+)
 from conformance.model.world import World
 
 
 def apply(world: World, step: s.Step) -> None:
     match step:
         case s.Write():
-            _put(world, step.path, File(b"." * step.padding + to_bytes(step.text), step.permissions))
+            filler = step.filler.encode()
+            content = filler * step.padding + to_bytes(step.text) + filler * step.trailing
+            _put(world, step.path, File(content, step.permissions, age=step.age))
+        case s.Fill():
+            _fill(world, step)
         case s.WriteTest():
-            # Each revision has a length of its own: Python trusts byte code of the same size and second.
-            text = ecosystems()[step.ecosystem].render_test(step) + "\n" * step.revision
-            _put(world, step.path, File(to_bytes(text), test=step))
+            _put(world, step.path, _test_file(step))
         case s.WritePolicy():
-            text = json.dumps({"verification": {"test_scope": step.section}}, ensure_ascii=False)
-            _put(world, POLICY_FILE, File(to_bytes(text + "\n")))
+            _put(world, POLICY_FILE, _policy_file(step))
         case s.Link():
             _put(world, step.path, File(to_bytes(step.target), None))
         case s.Chmod() if step.path in world.disk and world.disk[step.path].mode != "symlink":
@@ -35,7 +45,7 @@ def apply(world: World, step: s.Step) -> None:
             _make_room(world, step.path)
             world.folders.add(step.path)
         case s.Replace():
-            _reset(world, keep={"place", "environment", "ci", "analyser", "commits_made"})
+            _reset(world, keep={"place", "environment", "ci", "analyser", "flakes", "commits_made"})
         case s.Twin():
             world.place = step.place
         case s.SetEnvironment():
@@ -44,8 +54,36 @@ def apply(world: World, step: s.Step) -> None:
             world.ci = dict(step.variables)
         case s.SpoilAnalysis():
             world.analyser = step
+        case s.Flake():
+            world.flakes = step.fails
         case _ if world.is_git:
             _apply_to_repository(world, step)
+
+
+def _test_file(step: s.WriteTest) -> File:
+    # Each revision has a length of its own: Python trusts byte code of the same size and second.
+    return File(to_bytes(ecosystems()[step.ecosystem].render_test(step) + "\n" * step.revision), test=step)
+
+
+def _policy_file(step: s.WritePolicy) -> File:
+    unused = [f"/0-unused/p{number:06}" for number in range(step.patterns)]
+    lists = {key: step.section.get(key) for key in ("core_paths", "test_patterns")}
+    section = step.section | {key: unused + own for key, own in lists.items() if isinstance(own, list)}
+    notes = {"notes": "." * step.padding} if step.padding else {}
+    text = json.dumps(notes | {"verification": {"test_scope": section}}, ensure_ascii=False)
+    return File(to_bytes(text + "\n"))
+
+
+def _fill(world: World, step: s.Fill) -> None:
+    """As a write of each file would, without looking through all the others for each."""
+    plain, folders, tracked = File(to_bytes(step.text)), world.all_folders(), all_folders_above(world.index)
+    for number, path in enumerate(step.paths()):
+        if number == 0 or path in folders:
+            _make_room(world, path)
+        world.left_out.discard(path)
+        world.disk[path] = _test_file(s.WriteTest(path, step.ecosystem)) if step.ecosystem else plain
+        if step.staged and world.is_git:
+            _stage(world, path, tracked)
 
 
 def _apply_to_repository(world: World, step: s.Step) -> None:
@@ -65,7 +103,13 @@ def _apply_to_repository(world: World, step: s.Step) -> None:
         case s.Commit():
             if step.stage_all or world.unmerged:
                 _stage_all(world)
-            _commit(world, world.merging)
+            _commit(world, world.merging if world.operation == "merge" else None)
+            for _ in range(step.repeats):
+                _move_head(world, _new_revision(world, world.head_tree, world.head_commit))
+        case s.Reset() if (target := world.resolve(step.to)) and not (step.mode == "soft" and world.merging):
+            _reset_to(world, target, step.mode)
+        case s.Stash() if world.head_commit and not (world.merging or world.intended):
+            _stash(world, world.head_commit)
         case s.SetRef() if target := world.resolve(step.at):
             ref = f"refs/{'heads' if step.kind == 'branch' else 'tags'}/{step.name}"
             _set_ref(world, ref, target)
@@ -77,14 +121,15 @@ def _apply_to_repository(world: World, step: s.Step) -> None:
         case s.Merge() if not world.merging:
             _merge(world, step.branch)
         case s.Conflict() if world.head_commit and step.path in world.disk and step.path in world.head_tree:
-            world.merging = world.merging or _new_revision(world, world.head_tree, world.head_commit)
+            if not world.merging:
+                _begin_operation(world, world.head_commit, step)
             if step.path in world.index and step.path not in world.intended:
                 world.unmerged.add(step.path)
         case s.Exclude():
             world.excludes += (step.pattern,)
         case s.Configure():
             world.git_settings.update({_config_key(key): value for key, value in step.settings.items()})
-        case s.Nest() if not any(world.is_nested(folder) for folder in folders_above(step.path)):
+        case s.Nest() if _can_nest(world, step):
             _nest(world, step)
         case s.Sparse():
             world.sparse += (step.path,)
@@ -138,11 +183,13 @@ def _check_out(world: World, path: str, entry: Entry | None) -> None:
         apply(world, s.MakeFolder(path))
 
 
-def _set_entry(world: World, path: str, entry: Entry | None) -> None:
+def _set_entry(world: World, path: str, entry: Entry | None, folders: set[str] | None = None) -> None:
+    """`folders` is those that the index has. With many paths to set, it saves a search for each."""
     displaced = {path}
     if entry is not None and path not in world.index:
-        prefix = path + "/"
-        displaced |= {*folders_above(path), *(other for other in world.index if other.startswith(prefix))}
+        displaced.update(folders_above(path))
+        if folders is None or path in folders:
+            displaced.update(other for other in world.index if other.startswith(path + "/"))
     for gone in displaced:
         world.index.pop(gone, None)
     for marks in (world.intended, world.unmerged, world.left_out):
@@ -151,18 +198,19 @@ def _set_entry(world: World, path: str, entry: Entry | None) -> None:
         world.index[path] = entry
 
 
-def _stage(world: World, path: str) -> None:
+def _stage(world: World, path: str, folders: set[str] | None = None) -> None:
     staged = world.index.get(path)
     idle_submodule = staged and staged.mode == "submodule" and path in world.folders
-    inside_nested = world.is_nested(path) and path not in world.nested
+    inside_nested = world.is_nested(path.rpartition("/")[0])
     if not (path in world.left_out or idle_submodule or inside_nested):
-        _set_entry(world, path, world.as_git_reads(path))
+        _set_entry(world, path, world.as_git_reads(path), folders)
 
 
 def _stage_all(world: World) -> None:
+    folders = all_folders_above(world.index)
     for path in [*world.index, *world.untracked()]:
         if path in world.index or path in world.disk:
-            _stage(world, path)
+            _stage(world, path, folders)
 
 
 def _new_revision(world: World, tree: dict[str, Entry], *parents: Revision | None) -> Revision:
@@ -177,12 +225,46 @@ def _set_ref(world: World, ref: str, target: Revision) -> None:
 
 def _commit(world: World, other_parent: Revision | None) -> None:
     tree = {path: entry for path, entry in world.index.items() if path not in world.intended}
-    commit = _new_revision(world, tree, world.head_commit, other_parent)
+    _move_head(world, _new_revision(world, tree, world.head_commit, other_parent))
+
+
+def _move_head(world: World, commit: Revision) -> None:
     if isinstance(world.head, str):
         _set_ref(world, world.head, commit)
     else:
         world.head = commit
     world.merging = None
+
+
+def _reset_to(world: World, target: Revision, mode: str) -> None:
+    _move_head(world, target)
+    if mode == "soft":
+        return
+    for path in [*(path for path in world.index if path not in target.tree), *target.tree]:
+        entry = target.tree.get(path)
+        if world.index.get(path) != entry or path in world.intended or path in world.unmerged:
+            _set_entry(world, path, entry)
+        if mode == "hard" and path not in world.left_out and world.as_git_reads(path) != entry:
+            _check_out(world, path, entry)
+
+
+def _stash(world: World, head: Revision) -> None:
+    staged = dict(world.index)
+    kept = {path for path, entry in staged.items() if entry.mode == "submodule"} | world.left_out
+    found = ((path, entry if path in kept else world.as_git_reads(path)) for path, entry in staged.items())
+    work = {path: entry for path, entry in found if entry}
+    if not staged == work == head.tree:
+        world.refs["refs/stash"] = _new_revision(world, work, head, _new_revision(world, staged, head))
+        _reset_to(world, head, "hard")
+
+
+def _begin_operation(world: World, head: Revision, step: s.Conflict) -> None:
+    theirs = world.resolve(step.other) if step.other else None
+    if theirs and (bases := merge_bases(head, theirs, world.shallow)):
+        _take(world, bases[0].tree, theirs.tree)
+    world.merging, world.operation = theirs or _new_revision(world, head.tree, head), step.during
+    if step.during == "rebase":
+        world.head = head
 
 
 def _take(world: World, old: dict[str, Entry], new: dict[str, Entry]) -> None:
@@ -212,23 +294,33 @@ def _merge(world: World, branch: str) -> None:
         _commit(world, theirs)
 
 
+def _can_nest(world: World, step: s.Nest) -> bool:
+    """Inside another repository, only the submodule that it already has can be put at another commit."""
+    is_inside = world.is_nested(step.path.rpartition("/")[0])
+    return not is_inside or (step.path in world.nested and step.checked_out and not step.submodule)
+
+
 def _nest(world: World, step: s.Nest) -> None:
+    number = step.commit + RECURSIVE * step.recursive
     _make_room(world, step.path)
     if step.checked_out:
-        world.nested[step.path] = step.commit
-        for name, entry in nested_commit(step.commit).tree.items():
-            world.disk[f"{step.path}/{name}"] = File(entry.content)
+        _check_out_nested(world, step.path, number)
     else:
         world.folders.add(step.path)
     if step.submodule:
-        _set_entry(world, step.path, Entry("submodule", b"%d" % step.commit))
-        modules = "".join(
-            f'[submodule "{path}"]\n\tpath = {path}\n\turl = ./{path}\n'
-            for path, entry in world.index.items()
-            if entry.mode == "submodule"
-        )
-        _put(world, ".gitmodules", File(to_bytes(modules)))
+        _set_entry(world, step.path, Entry("submodule", b"%d" % number))
+        paths = [path for path, entry in world.index.items() if entry.mode == "submodule"]
+        _put(world, ".gitmodules", File(modules_file(paths)))
         _stage(world, ".gitmodules")
+
+
+def _check_out_nested(world: World, top: str, number: int) -> None:
+    world.nested[top] = number
+    for name, entry in nested_commit(number).tree.items():
+        if entry.mode == "submodule":
+            _check_out_nested(world, f"{top}/{name}", int(entry.content))
+        else:
+            world.disk[f"{top}/{name}"] = File(entry.content)
 
 
 def _leave_out_if_clean(world: World, path: str) -> None:
@@ -241,7 +333,7 @@ def _leave_out_if_clean(world: World, path: str) -> None:
 def _reshape(world: World, step: s.Reshape) -> None:
     match step.into:
         case "not-git":
-            _reset(world, keep={"disk", "folders", "place", "environment", "ci", "analyser"})
+            _reset(world, keep={"disk", "folders", "place", "environment", "ci", "analyser", "flakes"})
             world.is_git = False
         case "unborn":
             world.head, world.refs, world.annotated = "refs/heads/main", {}, set()
@@ -252,6 +344,12 @@ def _reshape(world: World, step: s.Reshape) -> None:
             world.linked = True
         case "packed":
             world.packed = True
+        case "separate-git-dir":
+            world.separate_git_dir = True
+        case "borrowed-objects":
+            world.borrows_objects = True
+        case "index-by-git" | "index-v4" | "split-index" | "untracked-cache":
+            world.index_form = step.into
         case "shallow":
             depths = ancestry(world.tips(), world.shallow)
             world.shallow |= {

@@ -28,6 +28,11 @@ def folders_above(path: str) -> Iterator[str]:
         end = path.find("/", end + 1)
 
 
+def all_folders_above(paths: Iterable[str]) -> set[str]:
+    parents = {path.rpartition("/")[0] for path in paths} - {""}
+    return parents.union(*map(folders_above, parents))
+
+
 def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder + "/")
 
@@ -40,14 +45,14 @@ def is_valid_pattern(pattern: str) -> bool:
     return bool(pattern) and not re.search(r"\A[!# ]| \Z|[\\\x00-\x1f\x7f]", pattern)
 
 
+@lru_cache(maxsize=4096)
+def _has_open_form(pattern: str) -> bool:
+    return bool(re.search(r"[\[\]]|\*\*/\Z|[^/]\*\*|\*\*[^/]|//|(\A|/)\.\.?(/|\Z)|\A/\Z", pattern))
+
+
 def is_open_pattern(pattern: str, path: str) -> bool:
     """Whether the contract leaves the match open, or git's own documentation does not settle it."""
-    return (
-        bool(re.search(r"[\[\]]|\*\*/\Z|[^/]\*\*|\*\*[^/]|//|(\A|/)\.\.?(/|\Z)|\A/\Z", pattern))
-        or ("?" in pattern and not path.isascii())
-        or "\n" in path
-        or "\r" in path
-    )
+    return _has_open_form(pattern) or ("?" in pattern and not path.isascii()) or "\n" in path or "\r" in path
 
 
 @lru_cache(maxsize=4096)
@@ -70,7 +75,11 @@ def names_entry(pattern: str, path: str, *, is_folder: bool) -> bool:
     return (is_folder or not pattern.endswith("/")) and _compile(pattern).fullmatch(path) is not None
 
 
-@lru_cache(maxsize=65536)
+@lru_cache(maxsize=4096)
+def _longest_literal(pattern: str) -> str:
+    return max(re.split("[*?/]", pattern), key=len)
+
+
 def _matches(pattern: str, path: str) -> bool:
     return names_entry(pattern, path, is_folder=False) or any(
         names_entry(pattern, folder, is_folder=True) for folder in folders_above(path)
@@ -78,4 +87,4 @@ def _matches(pattern: str, path: str) -> bool:
 
 
 def matches(patterns: Iterable[str], path: str) -> bool:
-    return any(_matches(pattern, path) for pattern in patterns)
+    return any(_longest_literal(pattern) in path and _matches(pattern, path) for pattern in patterns)

@@ -7,11 +7,14 @@ from functools import cached_property, lru_cache
 from dulwich import objects
 from dulwich.object_format import get_object_format
 
+from conformance.model.caching import cached_if_small
 from conformance.model.paths import to_bytes
 from conformance.model.steps import WriteTest
 
 GIT_MODES = {"file": 0o100644, "executable": 0o100755, "symlink": 0o120000, "submodule": 0o160000}
 AUTHOR = b"Conformance suite <suite@example.invalid>"
+RECURSIVE = 10
+"""Added to the number of a nested commit, for one that has the submodule `inner`."""
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,7 @@ class File:
     permissions: int | None = 0o644
     saves: int = 0
     test: WriteTest | None = None
+    age: int = 0
 
     @property
     def mode(self) -> str:
@@ -63,17 +67,31 @@ class Revision:
         return {}
 
     def stored(self, object_format: str) -> Stored:
-        if object_format not in self._stored:
-            made: dict[bytes, objects.ShaFile] = {}
-            commit = objects.Commit()
-            commit.tree = tree_id = _store_tree(self.tree, object_format, made)
-            commit.parents = [objects.ObjectID(p.stored(object_format).commit_id) for p in self.parents]
-            commit.author = commit.committer = AUTHOR
-            commit.author_time = commit.commit_time = 1_700_000_000 + 60 * self.serial
-            commit.author_timezone = commit.commit_timezone = 0
-            commit.message = b"Commit %d\n" % self.serial
-            self._stored[object_format] = Stored(identify(commit, object_format, made), tree_id, made)
+        # Oldest first, since a history can be deeper than the call stack.
+        waiting = [self]
+        while object_format not in self._stored:
+            if unstored := [p for p in waiting[-1].parents if object_format not in p._stored]:
+                waiting.append(unstored[0])
+            else:
+                waiting.pop()._store(object_format)
         return self._stored[object_format]
+
+    def _store(self, object_format: str) -> None:
+        made: dict[bytes, objects.ShaFile] = {}
+        parents = [parent._stored[object_format] for parent in self.parents]
+        commit = objects.Commit()
+        if parents and self.parents[0].tree is self.tree:
+            tree_id, made = parents[0].tree_id, dict(parents[0].objects)
+            del made[parents[0].commit_id]
+        else:
+            tree_id = _store_tree(self.tree, object_format, made)
+        commit.tree = objects.ObjectID(tree_id)
+        commit.parents = [objects.ObjectID(parent.commit_id) for parent in parents]
+        commit.author = commit.committer = AUTHOR
+        commit.author_time = commit.commit_time = 1_700_000_000 + 60 * self.serial
+        commit.author_timezone = commit.commit_timezone = 0
+        commit.message = b"Commit %d\n" % self.serial
+        self._stored[object_format] = Stored(identify(commit, object_format, made), tree_id, made)
 
 
 def identify(
@@ -100,7 +118,7 @@ def _store_tree(
     return identify(tree, object_format, made)
 
 
-@lru_cache(maxsize=256)
+@cached_if_small
 def blob(content: bytes, object_format: str) -> tuple[bytes, objects.ShaFile]:
     item = objects.Blob.from_string(content)
     return item.get_id(get_object_format(object_format)), item
@@ -110,7 +128,13 @@ def blob(content: bytes, object_format: str) -> tuple[bytes, objects.ShaFile]:
 def nested_commit(number: int) -> Revision:
     """The history that every submodule and nested repository has. Commits differ in id alone."""
     tree = {"lib.txt": Entry("file", b"library\n"), ".gitignore": Entry("file", b"*.log\n")}
-    return Revision(tree, (nested_commit(number - 1),) if number > 1 else (), number)
+    if number > RECURSIVE:
+        tree |= {"inner": Entry("submodule", b"1"), ".gitmodules": Entry("file", modules_file(["inner"]))}
+    return Revision(tree, (nested_commit(number - 1),) if number % RECURSIVE > 1 else (), number)
+
+
+def modules_file(paths: Iterable[str]) -> bytes:
+    return to_bytes("".join(f'[submodule "{path}"]\n\tpath = {path}\n\turl = ./{path}\n' for path in paths))
 
 
 def ancestry(tips: Iterable[Revision], boundary: Collection[Revision] = ()) -> dict[Revision, int]:

@@ -14,7 +14,14 @@ from conformance.model import settings
 from conformance.model.paths import is_path
 
 RefName = Annotated[str, Meta(pattern=r"^[A-Za-z0-9][\w-]*([./][A-Za-z0-9][\w-]*)*$", max_length=100)]
-Behaviour = Literal["passes", "noisy", "fails", "fails-late", "errors", "uncollectable", "killed"]
+Behaviour = Literal[
+    "passes", "noisy", "fails", "fails-late", "errors", "uncollectable", "killed",
+    "flaky", "floods", "floods-and-fails", "errors-in-teardown", "interrupted",
+]  # fmt: skip
+Count = Annotated[int, Meta(ge=0, le=limits.CASE_COUNT)]
+Bytes = Annotated[int, Meta(ge=0, le=limits.CASE_PADDING_BYTES)]
+IndexForm = Literal["index-by-git", "index-v4", "split-index", "untracked-cache"]
+Operation = Literal["merge", "rebase", "cherry-pick"]
 Place = Literal["home", "elsewhere", "in-repository"]
 
 _GIT_FOLDER = re.compile(r"(\A|/)\.git(/|\Z)", re.IGNORECASE)
@@ -46,8 +53,29 @@ class Write(BaseStep, frozen=True):
     path: str
     text: str = ""
     permissions: Annotated[int, Meta(ge=0o400, le=0o777)] = 0o644
-    padding: Annotated[int, Meta(ge=0, le=limits.CASE_PADDING_BYTES)] = 0
+    padding: Bytes = 0
     """Bytes of filler before the text, for a large file in a small case."""
+    trailing: Bytes = 0
+    """And after it."""
+    filler: Literal[".", "\n"] = "."
+    age: Annotated[int, Meta(ge=0, le=10**9)] = 0
+    """Seconds since it was modified, as for a file that was moved here or unpacked."""
+
+
+class Fill(BaseStep, frozen=True):
+    """Many files in the folder at `path`, all with one text, which git stores once."""
+
+    path: str
+    count: Count
+    text: str = ""
+    name: Annotated[str, Meta(pattern=r"^[\w.-]*\{\}[\w.-]*$")] = "f{}.txt"
+    """`{}` is the file's number."""
+    ecosystem: str | None = None
+    """They are tests of this runner, and pass."""
+    staged: bool = False
+
+    def paths(self) -> list[str]:
+        return [f"{self.path}/{self.name.format(f'{number:06}')}" for number in range(self.count)]
 
 
 class WriteTest(BaseStep, frozen=True):
@@ -62,6 +90,10 @@ class WriteTest(BaseStep, frozen=True):
 
 class WritePolicy(BaseStep, frozen=True):
     section: dict[str, Any]
+    padding: Bytes = 0
+    """Bytes under another key, before the section."""
+    patterns: Count = 0
+    """Patterns that match nothing, and sort before the others in each list that the section has."""
 
 
 class Link(BaseStep, frozen=True):
@@ -118,6 +150,19 @@ class Untrack(BaseStep, frozen=True):
 
 class Commit(BaseStep, frozen=True):
     stage_all: bool = True
+    repeats: Count = 0
+    """Further commits of the same tree."""
+
+
+class Reset(BaseStep, frozen=True):
+    """`git reset`."""
+
+    to: str = "HEAD"
+    mode: Literal["soft", "mixed", "hard"] = "mixed"
+
+
+class Stash(BaseStep, frozen=True):
+    """`git stash`, which leaves untracked files where they are."""
 
 
 class SetRef(BaseStep, frozen=True):
@@ -147,6 +192,9 @@ class Conflict(BaseStep, frozen=True):
     """Stops in the middle of a merge, with this path unmerged."""
 
     path: str
+    during: Operation = "merge"
+    other: RefName | None = None
+    """The branch that is being brought in. Its other changes are staged."""
 
 
 class Exclude(BaseStep, frozen=True):
@@ -169,6 +217,8 @@ class Nest(BaseStep, frozen=True):
     commit: Annotated[int, Meta(ge=1, le=9)] = 1
     submodule: bool = False
     checked_out: bool = True
+    recursive: bool = False
+    """It has a submodule `inner` of its own, and in each `.git` is a file."""
 
 
 class Sparse(BaseStep, frozen=True):
@@ -180,7 +230,10 @@ class Sparse(BaseStep, frozen=True):
 class Reshape(BaseStep, frozen=True):
     """Changes how the repository is stored, or takes its history or the repository itself away."""
 
-    into: Literal["not-git", "unborn", "sha256", "linked-worktree", "shallow", "packed"]
+    into: Literal[
+        "not-git", "unborn", "sha256", "linked-worktree", "shallow", "packed",
+        "separate-git-dir", "borrowed-objects", IndexForm,
+    ]  # fmt: skip
     depth: Annotated[int, Meta(ge=1)] = 1
 
 
@@ -229,6 +282,18 @@ class Replace(BaseStep, frozen=True):
 
 class Wait(BaseStep, frozen=True):
     seconds: Annotated[float, Meta(ge=0, le=limits.CASE_WAIT_SECONDS)]
+
+
+class Visit(BaseStep, frozen=True):
+    """Asks the same process about this many other workspaces, and comes back."""
+
+    count: Annotated[int, Meta(ge=0, le=limits.CASE_WORKSPACES)]
+
+
+class Flake(BaseStep, frozen=True):
+    """From here on, a flaky test or command fails the first time that it runs in a call, or else never."""
+
+    fails: bool = True
 
 
 class Check(BaseStep, frozen=True):
@@ -281,12 +346,26 @@ class Neighbour(Value, frozen=True):
     score: Annotated[float, Meta(ge=0, le=1)]
 
 
+class Bulk(Value, frozen=True):
+    """Many entries of an analysis. model/bulk.py says what each kind stands for."""
+
+    kind: Literal[
+        "edges", "chain", "importers", "imports", "limitations", "covered", "tests", "uncertain", "neighbours"
+    ]
+    count: Count
+    source: str = ""
+    target: str = ""
+    first: bool = True
+    """Whether they come before the entries that are spelled out, or after."""
+
+
 class Analysis(Value, frozen=True):
     edges: tuple[Edge, ...] = ()
     limitations: tuple[Limitation, ...] = ()
     neighbours: tuple[Neighbour, ...] = ()
     snapshot_id: str = "snap-1"
     further_keys: bool = False
+    bulk: tuple[Bulk, ...] = ()
 
 
 class Changes(Value, frozen=True):
@@ -296,6 +375,8 @@ class Changes(Value, frozen=True):
     base_as: Literal["name", "id", "short-id", "tree-id"] = "name"
     files: tuple[str, ...] | None = None
     release: bool | None = None
+    folders: tuple[str, ...] = ()
+    """Each file under these, on disk or in `HEAD`, is listed before `files`."""
 
 
 class Request(BaseStep, frozen=True, kw_only=True):
@@ -339,6 +420,8 @@ class Accept(Request, frozen=True):
     strategy: Literal["none", "impact_scoped", "full"] | None = None
     unselected: tuple[str, ...] = ()
     unaccounted: tuple[str, ...] = ()
+    widened: Count = 0
+    """Further selected tests, each with a command that passed. They come first."""
 
 
 class Send(BaseStep, frozen=True):
@@ -371,4 +454,5 @@ Step = (
     | Nest | Sparse | Reshape | AddRemote
     | SetEnvironment | SetCi | Restart | Twin | Replace | Wait | Check | SpoilAnalysis
     | Handshake | Plan | Baseline | Execute | Accept | Send | Plant | Overlap
+    | Fill | Reset | Stash | Visit | Flake
 )  # fmt: skip

@@ -5,9 +5,12 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
 
-from conformance.model.paths import folders_above, is_within, names_entry
+from conformance.model.paths import all_folders_above, folders_above, is_within, names_entry
 from conformance.model.revisions import Entry, File, Revision
-from conformance.model.steps import AddRemote, Place, SpoilAnalysis
+from conformance.model.steps import AddRemote, IndexForm, Operation, Place, SpoilAnalysis
+
+FILTER = "lowercase"
+"""The one clean filter that a workspace's git knows."""
 
 
 @dataclass
@@ -21,7 +24,9 @@ class World:
     is_git: bool = True
     object_format: str = "sha1"
     linked: bool = False
+    separate_git_dir: bool = False
     packed: bool = False
+    borrows_objects: bool = False
     head: str | Revision = "refs/heads/main"
     refs: dict[str, Revision] = field(default_factory=dict)
     annotated: set[str] = field(default_factory=set)
@@ -32,6 +37,10 @@ class World:
     intended: set[str] = field(default_factory=set)
     unmerged: set[str] = field(default_factory=set)
     merging: Revision | None = None
+    operation: Operation = "merge"
+    """What `merging` is being brought in by."""
+    index_form: IndexForm | None = None
+    """How real git leaves the index, if it is to have the last word."""
     sparse: tuple[str, ...] = ()
     left_out: set[str] = field(default_factory=set)
 
@@ -43,6 +52,7 @@ class World:
     environment: dict[str, str] = field(default_factory=dict)
     ci: dict[str, str] = field(default_factory=dict)
     analyser: SpoilAnalysis = field(default_factory=SpoilAnalysis)
+    flakes: bool = False
 
     def copy(self) -> "World":
         members = vars(self).items()
@@ -83,10 +93,10 @@ class World:
 
     def all_folders(self) -> set[str]:
         explicit = self.folders | set(self.nested)
-        return explicit | {folder for path in (*self.disk, *explicit) for folder in folders_above(path)}
+        return explicit | all_folders_above((*self.disk, *explicit))
 
     def is_nested(self, path: str) -> bool:
-        return any(is_within(path, top) for top in self.nested)
+        return bool(self.nested) and any(is_within(path, top) for top in self.nested)
 
     def ignores(self, path: str, *, is_folder: bool = False) -> bool:
         """What the ignore rules say, whether or not the path is tracked."""
@@ -110,6 +120,10 @@ class World:
                     converts = True
         return converts
 
+    def is_filtered(self, path: str) -> bool:
+        rules = (line.split() for line in self.lines_of(".gitattributes") if f"filter={FILTER}" in line)
+        return any(names_entry(pattern, path, is_folder=False) for pattern, *_ in rules)
+
     def as_git_reads(self, path: str) -> Entry | None:
         """The entry that `git add` would make for what is at the path now."""
         if path in self.nested:
@@ -118,6 +132,8 @@ class World:
         if file is None:
             return None
         content = file.content
+        if ".gitattributes" in self.disk and file.mode != "symlink" and self.is_filtered(path):
+            content = content.lower()
         if b"\r\n" in content and file.mode != "symlink" and self.converts_line_endings(path):
             content = content if b"\0" in content else content.replace(b"\r\n", b"\n")
         return Entry(file.mode, content, file.test)

@@ -3,8 +3,9 @@
 import os
 from pathlib import Path
 
-from conformance.model.paths import to_bytes
-from conformance.model.revisions import nested_commit
+from conformance.model.endings import FLAKE_FILE
+from conformance.model.paths import is_within, to_bytes
+from conformance.model.revisions import RECURSIVE, nested_commit
 from conformance.model.world import World
 from conformance.workspace.disk import Disk
 from conformance.workspace.repository import Repository
@@ -22,13 +23,27 @@ class Workspace:
         self._disk = Disk(os.fsencode(self.top))
         self._planted: list[Path] = []
         self._tripwires: dict[object, Tripwire] = {}
+        self._modules = 0
         self._world: World | None = None
 
     def become(self, world: World) -> bool:
         """Returns whether anything had to be done. The world must not be changed afterwards."""
-        old = self._world
-        if old is world:
-            return False
+        is_other = self._world is not world
+        if is_other:
+            self._write(self._world, world)
+        self._set_flake(world)
+        return is_other
+
+    def _set_flake(self, world: World) -> None:
+        marker = self.top / FLAKE_FILE
+        if marker.parent.is_symlink():
+            return
+        remove(marker)
+        if world.flakes and world.ignores(marker.parent.name, is_folder=True):
+            marker.parent.mkdir(exist_ok=True)
+            marker.touch()
+
+    def _write(self, old: World | None, world: World) -> None:
         require_support(self.top.parent, world)
         self.top.mkdir(exist_ok=True)
         self._disk.write(world)
@@ -41,16 +56,14 @@ class Workspace:
             self.repository = self.repository or self._new_repository(world)
             self.repository.write(world, self._remote_settings(world))
         self._world = world
-        return True
 
     def holds(self, world: World) -> bool:
         return self._world is world
 
     def _new_repository(self, world: World) -> Repository:
-        if not world.linked:
-            return Repository(self.top / ".git", self.top)
-        common = self.side / "main/.git"
-        return Repository(common, self.top, own=common / "worktrees/linked")
+        common = self.side / "main/.git" if world.linked or world.separate_git_dir else self.top / ".git"
+        own = common / "worktrees/linked" if world.linked else None
+        return Repository(common, self.top, own, self.side / "main/lent" if world.borrows_objects else None)
 
     def _write_nested(self, old: World | None, world: World) -> None:
         before = {path: (number, old.object_format) for path, number in old.nested.items()} if old else {}
@@ -62,7 +75,10 @@ class Workspace:
             commit = nested_commit(number)
             inner = World(object_format=object_format, refs={"refs/heads/main": commit}, index=commit.tree)
             top = Path(os.fsdecode(self._disk.locate(path)))
-            Repository(top / ".git", top).write(inner, {})
+            is_absorbed = any(each > RECURSIVE for at, each in world.nested.items() if is_within(path, at))
+            self._modules += 1
+            folder = self.side / f"modules/{self._modules}" if is_absorbed else top / ".git"
+            Repository(folder, top).write(inner, {})
 
     def _remote_settings(self, world: World) -> dict[str, str]:
         settings: dict[str, str] = {}
@@ -103,4 +119,5 @@ class Workspace:
 
 def _layout(world: World) -> object:
     blobless = any(remote.blobless for remote in world.remotes.values())
-    return world.is_git, world.object_format, world.linked, world.packed, world.shallow, blobless
+    places = world.linked, world.separate_git_dir, world.borrows_objects
+    return world.is_git, world.object_format, places, world.packed, world.shallow, blobless

@@ -4,11 +4,13 @@ import os
 import stat
 import time
 
-from conformance.errors import Blocked
+from conformance.errors import Blocked, NotCovered
 from conformance.model.paths import to_bytes
 from conformance.model.revisions import File
 from conformance.model.world import World
 from conformance.workspace.scratch import remove
+
+_SECOND = 10**9
 
 
 class Disk:
@@ -27,8 +29,11 @@ class Disk:
     def write(self, world: World) -> None:
         folders = world.all_folders()
         self._refuse_planted_links()
+        if len(self.locate(max(world.disk, key=len, default=""))) >= os.pathconf(self.top, "PC_PATH_MAX"):
+            raise NotCovered("a path this long cannot be made here")
         for path, old in self._files.items():
-            new = world.disk.get(path)
+            if (new := world.disk.get(path)) is old:
+                continue
             # Files are edited in place where they can be, as most editors do.
             in_place = new and new.permissions and old.permissions and old.permissions & stat.S_IWUSR
             if new != old and not in_place:
@@ -41,7 +46,7 @@ class Disk:
                 os.unlink(self.locate(folder))
             os.makedirs(self.locate(folder), exist_ok=True)
         for path, file in world.disk.items():
-            if self._files.get(path) != file:
+            if (known := self._files.get(path)) is not file and known != file:
                 self._write_file(path, file)
         self._files, self._folders = dict(world.disk), folders
 
@@ -58,6 +63,11 @@ class Disk:
             return
         with open(os.open(location, os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_NOFOLLOW), "wb", 0) as out:
             out.write(file.content)
+            if file.age:
+                then = time.time_ns() - file.age * _SECOND
+                # In the second of the last write, it would be a restored time to git.
+                then -= 5 * _SECOND * (abs(then - self._modified.get(path, 0)) < 2 * _SECOND)
+                os.utime(out.fileno(), ns=(then, then))
             os.fchmod(out.fileno(), stat.S_IMODE(file.permissions))
             # Two writes within one tick of the clock would look like a restored modification time,
             # which the contract lets an implementation miss.

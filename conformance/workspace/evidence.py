@@ -22,6 +22,16 @@ def _git_fails(arguments: str) -> Probe:
     return lambda top, _: git(top, *arguments.split()).returncode != 0
 
 
+def _index_holds(signature: bytes) -> Probe:
+    def probe(top: Path, _: World) -> bool:
+        return (
+            signature
+            in (top / git(top, "rev-parse", "--git-path", "index").stdout.decode().strip()).read_bytes()
+        )
+
+    return probe
+
+
 def _remote_answers(top: Path, _: World) -> bool:
     # The user's proxy for git:// is not in force, since their configuration is not read.
     return git(top, "ls-remote", "origin", GIT_ALLOW_PROTOCOL="file:git").returncode == 0
@@ -46,6 +56,19 @@ FACTS: dict[str, Probe] = {
     "nested-repository": _git_prints("ls-files --others", '/"?$'),
     "sha256": _git_prints("rev-parse --show-object-format", "^sha256$"),
     "packed": _git_prints("count-objects -v", "^packs: [1-9]"),
+    "separate-git-dir": lambda top, world: (top / ".git").is_file() and not world.linked,
+    "borrowed-objects": _git_prints("count-objects -v", "^alternate: "),
+    "tree-cache": _index_holds(b"TREE"),
+    "index-v4": _index_holds(b"DIRC\0\0\0\4"),
+    "split-index": _git_prints("rev-parse --shared-index-path", "sharedindex"),
+    "untracked-cache": _index_holds(b"UNTR"),
+    "merging": _git_prints("rev-parse --verify -q MERGE_HEAD", "."),
+    "rebasing": _git_prints("rev-parse --verify -q REBASE_HEAD", "."),
+    "cherry-picking": _git_prints("rev-parse --verify -q CHERRY_PICK_HEAD", "."),
+    "remote-head": _git_prints("symbolic-ref -q refs/remotes/origin/HEAD", "."),
+    "ambiguous-name": _git_prints("for-each-ref --format=%(refname:short)", "^tags/"),
+    "nested-submodule": _git_prints("submodule foreach --quiet git ls-files --stage", "^160000 "),
+    "filtered": _git_prints("ls-files :(attr:filter=lowercase)", "."),
     "not-git": lambda top, _: not (top / ".git").exists(),
     "repository-above": _git_prints("rev-parse --show-cdup", r"^\.\./"),
     "display-settings": _git_prints("config --local --get-regexp ^(color|status|diff)", "."),

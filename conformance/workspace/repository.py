@@ -2,6 +2,7 @@
 
 Objects and the index come from dulwich, without a git process: that is several times faster, and it
 keeps the meaning of every step in one place, the model. The project's tests hold the result against git.
+Where the model asks for it, real git then writes the index again, with the extensions that only it adds.
 """
 
 import os
@@ -16,7 +17,7 @@ from dulwich.object_format import get_object_format
 
 from conformance.model.paths import to_bytes
 from conformance.model.revisions import AUTHOR, GIT_MODES, Entry, Revision, ancestry, blob, identify
-from conformance.model.world import World
+from conformance.model.world import FILTER, World
 from conformance.workspace.scratch import git, remove
 
 _NEW_FILE = os.O_WRONLY | os.O_CREAT | os.O_EXCL
@@ -36,11 +37,28 @@ _SHIELD = {
     "user.name": "Conformance suite",
     "user.email": "suite@example.invalid",
 }
+_REFRESH = ("update-index", "-q", "--unmerged", "--ignore-missing", "--ignore-submodules", "--refresh")
+_INDEX_COMMANDS: dict[str, list[tuple[str, ...]]] = {
+    # The second adds the cache of trees that a commit leaves.
+    "index-by-git": [_REFRESH, ("write-tree", "--missing-ok")],
+    "index-v4": [(*_REFRESH, "--index-version", "4")],
+    "split-index": [(*_REFRESH, "--split-index")],
+    "untracked-cache": [("status", "--short", "--no-renames", "--ignore-submodules")],
+}
+_INDEX_SETTINGS = {
+    "index-v4": {"index.version": "4"},
+    "split-index": {"core.splitindex": "true"},
+    "untracked-cache": {"core.untrackedcache": "true"},
+}
 
 
 class Repository:
-    def __init__(self, common: Path, work_tree: Path | None, own: Path | None = None) -> None:
-        """`own` is a linked worktree's private folder inside `common`."""
+    def __init__(
+        self, common: Path, work_tree: Path | None, own: Path | None = None, lender: Path | None = None
+    ) -> None:
+        """`own` is a linked worktree's private folder inside `common`. `lender` holds the objects instead."""
+        self._lender = lender
+        self._packed_refs: dict[str, bytes] = {}
         self.common, self.own, self.work_tree = common, own or common, work_tree
         self._objects: set[bytes] = set()
         self._files: dict[Path, bytes] = {}
@@ -56,6 +74,8 @@ class Repository:
         files[self.common / "config"] = self._config(world, remote_settings)
         for path in self._files.keys() - files.keys():
             path.unlink(missing_ok=True)
+        if not (world.merging and world.operation == "rebase"):
+            remove(self.own / "rebase-merge")
         for path, content in files.items():
             if self._files.get(path) != content:
                 _write_file(path, content)
@@ -70,18 +90,21 @@ class Repository:
             if object_id not in self._objects:
                 self._objects.add(object_id)
                 name = object_id.decode()
-                _write_file(f"{self.common}/objects/{name[:2]}/{name[2:]}", item.as_legacy_object(0))
+                folder = self._lender or f"{self.common}/objects"
+                _write_file(f"{folder}/{name[:2]}/{name[2:]}", item.as_legacy_object(0))
 
     def _store_blobs(self, entries: Iterable[Entry], world: World) -> None:
-        self._store(blob(e.content, world.object_format) for e in entries if e.mode != "submodule")
+        contents = {entry.content for entry in entries if entry.mode != "submodule"}
+        self._store(blob(content, world.object_format) for content in contents)
 
     def _write_history(self, world: World) -> None:
+        tree = None
         for commit in reversed(ancestry(world.tips(), world.shallow)):
             stored = commit.stored(world.object_format)
             if stored.commit_id not in self._objects:
                 self._store(stored.objects.items())
-                if not _is_blobless(world):
-                    self._store_blobs(commit.tree.values(), world)
+                if commit.tree is not tree and not _is_blobless(world):
+                    self._store_blobs((tree := commit.tree).values(), world)
         if _is_blobless(world):
             self._store_blobs((e for path, e in world.head_tree.items() if path not in world.left_out), world)
 
@@ -91,11 +114,15 @@ class Repository:
             made: dict[bytes, objects.ShaFile] = {}
             ids[ref] = identify(_tag(ref, ids[ref]), world.object_format, made)
             self._store(made.items())
+        # A packed ref that moves keeps its old line, and gets a file that overrides it.
+        packed = self._packed_refs = ids | self._packed_refs if world.packed else {}
+        files = {self.common / ref: ids[ref] + b"\n" for ref in ids if ids[ref] != packed.get(ref)}
         if world.packed:
-            lines = (b"%s %s\n" % (ids[ref], to_bytes(ref)) for ref in sorted(ids))
-            files = {self.common / "packed-refs": b"".join(lines)}
-        else:
-            files = {self.common / ref: object_id + b"\n" for ref, object_id in ids.items()}
+            lines = (b"%s %s\n" % (packed[ref], to_bytes(ref)) for ref in sorted(ids))
+            files[self.common / "packed-refs"] = b"".join(lines)
+        if stash := ids.get("refs/stash"):
+            entry = b"%s %s %s 1700000000 +0000\tWIP\n" % (b"0" * len(stash), stash, AUTHOR)
+            files[self.common / "logs/refs/stash"] = entry
         for name in world.remotes:
             if f"refs/remotes/{name}/main" in ids:
                 files[self.common / f"refs/remotes/{name}/HEAD"] = to_bytes(
@@ -112,7 +139,17 @@ class Repository:
         head = ids(world.head) if isinstance(world.head, Revision) else to_bytes(f"ref: {world.head}\n")
         files = {self.own / "HEAD": head}
         if world.merging:
-            files[self.own / "MERGE_HEAD"] = ids(world.merging)
+            files[self.own / f"{world.operation.upper().replace('-', '_')}_HEAD"] = ids(world.merging)
+        if world.merging and world.operation == "rebase" and world.head_commit:
+            branch = next((ref for ref, tip in world.refs.items() if tip is world.merging), "detached HEAD")
+            files[self.own / "ORIG_HEAD"] = files[self.own / "rebase-merge/orig-head"] = ids(world.merging)
+            files[self.own / "rebase-merge/onto"] = ids(world.head_commit)
+            files[self.own / "rebase-merge/head-name"] = to_bytes(branch + "\n")
+            files[self.own / "rebase-merge/git-rebase-todo"] = b""
+        if self._lender:
+            lent = os.path.relpath(self._lender, self.common / "objects")
+            files[self.common / "objects/info/alternates"] = os.fsencode(lent) + b"\n"
+            self._lender.mkdir(parents=True, exist_ok=True)
         if boundary := world.shallow and world.shallow & ancestry(world.tips(), world.shallow).keys():
             files[self.common / "shallow"] = ids(*boundary)
         if world.excludes:
@@ -120,10 +157,11 @@ class Repository:
         if world.sparse:
             lines = "/*\n" + "".join(f"!/{folder}/\n" for folder in world.sparse)
             files[self.own / "info/sparse-checkout"] = to_bytes(lines)
-        if self.own != self.common and self.work_tree:
+        if self.work_tree and self.own != self.work_tree / ".git":
             # Relative, because an implementation may see the workspaces at another place.
             link = os.path.relpath(self.own, self.work_tree)
             files[self.work_tree / ".git"] = b"gitdir: %s\n" % os.fsencode(link)
+        if self.work_tree and self.own != self.common:
             files[self.own / "gitdir"] = os.fsencode(self.work_tree / ".git") + b"\n"
             files[self.own / "commondir"] = b"../..\n"
             files[self.common / "HEAD"] = b"ref: refs/heads/main-checkout\n"
@@ -137,13 +175,16 @@ class Repository:
             **_SHIELD,
             **({"extensions.objectformat": world.object_format} if world.object_format != "sha1" else {}),
             **({"core.sparsecheckout": "true", "core.sparsecheckoutcone": "false"} if world.sparse else {}),
+            **_INDEX_SETTINGS.get(world.index_form or "", {}),
+            **({f"filter.{FILTER}.clean": "LC_ALL=C tr A-Z a-z"} if ".gitattributes" in world.disk else {}),
             **world.git_settings,
             **remote_settings,
         }
         return _config_text(tuple(settings.items()))
 
     def _write_index(self, world: World, top: bytes) -> None:
-        wanted = (dict(world.index), set(world.intended), set(world.unmerged), set(world.left_out))
+        marks = (set(world.intended), set(world.unmerged), set(world.left_out))
+        wanted = (dict(world.index), marks, world.index_form)
         if wanted == self._index or (self._index is None and not world.index):
             return
         self._index = wanted
@@ -159,6 +200,9 @@ class Repository:
             else:
                 written[to_bytes(path)] = _index_entry(world, path, top)
         written.write()
+        for command in _INDEX_COMMANDS.get(world.index_form or "", ()):
+            # Changed and unmerged files make these exit with an error, and leave a sound index.
+            git(Path(os.fsdecode(top)), *command, GIT_OPTIONAL_LOCKS="1")
 
 
 @lru_cache(maxsize=64)

@@ -5,6 +5,7 @@ from typing import Any
 from conformance.generate.draw import Draw
 from conformance.generate.scenarios import edits, names
 from conformance.model import steps as s
+from conformance.model.bulk import listed_files
 from conformance.model.expected.common import Doubt
 from conformance.model.expected.plan import right_plan
 
@@ -80,7 +81,8 @@ def any_base(draw: Draw) -> str | None:
 
 def foresee(draw: Draw, changes: s.Changes) -> dict[str, Any] | None:
     """The right plan, if there is one, so that the case can go on from it."""
-    given = {"base": changes.base, "changed_files": changes.files, "release": changes.release}
+    files = listed_files(changes, draw.world)
+    given = {"base": changes.base, "changed_files": files, "release": changes.release}
     try:
         plan = right_plan(draw.world, {key: value for key, value in given.items() if value is not None})
     except Doubt:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from conformance.model.expected.common import Doubt
-from conformance.model.paths import POLICY_FILE, folders_above, is_utf8, is_within
+from conformance.model.paths import POLICY_FILE, all_folders_above, folders_above, is_utf8, is_within
 from conformance.model.revisions import Entry, Revision, ancestry, merge_bases, nested_commit
 from conformance.model.world import World
 
@@ -68,7 +68,7 @@ def normalise(entry: str) -> str | None:
 def listed_changes(world: World, paths: set[str]) -> set[str] | None:
     folders = world.all_folders()
     links = {path for path, file in world.disk.items() if file.mode == "symlink"}
-    if paths & folders or any(links.intersection(folders_above(path)) for path in paths):
+    if paths & folders or links & all_folders_above(paths):
         return None
     if any(is_within(gone, path) for gone in world.left_out for path in paths):
         raise Doubt("a listed path is left out of the checkout")
@@ -81,7 +81,8 @@ def found_changes(world: World, base: Tree) -> set[str] | None:
     submodules = {p for tree in (base, world.index) for p, entry in tree.items() if entry.mode == "submodule"}
     # Every one is looked at, so that a doubt about one is not hidden by another.
     hidden = [_submodule_moved(world, base, path) for path in submodules]
-    hidden += [_is_untracked_repository(world, base, path) for path in world.nested.keys() - submodules]
+    outermost = [path for path in world.nested if not world.is_nested(path.rpartition("/")[0])]
+    hidden += [_is_untracked_repository(world, base, path) for path in outermost if path not in submodules]
     hidden += [world.index[path] != base.get(path) for path in world.left_out]
     looked_at = {*base, *world.index, *world.untracked()} - submodules - world.left_out
     changed = {path for path in looked_at if differs(world, base, path)}
@@ -108,11 +109,15 @@ def policy_differs(world: World, base: Base) -> bool:
 def _doubt_line_endings(world: World, base: Tree, path: str) -> None:
     committed = [tree[path].content for tree in (base, world.index) if path in tree]
     content = world.disk[path].content
-    if not any(b"\r" in version for version in (content, *committed)):
+    has_returns = any(b"\r" in version for version in (content, *committed))
+    name = ".gitattributes"
+    rules = (base.get(name), world.index.get(name), world.as_git_reads(name))
+    if not rules[0] == rules[1] == rules[2]:
+        has_filter = any(version and b"filter=" in version.content for version in rules)
+        if has_returns or (has_filter and content != content.lower()):
+            raise Doubt("the line-ending rules or filters have changed since the base tree")
+    if not has_returns:
         return
-    rules = ".gitattributes"
-    if not (base.get(rules) == world.index.get(rules) == world.as_git_reads(rules)):
-        raise Doubt("the line-ending rules have changed since the base tree")
     is_plain_text = not re.search(rb"\r(?!\n)|[\x00-\x08\x0e-\x1f\x7f]", content)
     if world.converts_line_endings(path) and (any(b"\r" in old for old in committed) or not is_plain_text):
         raise Doubt("a file was committed under other line-ending rules, or may count as binary")
@@ -122,10 +127,7 @@ def _submodule_moved(world: World, base: Tree, path: str) -> bool:
     before, staged = base.get(path), world.index.get(path)
     inside = {name[len(path) + 1 :] for name in world.disk if name.startswith(path + "/")}
     if path in world.nested:
-        own = nested_commit(world.nested[path]).tree
-        found = {name: world.disk[f"{path}/{name}"] for name in inside if not name.endswith(".log")}
-        is_dirty = {name: Entry(file.mode, file.content) for name, file in found.items()} != own
-        if is_dirty or world.as_git_reads(path) != before:
+        if _is_dirty(world, path, inside) or world.as_git_reads(path) != before:
             return True
     elif inside or path in world.disk or (staged and path not in world.folders):
         raise Doubt("a submodule's folder is gone, or has files and no repository")
@@ -134,6 +136,18 @@ def _submodule_moved(world: World, base: Tree, path: str) -> bool:
     if staged != before:
         raise Doubt("a submodule differs only in the index")
     return False
+
+
+def _is_dirty(world: World, top: str, inside: set[str]) -> bool:
+    own = dict(nested_commit(world.nested[top]).tree)
+    if inner := own.pop("inner", None):
+        if f"{top}/inner" not in world.nested:
+            raise Doubt("a submodule's folder is gone, or has files and no repository")
+        if world.as_git_reads(f"{top}/inner") != inner:
+            return True
+        own |= {f"inner/{name}": entry for name, entry in nested_commit(1).tree.items()}
+    found = {name: world.disk[f"{top}/{name}"] for name in inside if not name.endswith(".log")}
+    return {name: Entry(file.mode, file.content) for name, file in found.items()} != own
 
 
 def _is_untracked_repository(world: World, base: Tree, path: str) -> bool:

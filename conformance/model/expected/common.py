@@ -2,32 +2,40 @@
 
 import hashlib
 import json
-from functools import lru_cache
+import re
 from typing import Any
 
 import rfc8785
 
+from conformance.model.caching import cached_if_small
 from conformance.model.paths import is_open_pattern, matches
 from conformance.model.world import World
+
+# Where RFC 8785 may depart from `json.dumps`: in the order of keys, which shows beyond U+FFFF.
+_BEYOND_PLAIN_TEXT = re.compile("[\ud800-\udfff\U00010000-\U0010ffff]")
 
 
 class Doubt(Exception):
     """The contract leaves the answer open or can be read two ways, so the call is not made."""
 
 
-@lru_cache(maxsize=256)
+@cached_if_small
 def digest(content: bytes) -> str:
     return "sha256:" + hashlib.sha256(content).hexdigest()
 
 
 def hash_of(value: Any) -> str:
-    # The canonicaliser is slow, and one case asks for the same few hashes many times.
-    return _hash_of_json(json.dumps(value, sort_keys=True))
+    # The canonicaliser is twenty times slower, and most values have nothing that needs it.
+    text = json.dumps(value, sort_keys=True, ensure_ascii=False, separators=(",", ":"))
+    is_plain = (text.isascii() or not _BEYOND_PLAIN_TEXT.search(text)) and _has_only_small_integers(text)
+    return "sha256:" + hashlib.sha256(text.encode() if is_plain else rfc8785.dumps(value)).hexdigest()
 
 
-@lru_cache(maxsize=32)
-def _hash_of_json(text: str) -> str:
-    return "sha256:" + hashlib.sha256(rfc8785.dumps(json.loads(text))).hexdigest()
+def _has_only_small_integers(text: str) -> bool:
+    integers: set[str] = set()
+    others: set[str] = set()
+    json.loads(text, parse_int=integers.add, parse_float=others.add, parse_constant=others.add)
+    return not others and all(len(digits) < 16 for digits in integers)
 
 
 def without_hash(plan: dict[str, Any]) -> dict[str, Any]:
