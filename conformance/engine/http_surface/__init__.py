@@ -26,7 +26,7 @@ from conformance.model.steps import Write, WriteTest
 
 _SCRIPT = Path(__file__).with_name("draw.py")
 # Bodies for each case, half of them valid by the document. One with an outcome takes ten times as long.
-_BODIES = {"plan": 16, "execute": 12, "accept": 8}
+_BODIES = {"plan": 20, "execute": 16, "accept": 10}
 
 
 def with_drawn_requests(cases: Sequence[Case], seed: int) -> list[Case]:
