@@ -7,8 +7,11 @@ from msgspec import Struct
 
 from conformance import contract
 from conformance.report import passport
+from conformance.report.artifacts import Artifact
 from conformance.report.model import Implementation, Measure, Report, Status
+from conformance.report.saving import Saving
 
+FORMAT_VERSION = 2
 PROFILES = ("release", "soak")
 
 
@@ -23,7 +26,7 @@ class CertifiedRule(Struct, frozen=True):
 class Certificate(Struct, frozen=True, kw_only=True):
     """Stored with `cached_at`, `cache_ttl_hours` and `_passport` beside these keys."""
 
-    format_version: Literal[1]
+    format_version: Literal[1, 2]
     artifact_type: Literal["conformance_certificate"]
     target: str
     version: str
@@ -36,11 +39,16 @@ class Certificate(Struct, frozen=True, kw_only=True):
     registry_hash: str
     corpus_hash: str | None
     profile: str
-    seed: int
+    seed: int | str
+    """As text, if a double would not hold it."""
     cases: int
     rules: tuple[CertifiedRule, ...]
     metrics: tuple[Measure, ...]
     not_covered: tuple[str, ...]
+    # Format 1 ends here, and the defaults say what it meant.
+    level: Literal["core", "wire"] = "wire"
+    artifacts: tuple[Artifact, ...] = ()
+    savings: tuple[Saving, ...] = ()
 
 
 def obstacle(report: Report) -> str | None:
@@ -63,7 +71,7 @@ def certificate_for(report: Report) -> dict[str, Any] | None:
         return None
     implementation, setup = report.implementation, report.setup
     certificate = Certificate(
-        format_version=1,
+        format_version=2,
         artifact_type="conformance_certificate",
         target=implementation.name,
         version=implementation.version,

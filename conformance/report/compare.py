@@ -31,7 +31,7 @@ class _Rule(Struct):
 class _Shared(Struct):
     """The keys that a report and a certificate both have."""
 
-    format_version: Literal[1]
+    format_version: Literal[1, 2]
     verdict: Verdict
     implementation: Implementation
     rules: tuple[_Rule, ...]

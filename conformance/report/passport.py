@@ -19,6 +19,16 @@ class Standing(IntEnum):
     ALTERED = 2
     UNREADABLE = 3
     EXPIRED = 4
+    BAD_SIGNATURE = 5
+    UNMET = 6
+
+
+class Refused(Exception):
+    """Why a document is not to be relied on."""
+
+    def __init__(self, standing: Standing, reason: str) -> None:
+        super().__init__(reason)
+        self.standing = standing
 
 
 def content_hash(document: dict[str, Any]) -> str:
@@ -27,9 +37,27 @@ def content_hash(document: dict[str, Any]) -> str:
     return hashlib.sha256(json.dumps(content, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
 
 
-def stamped(content: dict[str, Any], *, endpoints: int, constraints: int) -> dict[str, Any]:
+def _portable(value: Any) -> Any:
+    """Spelled so that any JSON library can parse and save it without moving the hash."""
+    match value:
+        case dict():
+            return {_portable(key): _portable(item) for key, item in value.items()}
+        case list() | tuple():
+            return [_portable(item) for item in value]
+        case float() if value.is_integer():
+            return _portable(int(value))
+        case int() if abs(value) >= 2**53:
+            return str(value)  # A library that reads numbers as doubles would round it.
+        case str():
+            return value.encode(errors="backslashreplace").decode()  # Some replace half of a surrogate pair.
+    return value
+
+
+def stamped(
+    content: dict[str, Any], *, endpoints: int, constraints: int, hours: int = TTL_HOURS
+) -> dict[str, Any]:
     now = datetime.now(UTC).isoformat(timespec="seconds")
-    document = content | {"cached_at": now, "cache_ttl_hours": TTL_HOURS}
+    document: dict[str, Any] = _portable(content) | {"cached_at": now, "cache_ttl_hours": hours}
     passport = {
         "schema_version": "2.0",
         "contract_hash": "sha256:" + content_hash(document),
@@ -40,11 +68,11 @@ def stamped(content: dict[str, Any], *, endpoints: int, constraints: int) -> dic
             "crawl_method": "manual",
             "crawled_at": now,
         },
-        "generation": {"generated_at": now, "cache_ttl_hours": TTL_HOURS},
+        "generation": {"generated_at": now, "cache_ttl_hours": hours},
         "integrity": {
             "verified": True,
             "verified_at": now,
-            "core_crud_coverage_pct": 100.0,
+            "core_crud_coverage_pct": 100,
             "endpoint_count": endpoints,
             "constraint_count": constraints,
         },

@@ -1,5 +1,7 @@
 import hashlib
 import json
+import shutil
+import subprocess
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -63,6 +65,14 @@ def test_one_changed_byte_of_the_content_is_refused(passed, tmp_path):
     places = range(0, text.index('"_passport"'), 13)
     codes = {verified(tmp_path, text[:at] + chr(ord(text[at]) ^ 1) + text[at + 1 :]) for at in places}
     assert codes == {2, 3}
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js on PATH")
+def test_what_node_has_parsed_and_saved_again_is_intact(passed, tmp_path):
+    odd = replace(passed, seed=2**70, implementation=replace(passed.implementation, name="\ud800 é 😀"))
+    again = ["node", "-p", "JSON.stringify(JSON.parse(fs.readFileSync(0)))"]
+    for text in (json.dumps(certificate_for(odd)), command("contract").stdout):
+        assert verified(tmp_path, subprocess.check_output(again, input=text, encoding="utf-8")) == 0
 
 
 def test_a_certificate_names_what_was_not_declared(passed):

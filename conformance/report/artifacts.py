@@ -1,0 +1,84 @@
+"""What was judged, named by digest: files, folders, and things such as images whose digest is given."""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+
+from conformance.errors import UsageError
+
+
+class Artifact(Struct, frozen=True):
+    name: str
+    kind: Literal["file", "folder", "given"]
+    digest: str
+
+    def is_same(self, other: "Artifact") -> bool:
+        """Names do not count, since a download or a mirror changes them."""
+        # A file that holds a folder's listing has that folder's digest.
+        return self.digest == other.digest and {self.kind, other.kind} != {"file", "folder"}
+
+
+def given_artifact(text: str) -> Artifact:
+    # The second spelling is how container tools print an image.
+    if not (found := re.fullmatch(r"(.+)[=@]sha256:([0-9a-f]{64})", text.strip(), re.IGNORECASE)):
+        raise UsageError(f"--artifact-digest {text!r} must be NAME=sha256: and 64 hexadecimal digits")
+    return Artifact(found[1], "given", f"sha256:{found[2].lower()}")
+
+
+def read_artifact(path: Path) -> Artifact:
+    # A path from outside the current folder would say more of the machine than of the build.
+    is_local = path.name and not path.is_absolute() and ".." not in path.parts
+    name = path.as_posix() if is_local else os.path.basename(os.path.abspath(path))
+    try:
+        if not path.is_dir():
+            return Artifact(name, "file", f"sha256:{_file_digest(path)}")
+        lines = [line for _, line in sorted(_listing(path, b""))]
+    except OSError as error:
+        raise UsageError(f"--artifact {error.filename or path}: {error.strerror}") from error
+    except RecursionError as error:
+        raise UsageError(f"--artifact {path}: nested too deeply") from error
+    if not lines:
+        raise UsageError(f"--artifact {path}: the folder holds no file")
+    return Artifact(name, "folder", f"sha256:{hashlib.sha256(b''.join(lines)).hexdigest()}")
+
+
+def changed_since(before: Iterable[tuple[Path, Artifact]]) -> tuple[str, ...]:
+    """The names of those that are no longer what they were."""
+    return tuple(artifact.name for path, artifact in before if not _is_still(path, artifact))
+
+
+def _is_still(path: Path, artifact: Artifact) -> bool:
+    try:
+        return read_artifact(path).is_same(artifact)
+    except UsageError:
+        return False
+
+
+def _file_digest(path: Path) -> str:
+    # A pipe or a device might never end, and could not be read a second time.
+    if path.exists() and not path.is_file():
+        raise UsageError(f"--artifact {path}: neither a file nor a folder")
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _listing(folder: Path, prefix: bytes) -> Iterator[tuple[bytes, bytes]]:
+    """Each file's path, and its line as `sha256sum` prints it. The digest of those is in-toto's `dirHash`."""
+    for path in folder.iterdir():
+        name = prefix + os.fsencode(path.name)
+        if b"\n" in name:
+            raise UsageError(f"--artifact {path}: a line break in a name would make the listing ambiguous")
+        if path.name == ".git":
+            continue
+        if path.is_symlink():
+            target = hashlib.sha256(os.fsencode(os.readlink(path))).hexdigest()
+            yield name, b"link:%b  %b\n" % (target.encode(), name)
+        elif path.is_dir():
+            yield from _listing(path, name + b"/")
+        else:
+            yield name, b"%b  %b\n" % (_file_digest(path).encode(), name)
