@@ -19,6 +19,7 @@ class Changes(NamedTuple):
     policy_differs: bool
 
 
+@disk.one_look()
 def find_changes(root: Path, base: str | None, entries: Sequence[str] | None) -> Changes:
     listed = None if entries is None else [paths.normalise(entry) for entry in entries]
     repository = git.open_repository(root)
@@ -28,6 +29,8 @@ def find_changes(root: Path, base: str | None, entries: Sequence[str] | None) ->
             tree = merge_base_tree(repository, base)
         changed = discovered_paths(repository, tree) if listed is None else listed_paths(root, listed)
         files = [disk.describe(root, path) for path in paths.in_order(changed)]
+        if listed is not None:
+            check_no_folders(root, files)
     except (ChangesUnknown, git.GitError, OSError) as cause:
         return Changes(None, [], str(cause), policy_differs(repository, tree))
     return Changes(tree, files, None, policy_differs(repository, tree))
@@ -55,12 +58,17 @@ def discovered_paths(repository: git.Repository | None, tree: str | None) -> lis
 
 
 def listed_paths(root: Path, listed: list[str]) -> list[str]:
-    for path in listed:
-        if disk.is_folder(root, path):
-            raise ChangesUnknown(f"{path} is a folder")
+    one_in_each_folder = {path.rpartition("/")[0]: path for path in listed}
+    for path in one_in_each_folder.values():
         if disk.is_behind_symlink(root, path):
             raise ChangesUnknown(f"{path} lies behind a symbolic link")
     return listed
+
+
+def check_no_folders(root: Path, files: list[dict[str, Any]]) -> None:
+    for file in files:
+        if file["mode"] is None and disk.is_folder(root, file["path"]):
+            raise ChangesUnknown(f"{file['path']} is a folder")
 
 
 def policy_differs(repository: git.Repository | None, tree: str | None) -> bool:

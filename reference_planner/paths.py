@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from reference_planner import values
 from reference_planner.refusal import Refusal
 
+_PLAINLY_NORMAL = re.compile(r"\w[\w.-]*(?:/\w[\w.-]*)*")
+
 
 def is_path(text: object) -> bool:
     if not isinstance(text, str) or not values.is_text(text) or "\0" in text:
@@ -16,10 +18,12 @@ def is_path(text: object) -> bool:
 
 def in_order(paths: Iterable[str]) -> list[str]:
     """The contract's "sorted": by code point, without duplicates."""
-    return sorted(set(paths))
+    return sorted(dict.fromkeys(paths))  # Unlike a set, this keeps any order that makes sorting quick.
 
 
 def normalise(entry: str) -> str:
+    if _PLAINLY_NORMAL.fullmatch(entry):
+        return entry
     slashed = with_forward_slashes(entry)
     path = without_idle_segments(slashed)
     fault = fault_in(slashed) or fault_in(path)

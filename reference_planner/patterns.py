@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from functools import cache
 
 
 def fault_in(pattern: str) -> str | None:
@@ -21,8 +22,17 @@ def fault_in(pattern: str) -> str | None:
 
 def matcher(patterns: Iterable[str]) -> Callable[[str], bool]:
     """A test of whether any of the patterns matches a path, or a folder above it."""
-    expressions = [expression for expression in map(_compile, patterns) if expression]
-    return lambda path: any(expression.search(path) for expression in expressions)
+    compiled = cache(_compile)
+    # Most paths lack even a pattern's plain text, and then it need not be compiled or tried.
+    plain_texts = [(max(re.split(r"[*?/]", each.partition("[")[0]), key=len), each) for each in patterns]
+
+    def matches(path: str) -> bool:
+        for text, pattern in plain_texts:
+            if text in path and (expression := compiled(pattern)) and expression.search(path):
+                return True
+        return False
+
+    return matches
 
 
 def _compile(pattern: str) -> re.Pattern[str] | None:

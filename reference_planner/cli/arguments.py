@@ -15,6 +15,7 @@ from reference_planner.refusal import Refusal
 
 MAX_INPUT_BYTES = 64 * 1024 * 1024
 _GIT_QUOTED = re.compile(rb'"((?:[^"\\]|\\[abfnrtv"\\]|\\[0-3][0-7][0-7])+)"')
+_MAY_LEAVE = re.compile(rb"[/\\]|.*\.\.", re.DOTALL).match
 _AMBIGUOUS = re.compile(rb"^warning: refname '(.+)' is ambiguous\.$", re.MULTILINE)
 # Every ref that git tries for a short name. Branches come first, since a base is nearly always one.
 _FULL_NAMES = ("refs/heads/%s", "refs/remotes/%s", "refs/remotes/%s/HEAD", "refs/tags/%s", "refs/%s", "%s")
@@ -41,7 +42,9 @@ def resolve_changes(namespace: argparse.Namespace) -> tuple[Path, dict[str, Any]
         listed = [_from_top(root, Path.cwd(), os.fsencode(name)) for name in namespace.files]
         if namespace.files_from is not None:
             names = _names_in(root, read_input(namespace.files_from))
-            listed += [_from_top(root, root, name) for name in names]
+            listed += [
+                _from_top(root, root, name) if _MAY_LEAVE(name) else disk.to_text(name) for name in names
+            ]
     base = None if namespace.base is None else disk.to_text(os.fsencode(namespace.base))
     if base is not None:
         refuse_ambiguous(root, base)
@@ -94,7 +97,10 @@ def _names_in(root: Path, content: bytes) -> list[bytes]:
     content = content.removeprefix(codecs.BOM_UTF8)
     if b"\0" in content:
         return [name for name in content.split(b"\0") if name.strip(b"\r\n")]
-    return [_unquoted(_trimmed(root, line)) for line in content.splitlines() if line.strip()]
+    lines = content.splitlines()
+    if b'"' not in content and lines == content.split():  # No quotes, spaces or blank lines to deal with.
+        return lines
+    return [_unquoted(_trimmed(root, line)) for line in lines if line.strip()]
 
 
 def _trimmed(root: Path, line: bytes) -> bytes:

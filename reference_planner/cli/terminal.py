@@ -9,6 +9,8 @@ import sys
 from collections.abc import Sequence
 from typing import TextIO
 
+LONG_JSON = 500_000  # Python indents slowly. From this length on, loading msgspec to do it pays.
+
 
 def say(line: str, stream: TextIO | None = None) -> None:
     stream = stream or sys.stdout
@@ -18,7 +20,14 @@ def say(line: str, stream: TextIO | None = None) -> None:
 
 
 def say_json(value: object) -> None:
-    write(json.dumps(value, indent=2) + "\n", sys.stdout)
+    text = json.dumps(value, check_circular=False)
+    if len(text) < LONG_JSON:
+        text = json.dumps(value, indent=2)
+    else:
+        import msgspec
+
+        text = msgspec.json.format(text, indent=2)
+    write(text + "\n", sys.stdout)
 
 
 def write(text: str, stream: TextIO) -> None:

@@ -10,6 +10,7 @@ of temporary disk (the large file is sparse), and removes what it builds.
 import argparse
 import json
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -22,6 +23,9 @@ JEST = """require("jest-changed-files").getChangedFilesForRoots([process.cwd()],
   .then(found => console.log(JSON.stringify([...found.changedFiles])))"""
 POLICY = {"enabled": True, "max_changed_files": 100_000, "core_paths": ["/pyproject.toml", "*.lock"]}
 EDITED = 50
+HASH_THEM = """import hashlib, pathlib, sys
+names = pathlib.Path(sys.argv[1]).read_text().splitlines()
+print("\\n".join(hashlib.sha256(open(name, "rb").read()).hexdigest() for name in names))"""
 
 
 def source_file(root, number):
@@ -48,22 +52,22 @@ def edit(root, numbers):
         source_file(root, number).write_text(f"value = {number}  # edited\n")
 
 
-def measure(command, root):
+def measure(command, root, cpu=False):
     """Seconds, the peak memory in MB of the largest process, and the output."""
     started = time.perf_counter()
     with subprocess.Popen(command, cwd=root, stdout=subprocess.PIPE) as process:
         output = process.stdout.read()
         _, status, usage = os.wait4(process.pid, 0)
-    seconds = time.perf_counter() - started
+    seconds = usage.ru_utime + usage.ru_stime if cpu else time.perf_counter() - started
     if status:
         sys.exit(f"{command[0]} failed")
     return seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024), output
 
 
-def medians(commands, root, runs):
+def medians(commands, root, runs, cpu):
     """The commands take turns, so that noise falls on all of them. The first round only warms caches."""
     rounds = [
-        {name: measure(command, root)[0] for name, command in commands.items()} for _ in range(runs + 1)
+        {name: measure(command, root, cpu)[0] for name, command in commands.items()} for _ in range(runs + 1)
     ]
     return {name: statistics.median(times[name] for times in rounds[1:]) for name in commands}
 
@@ -88,16 +92,34 @@ def few_changes(root, count, options):
     if options.jest:
         commands["jest-changed-files"] = ["node", "-e", JEST]
         check_count(json.loads(measure(commands["jest-changed-files"], root)[2]), EDITED)
-    times = medians(commands, root, options.runs)
+    times = medians(commands, root, options.runs, options.cpu)
     print(
         f"{count:,} files, {EDITED} changed:", ", ".join(f"{n} {t * 1000:.0f} ms" for n, t in times.items())
     )
     if count >= 100_000:
-        yield report("against git status", times["planner"] / times["git status"], 1.5)
+        yield report("against git status", times["planner"] / times["git status"], 1.3)
     if options.jest:
         yield report("against jest-changed-files", times["planner"] / times["jest-changed-files"], 1)
     else:
         print("  against jest-changed-files: not measured (pass --jest)")
+    if count >= 100_000:
+        yield from long_list(root, count, options)
+
+
+def long_list(root, count, options):
+    names = root / ".git/names"
+    names.write_text("".join(f"{source_file(Path(), number)}\n" for number in range(count)))
+    commands = {
+        "planner": [*PLANNER, "--files-from", names],
+        "hashlib": [sys.executable, "-c", HASH_THEM, names],
+    }
+    check_count(json.loads(measure(commands["planner"], root)[2])["changed_files"], count)
+    if shutil.which("sha256sum"):
+        commands["sha256sum"] = ["xargs", "--arg-file", names, "sha256sum"]
+    times = medians(commands, root, min(options.runs, 3), options.cpu)
+    print(f"A list of {count:,} files:", ", ".join(f"{n} {t:.2f} s" for n, t in times.items()))
+    for name in list(times)[1:]:
+        yield report(f"against hashing them with {name}", times["planner"] / times[name], 2)
 
 
 def many_changes(root):
@@ -118,6 +140,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--jest", type=Path, help="a folder whose node_modules holds jest-changed-files")
     parser.add_argument("--runs", type=int, default=15)
+    parser.add_argument("--cpu", action="store_true", help="compare CPU time, as on a busy machine")
     parser.add_argument("--only", choices=["10k", "100k", "large"])
     options = parser.parse_args()
     # An installed package has its byte code, and the user's git settings are not under test.

@@ -2,13 +2,15 @@
 
 import os
 import shutil
+import subprocess
+import sys
 import tempfile
 
 import pytest
 
 from reference_planner import checkout
 from reference_planner.cli import main
-from reference_planner.git import GitError
+from reference_planner.git import OLDEST_GIT, GitError
 from tests.reference_planner.repos import FILES, POLICY
 
 
@@ -157,6 +159,20 @@ def test_a_git_that_is_too_old_is_named(repo, command, wrap_git):
     )
     message = "prd-test-scope: git 2.25 or later is needed, and this is git version 2.24.0\n"
     assert command(repo.root, "plan") == (2, "", message)
+
+
+@pytest.mark.nightly
+@pytest.mark.skipif(not shutil.which("micromamba"), reason="needs micromamba, to install other gits")
+@pytest.mark.parametrize("package", [f"git={OLDEST_GIT}.0", "git"], ids=["oldest", "newest"])
+def test_smoke_passes_with_another_git(package, tmp_path, monkeypatch):
+    prefix = tmp_path / "git"
+    install = ["micromamba", "create", "-qy", "-p", prefix, "--override-channels", "-c", "conda-forge"]
+    subprocess.run([*install, package], check=True)
+    monkeypatch.setenv("PATH", str(prefix / "bin"), prepend=os.pathsep)
+    assert shutil.which("git") == str(prefix / "bin/git")
+    smoke = [sys.executable, "-m", "conformance", "run", "--profile=smoke", "--seed=1", "--jobs=1"]
+    done = subprocess.run(smoke, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
 
 
 def test_windows_is_pointed_to_wsl(monkeypatch, capsys):

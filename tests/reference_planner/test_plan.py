@@ -5,8 +5,11 @@ import subprocess
 import sys
 
 import pytest
+import rfc8785
 
 import reference_planner
+from reference_planner import hashing
+from reference_planner.cli import terminal
 from tests.reference_planner.repos import POLICY, Repo, config
 
 
@@ -116,3 +119,29 @@ def test_settings_locale_and_inherited_variables_make_no_difference(repo, tmp_pa
     }
     command = [sys.executable, "-m", "reference_planner", "plan", "--json"]
     assert json.loads(subprocess.check_output(command, cwd=repo.root, env=os.environ | hostile)) == expected
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        {"b": "".join(map(chr, range(0x250))) + "\u2028\U0001f600", "a": [1, True, None], "": {}},
+        {"\U0001f600": 1, "\uffff": 2},  # RFC 8785 sorts by UTF-16.
+        [1.0, 1e21, 1e-7],
+    ],
+)
+def test_a_large_value_is_hashed_as_a_small_one_is(value, monkeypatch):
+    monkeypatch.setattr(hashing, "MANY_VALUES", 1)
+    assert hashing.hash_of(value) == digest(rfc8785.dumps(value))
+
+
+def test_a_long_plan_is_printed_as_a_short_one_is(repo, command, monkeypatch):
+    repo.write({"pkg/é\t.py": "", "pkg/a.py": ""})
+    short = command(repo.root, "plan", "--json")
+    monkeypatch.setattr(terminal, "LONG_JSON", 1)
+    assert command(repo.root, "plan", "--json") == short
+
+
+def test_a_folder_that_became_a_link_is_seen_by_the_next_plan(repo):
+    assert repo.changes(changed_files=["pkg/a.py"]) == {"pkg/a.py": "file"}
+    repo.link("pkg", "tests")
+    assert repo.changes(changed_files=["tests/test_a.py", "pkg/test_a.py", "pkg/a.py"]) is None
