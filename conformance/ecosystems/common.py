@@ -1,13 +1,36 @@
-"""The kinds that are the same in every ecosystem."""
+"""The kinds that are the same in every ecosystem, and those that scripting languages share."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from conformance.ecosystems.kind import NO_DECOY, Kind, Symlink
-from conformance.ecosystems.language import Language
+from conformance.ecosystems.language import Language, ScriptLanguage
 
 
-def families(language: Language) -> dict[str, Iterable[Kind]]:
+def basic_families(language: Language) -> dict[str, Iterable[Kind]]:
+    """Plain imports, and the ways to deliver a change to a module or a test."""
+    plain, path = language.plain(), language.test_path("${own}")
+    edited = _edited_test(language, "edited-test", "The test itself changes", path)
+    return {
+        "imports": (
+            Kind("direct", "The test imports the changed module", plain, hops=0),
+            Kind("transitive", "The import passes through other modules", plain),
+            Kind("long-chain", "The import passes through 25 modules", plain, hops=24),
+        ),
+        "changes": (
+            Kind("staged-source", "The change is staged", plain, delivery="staged"),
+            Kind("committed-source", "The change is committed on a branch", plain, delivery="committed"),
+            edited,
+            replace(edited, id="staged-test", title="A change to the test is staged", delivery="staged"),
+            replace(
+                edited, id="committed-test", title="A change to the test is committed", delivery="committed"
+            ),
+            replace(edited, id="untracked-test", title="A failing test is added", files={path: None}),
+        ),
+    }
+
+
+def families(language: ScriptLanguage) -> dict[str, Iterable[Kind]]:
     return {
         "imports": _imports(language),
         "changes": _changes(language),
@@ -17,11 +40,8 @@ def families(language: Language) -> dict[str, Iterable[Kind]]:
     }
 
 
-def _imports(language: Language) -> Iterator[Kind]:
+def _imports(language: ScriptLanguage) -> Iterator[Kind]:
     plain = language.plain()
-    yield Kind("direct", "The test imports the changed module", plain, hops=0)
-    yield Kind("transitive", "The import passes through other modules", plain)
-    yield Kind("long-chain", "The import passes through 25 modules", plain, hops=24)
     yield Kind(
         "reexport",
         "A module offers the function of another",
@@ -36,17 +56,8 @@ def _imports(language: Language) -> Iterator[Kind]:
     )
 
 
-def _changes(language: Language) -> Iterator[Kind]:
+def _changes(language: ScriptLanguage) -> Iterator[Kind]:
     plain, target = language.plain(), language.target
-    yield Kind("staged-source", "The change is staged", plain, delivery="staged")
-    yield Kind("committed-source", "The change is committed on a branch", plain, delivery="committed")
-    edited = _edited_test(language, "edited-test", "The test itself changes", "tests/$test")
-    yield edited
-    yield replace(edited, id="staged-test", title="A change to the test is staged", delivery="staged")
-    yield replace(
-        edited, id="committed-test", title="A change to the test is committed", delivery="committed"
-    )
-    yield replace(edited, id="untracked-test", title="A failing test is added", files={"tests/$test": None})
     yield Kind(
         "syntax-error",
         "The changed module can no longer be parsed",
@@ -82,10 +93,11 @@ def _changes(language: Language) -> Iterator[Kind]:
 
 def _edited_test(language: Language, kind_id: str, title: str, path: str) -> Kind:
     plain = language.plain()
-    return Kind(kind_id, title, plain, change={path: language.test(plain, 33)}, decoy=NO_DECOY, test=path)
+    change = {path: language.test(plain, 33), **language.manifest(path, plain)}
+    return Kind(kind_id, title, plain, change=change, decoy=NO_DECOY, test=path)
 
 
-def _names(language: Language) -> Iterator[Kind]:
+def _names(language: ScriptLanguage) -> Iterator[Kind]:
     yield named_module(language, "non-ascii-module", "The module's name is not ASCII", "caf\u00e9_$own")
     for kind_id, title, stem in (
         ("non-ascii-test", "A changed test's name is not ASCII", "caf\u00e9_$own"),
@@ -104,7 +116,7 @@ def named_module(language: Language, kind_id: str, title: str, module: str) -> K
     return Kind(kind_id, title, probe, {path: language.giving(1)}, {path: language.giving(22)}, probe)
 
 
-def _deletion(language: Language) -> Iterator[Kind]:
+def _deletion(language: ScriptLanguage) -> Iterator[Kind]:
     plain, target, tolerant = language.plain(), language.target, language.tolerant()
     yield Kind(
         "deleted-module", "An imported module is deleted", plain, change={target: None}, decoy=tolerant
@@ -124,7 +136,7 @@ def _deletion(language: Language) -> Iterator[Kind]:
     )
 
 
-def _links(language: Language) -> Iterator[Kind]:
+def _links(language: ScriptLanguage) -> Iterator[Kind]:
     suffix, through_link = language.suffix, language.plain("$own")
     link, other = f"$pkg/$own{suffix}", f"other_$own{suffix}"
     to_module = {link: Symlink(f"$mod{suffix}")}

@@ -4,10 +4,13 @@ Its texts and paths are templates:
 
     $pkg    the package, a folder at the workspace's top
     $mod    the module in it that is depended on; its function `$f` gives 1
+    $F      that function's name with a capital
     $split  that module's name as two joined literals, so that no search finds it
     $own    a fresh name, for the files that the kind brings
     $test   the file name of the test that breaks
-    $here   in JavaScript, the way to `$pkg` from the file that holds the probe
+    $dir    the name of the folder of the file that holds the text
+    $top    the way from that folder to the one that holds `$pkg`
+    $here   the way from that folder to `$pkg`, as JavaScript spells it
 """
 
 from collections.abc import Mapping
@@ -21,6 +24,8 @@ class Probe(NamedTuple):
     head: str
     value: str
     fixtures: str = ""
+    requires: str = ""
+    """What the manifest of its package must say for it."""
 
 
 class Symlink(NamedTuple):
@@ -61,10 +66,25 @@ class Kind:
     """What it leads to is loaded in a way that supports only plain imports."""
     outermost: bool = False
     """In a mixture, only plain imports may lead to it."""
+    layout: str = ""
+    """The key in `Language.layouts` of another way to spell the whole project."""
+    root: str = ""
+    """The folder that holds the whole project, with a slash. A path that starts with one is outside it."""
+    needs_suite: bool = False
+    """The test breaks in a run of the whole suite, and need not by itself. The executor's run must fail.
+
+    The contract does not demand that, so only the profile `whole-suite` plays it. It needs `hops=0`.
+    """
+    is_rerun: bool = False
+    """The test has passed in an earlier run, and the run after the change must fail. It needs `hops=0`."""
 
     @property
     def needs_test(self) -> bool:
         return bool(self.test or self.body or self.probe.fixtures)
+
+    @property
+    def can_be_mixed(self) -> bool:
+        return not (self.layout or self.root or self.needs_suite or self.is_rerun)
 
     @property
     def is_global(self) -> bool:

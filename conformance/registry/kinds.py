@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import zip_longest
 
 from conformance.ecosystems.language import Language, languages
-from conformance.generate.projects.histories import HISTORIES
+from conformance.generate.projects.histories import histories_of
 from conformance.registry.model import Gate, GatedRules, Pairing, Profile, State
 
 # An executor may run everything now and then, and must still get its chance to narrow.
@@ -13,18 +13,24 @@ _PLAIN_SMOKE_CASES = {"direct": 3, "transitive": 1}
 
 
 def derived_entries() -> tuple[list[State], list[Profile]]:
-    states, everything, smoke = [], [], []
+    states, smoke = [], []
+    everything: list[Pairing] = []
+    together: list[Pairing] = []
     for language in languages().values():
         counts = _PLAIN_CASES | {"mixed": language.mixtures}
         quick = _PLAIN_SMOKE_CASES | dict.fromkeys(language.smoke_kinds, 1)
         for scenario, family, kind, title in _rows(language):
             states.append(state := _state(language.name, family, kind, title))
-            everything.append(Pairing(scenario, state.id, counts.get(kind, 1)))
+            needs_suite = kind in language.kinds and language.kinds[kind].needs_suite
+            (together if needs_suite else everything).append(Pairing(scenario, state.id, counts.get(kind, 1)))
+            # The gate asks for a narrowed outcome, and these kinds may rightly give none.
+            together += [Pairing(scenario, state.id, quick[kind])] if kind == "direct" else []
             smoke += [Pairing(scenario, state.id, quick[kind])] if kind in quick else []
     gate, title = Gate(GatedRules(("execute.safe-selection",))), "Every kind of dependency"
     return states, [
         Profile("own-mode", f"{title}, for executors that analyse", "regression", tuple(everything), gate),
         Profile("own-mode-smoke", "The commonest kinds of dependency", "diagnostic", tuple(smoke), gate),
+        Profile("whole-suite", "Tests that break only beside others", "diagnostic", tuple(together), gate),
     ]
 
 
@@ -35,8 +41,8 @@ def _rows(language: Language) -> Iterator[tuple[str, str, str, str]]:
         for family, kind in zip(language.families, turn, strict=True):
             if kind:
                 yield "breaking-changes", family, kind.id, kind.title
-    for name, history in HISTORIES.items():
-        yield "breaking-histories", "history", name, (history.__doc__ or name).removesuffix(".")
+    for name, history in histories_of(language).items():
+        yield "breaking-histories", "history", name, history.title
     yield "mixed-changes", "mixtures", "mixed", "Several kinds are chained and mixed"
 
 

@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Meta
 
 from conformance.ecosystems.language import languages
-from conformance.generate.projects.histories import HISTORIES
+from conformance.generate.projects.histories import histories_of
 from conformance.registry.problems import unknown
 
 _Events = Annotated[int, Meta(ge=0, le=1000)]
@@ -53,5 +53,6 @@ def pairing_problem(strategy: str, parameters: dict[str, Any]) -> str | None:
         return f"the strategy {strategy} needs the parameter {missing[0]}, which neither of them gives"
     if "kind" not in required:
         return None
-    kinds = HISTORIES if strategy == "breaking-histories" else languages()[parameters["ecosystem"]].kinds
+    language = languages()[parameters["ecosystem"]]
+    kinds = histories_of(language) if strategy == "breaking-histories" else language.kinds
     return None if parameters["kind"] in kinds else unknown(f"{strategy} kind", parameters["kind"], kinds)

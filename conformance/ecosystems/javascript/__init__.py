@@ -10,6 +10,7 @@ from conformance.ecosystems.kind import Kind
 
 class Node(JavaScript):
     def tables(self) -> Iterable[Mapping[str, Iterable[Kind]]]:
+        yield common.basic_families(self)
         yield common.families(self)
         yield {
             "imports": imports.imports(self),

@@ -4,7 +4,7 @@ import json
 import posixpath
 
 from conformance.ecosystems.kind import Files, Probe
-from conformance.ecosystems.language import Language
+from conformance.ecosystems.language import ScriptLanguage
 from conformance.model.steps import WriteTest
 from conformance.model.witnesses import WITNESS_FILE, record_of
 
@@ -20,13 +20,12 @@ _ENDINGS = {
 }
 
 
-class JavaScript(Language):
+class JavaScript(ScriptLanguage):
     """CommonJS for Jest and ES modules for Vitest, since neither then needs a further package."""
 
     suffix = ".js"
     collected = ("*.test.js", "*.spec.js")
     smoke_kinds = ("dynamic-computed", "setup-file-import", "deleted-module")
-    package_files = {}  # noqa: RUF012
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -105,7 +104,7 @@ class JavaScript(Language):
         return f"{head}\ntest('it', () => {{\n{self._witnessing(test.path)}{_ENDINGS[test.behaviour]}"
 
     def witnessed(self, text: str, path: str) -> str:
-        head, claim, rest = text.rpartition("  expect(")
+        head, claim, rest = text.replace("test('it', () =>", "test('it', async () =>").rpartition("  expect(")
         recording = f"{{\n  const fs = {self.loads(repr('node:fs'))};\n{self._witnessing(path)}  }}\n"
         return f"{head}  {recording}{claim}{rest}"
 

@@ -36,7 +36,7 @@ _FAMILIES = {
 
 class Pytest(Python):
     def tables(self) -> Iterable[Mapping[str, Iterable[Kind]]]:
-        return [common.families(self), _FAMILIES]
+        return [common.basic_families(self), common.families(self), _FAMILIES]
 
 
 PYTEST = Pytest()

@@ -124,7 +124,8 @@ IMPORTS = (
             "tests/test_base_$own.py": "class TestBase:\n    amount = 0\n\n    def test_it(self):\n"
             "        assert self.amount == 0\n"
         },
-        body="import test_base_$own\n\n\nclass TestMore(test_base_$own.TestBase):\n    amount = 1\n",
+        body="import test_base_$own\n\n\nclass TestMore(test_base_$own.TestBase):\n    amount = 1\n\n"
+        "    def test_it(self):\n        super().test_it()\n",
     ),
     Kind(
         "unittest-case",

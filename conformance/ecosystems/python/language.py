@@ -1,7 +1,10 @@
 """How a pytest project is spelled."""
 
+import re
+from textwrap import indent
+
 from conformance.ecosystems.kind import Probe
-from conformance.ecosystems.language import Language
+from conformance.ecosystems.language import ScriptLanguage
 from conformance.model.paths import name_of
 from conformance.model.steps import WriteTest
 from conformance.model.witnesses import WITNESS_FILE, record_of
@@ -15,19 +18,20 @@ _ENDINGS = {
     "uncollectable": "\n\nraise ImportError('this file cannot be collected')\n",
     "killed": "    os.kill(os.getpid(), 9)\n",
 }
+_TEST_FUNCTION = re.compile(r"^( *)def test\w*\(.*\):\n", re.MULTILINE)
 
 
-def _witnessing(path: str) -> str:
+def _witnessing(path: str, os: str = "os") -> str:
     up = "../" * (path.count("/") + 1)
     return (
-        f"    witness = os.path.normpath(__file__ + '/{up}{WITNESS_FILE}')\n"
-        "    os.makedirs(os.path.dirname(witness), exist_ok=True)\n"
+        f"    witness = {os}.path.normpath(__file__ + '/{up}{WITNESS_FILE}')\n"
+        f"    {os}.makedirs({os}.path.dirname(witness), exist_ok=True)\n"
         "    with open(witness, 'a') as file:\n"
         f"        file.write('{record_of(path)}')\n"
     )
 
 
-class Python(Language):
+class Python(ScriptLanguage):
     name = "pytest"
     runner_files = {"pytest.ini": "[pytest]\npythonpath = .\n"}  # noqa: RUF012
     collected = ("test_*.py", "*_test.py")
@@ -35,6 +39,10 @@ class Python(Language):
     mixtures = 40
     suffix = ".py"
     package_files = {"$pkg/__init__.py": ""}  # noqa: RUF012
+    interruptions = {  # noqa: RUF012
+        "interrupted": Probe("def stop():\n    raise KeyboardInterrupt", "stop()"),
+        "killed": Probe("from os import getpid, kill", "kill(getpid(), 9)"),
+    }
 
     def plain(self, module: str = "$mod") -> Probe:
         return Probe(f"from $pkg.{module} import $f", "$f()")
@@ -74,8 +82,14 @@ class Python(Language):
         )
 
     def witnessed(self, text: str, path: str) -> str:
-        head, claim, rest = text.rpartition("    assert ")
-        return f"{head}    import os\n{_witnessing(path)}{claim}{rest}"
+        in_doctest = (
+            ">>> import os; os.makedirs('.cache', exist_ok=True)\n"
+            f">>> with open('{WITNESS_FILE}', 'a') as file: print({record_of(path)[:-2]!r}, file=file)\n>>> "
+        )
+        return _TEST_FUNCTION.sub(
+            lambda found: found[0] + indent(f"    import os as _os\n{_witnessing(path, '_os')}", found[1]),
+            text.replace(">>> ", in_doctest, 1),
+        )
 
 
 PYTHON = Python()

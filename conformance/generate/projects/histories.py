@@ -1,8 +1,11 @@
 """Cases in which an executor has seen the project before, and what it remembers is out of date."""
 
 from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
 
-from conformance.ecosystems.kind import Probe
+from conformance.ecosystems.kind import Kind, Probe
+from conformance.ecosystems.language import Language, ScriptLanguage, languages
 from conformance.generate.draw import Draw
 from conformance.generate.projects.project import FIXED, Module, Project, Tie
 from conformance.generate.projects.strategies import add_bystanders, begin
@@ -52,8 +55,9 @@ class Setting:
 
     def rewire(self, probe: Probe | None = None, *, padding: str = "\n") -> None:
         """Leads `middle` to `new`. Without padding, the file keeps its size."""
-        text = self.language.module(probe or self.language.plain(), self.middle.function) + padding
-        self.project.write({f"$pkg/{self.middle.stem}{self.language.suffix}": text}, self.new)
+        probe = probe or self.language.plain()
+        text = self.language.module(probe, self.middle.function) + padding
+        self.project.place(self.language.module_path(self.middle.stem), text, probe, self.new)
 
     def finish(self, source: Tie, *also_broken: str, number: int = 22) -> None:
         self.project.change(source, number)
@@ -136,6 +140,7 @@ def same_size_import_pulled(setting: Setting) -> None:
 def resolution_pulled(setting: Setting) -> None:
     """A commit that the executor never saw added a file that an unchanged import now leads to."""
     project, language = setting.project, setting.language
+    assert isinstance(language, ScriptLanguage)
     probe, weak, strong = language.rivals("switch")
     project.write({weak: language.giving(1)}, setting.new)
     setting.rewire(probe)
@@ -166,15 +171,39 @@ def workspace_replaced(setting: Setting) -> None:
     setting.finish(setting.new)
 
 
-HISTORIES: dict[str, Callable[[Setting], None]] = {
-    history.__name__.replace("_", "-"): history
-    for history in (
+def earlier_run_ended(setting: Setting, ending: Probe) -> None:
+    """The test that ends it comes first, so that whatever the executor records is partial."""
+    project = setting.project
+    setting.begin()
+    setting.warm_up()
+    setting.rewire()
+    kind = Kind("ending", "", ending, test=setting.language.test_path("abrupt"))
+    abrupt = project.dependent(project.tie(kind, setting.new.target))
+    setting.earlier([abrupt])
+    setting.draw.do(s.Delete(abrupt, part=FIXED))
+    setting.commit()
+    setting.finish(setting.new)
+
+
+class History(NamedTuple):
+    title: str
+    play: Callable[[Setting], None]
+
+
+def histories_of(language: Language) -> dict[str, History]:
+    plays = (
         *(rerun_still_red, still_red_beside_another_change, listed_then_run, harmless_then_breaking),
-        *(broken_again, import_added_earlier, import_pulled, same_size_import_pulled, resolution_pulled),
+        *(broken_again, import_added_earlier, import_pulled, same_size_import_pulled),
+        *([resolution_pulled] if isinstance(language, ScriptLanguage) else []),
         *(dependent_pulled, workspace_replaced),
     )
-}
+    found = {p.__name__.replace("_", "-"): History((p.__doc__ or "").removesuffix("."), p) for p in plays}
+    for word, ending in language.interruptions.items():
+        title = f"The run that would have met a new import was {word}"
+        found[f"earlier-run-{word}"] = History(title, partial(earlier_run_ended, ending=ending))
+    return found
 
 
 def one_history(draw: Draw) -> None:
-    HISTORIES[draw.context.parameters["kind"]](Setting(draw))
+    parameters = draw.context.parameters
+    histories_of(languages()[parameters["ecosystem"]])[parameters["kind"]].play(Setting(draw))

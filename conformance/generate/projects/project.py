@@ -1,5 +1,6 @@
 """Writes a project into a draw: packages, and in them modules and tests that are tied by kinds."""
 
+import posixpath
 from collections import Counter
 from dataclasses import dataclass
 from string import Template
@@ -9,8 +10,8 @@ from conformance.ecosystems.kind import NO_DECOY, Files, Kind, Probe, Script, Sy
 from conformance.ecosystems.language import languages
 from conformance.generate.draw import Draw
 from conformance.model import steps as s
-from conformance.model import witnesses
 from conformance.model.expected.policy import DEFAULTS
+from conformance.model.paths import matches
 
 FIXED = "fixed"
 _PACKAGES = ("shop", "billing", "depot", "orders", "catalog", "ledger", "market", "office")
@@ -33,25 +34,33 @@ class Tie:
     kind: Kind
     target: Module
     own: str
+    test_stem: str = ""
     test_name: str = ""
 
-    def fill(self, template: str, *, in_package: bool = False) -> str:
+    def fill(self, template: str, path: str = "") -> str:
+        """`path` is that of the file that holds the text."""
         package, stem, function = self.target
+        folder = posixpath.dirname(path)
+        top = posixpath.relpath("/", "/" + folder)
         return Template(template).safe_substitute(
             pkg=package,
             mod=stem,
             f=function,
+            F=function.capitalize(),
             split=f"'{stem[:3]}' + '{stem[3:]}'",
             own=self.own,
             test=self.test_name,
-            here="." if in_package else f"../{package}",
+            dir=posixpath.basename(folder),
+            top=top,
+            here="." if folder == package else f"{top}/{package}",
         )
 
 
 class Project:
-    def __init__(self, draw: Draw) -> None:
-        self.draw = draw
-        self.language = languages()[draw.context.parameters["ecosystem"]]
+    def __init__(self, draw: Draw, layout: str = "", root: str = "") -> None:
+        self.draw, self.root = draw, root
+        language = languages()[draw.context.parameters["ecosystem"]]
+        self.language = language.layouts[layout] if layout else language
         self.plain = Kind("plain", "A plain import", self.language.plain())
         self.shows_selection = draw.context.capabilities.transport.speaks_wire
         """If not, tests leave witnesses, and a case breaks one test, since a run may stop at a failure."""
@@ -60,8 +69,7 @@ class Project:
         self._packages, self._stems = draw.shuffled(_PACKAGES), draw.shuffled(_STEMS)
         self._counts: Counter[str] = Counter()
         self._patterns: list[str] = []
-        files = {".gitignore": witnesses.GITIGNORE, **self.language.runner_files}
-        draw.do(*(s.Write(path, text, part=FIXED) for path, text in files.items()))
+        draw.do(*(s.Write(path, text, part=FIXED) for path, text in self.language.first_files.items()))
 
     def _numbered(self, name: str) -> str:
         self._counts[name] += 1
@@ -79,28 +87,42 @@ class Project:
 
     def write(self, files: Files, tie: Tie) -> None:
         for template, content in files.items():
-            path = tie.fill(template)
+            inner = tie.fill(template)
+            path = self._locate(inner)
             match content:
                 case None:
                     self.draw.do(s.Delete(path, part=self.part))
                 case Symlink(target):
-                    self.draw.do(s.Link(path, tie.fill(target), part=self.part))
+                    self.draw.do(s.Link(path, tie.fill(target, inner), part=self.part))
                 case Script(text):
                     self.draw.do(s.Write(path, tie.fill(text), 0o755, part=self.part))
                 case str():
-                    text = tie.fill(content, in_package=path.rpartition("/")[0] == tie.target.package)
-                    self.draw.do(s.Write(path, text, part=self.part))
+                    self.draw.do(s.Write(path, self._shown(tie.fill(content, inner), path), part=self.part))
+
+    def _locate(self, path: str) -> str:
+        return path[1:] if path.startswith("/") else self.root + path
+
+    def _shown(self, text: str, path: str) -> str:
+        """Where an executor does not say what it selects, every test file leaves a witness."""
+        if self.shows_selection:
+            return text
+        patterns = self.language.policy(*self._patterns).get("test_patterns", DEFAULTS["test_patterns"])
+        return self.language.witnessed(text, path) if matches(patterns, path) else text
+
+    def place(self, path: str, text: str, probe: Probe, tie: Tie) -> None:
+        """Writes a module or a test that uses the probe."""
+        self.write({**self.language.manifest(path, probe), path: text}, tie)
 
     def start(self, kind: Kind, package: str) -> Tie:
         """The far end of a dependency: the files that are going to change."""
         target = Module(package, self.stem())
         if kind.uses_module and self.language.target not in kind.files:
-            self.write({self.language.target: self.language.giving(1)}, Tie(kind, target, ""))
+            self.place(self.language.target, self.language.giving(1), Probe("", ""), Tie(kind, target, ""))
         return self.tie(kind, target)
 
     def tie(self, kind: Kind, target: Module) -> Tie:
-        name = self.language.test_name(self._numbered("dependent")) if kind.needs_test else ""
-        tie = Tie(kind, target, self.stem(), name)
+        stem = self._numbered("dependent") if kind.needs_test else ""
+        tie = Tie(kind, target, self.stem(), stem, self.language.test_name(stem))
         self._patterns += kind.test_patterns
         self.write(kind.files, tie)
         return tie
@@ -110,7 +132,7 @@ class Project:
         stem = self.stem()
         module = Module(tie.target.package, stem, self._numbered("total"))
         text = self.language.module(tie.kind.probe, module.function)
-        self.write({f"$pkg/{stem}{self.language.suffix}": text}, tie)
+        self.place(self.language.module_path(stem), text, tie.kind.probe, tie)
         return module
 
     def lengthen(self, tie: Tie, hops: int) -> Tie:
@@ -121,11 +143,10 @@ class Project:
     def dependent(self, tie: Tie) -> str:
         """A test that fails once the probe no longer gives 1."""
         kind = tie.kind
-        name = tie.test_name or self.language.test_name(self._numbered("dependent"))
-        path = tie.fill(kind.test or f"tests/{name}")
-        if kind.test not in kind.files:
-            self.write({path: kind.body or self._test(kind.probe, 1, path)}, tie)
-        return path
+        path = kind.test or self.language.test_path(tie.test_stem or self._numbered("dependent"))
+        if path not in kind.files:
+            self.place(path, kind.body or self.language.test(kind.probe), kind.probe, tie)
+        return self._locate(tie.fill(path))
 
     def decoy(self, tie: Tie) -> None:
         """It runs before the dependents, so it is also the one that fills any cache."""
@@ -139,16 +160,11 @@ class Project:
         return tie
 
     def _passing_test(self, role: str, probe: Probe, tie: Tie) -> None:
-        path = f"tests/{self.language.test_name(self._numbered(role))}"
-        self.write({path: self._test(probe, None, path)}, tie)
-
-    def _test(self, probe: Probe, expected: int | None, path: str) -> str:
-        text = self.language.test(probe, expected)
-        return text if self.shows_selection else self.language.witnessed(text, path)
+        path = self.language.test_path(self._numbered(role))
+        self.place(path, self.language.test(probe, None), probe, tie)
 
     def commit(self) -> None:
-        patterns = {"test_patterns": [*DEFAULTS["test_patterns"], *self._patterns]} if self._patterns else {}
-        self.draw.do(s.WritePolicy({"enabled": True} | patterns, part=FIXED), s.Commit(part=FIXED))
+        self.draw.do(s.WritePolicy(self.language.policy(*self._patterns), part=FIXED), s.Commit(part=FIXED))
 
     def change(self, tie: Tie, number: int = 22) -> None:
         self.write(tie.kind.change or {self.language.target: self.language.giving(number)}, tie)

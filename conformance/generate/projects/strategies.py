@@ -4,6 +4,7 @@ A part that the shrinker may drop is never needed by another, so what is left st
 """
 
 from conformance.ecosystems.kind import Kind
+from conformance.ecosystems.language import languages
 from conformance.generate.draw import Draw
 from conformance.generate.projects.project import FIXED, Project, Tie
 from conformance.model import steps as s
@@ -11,8 +12,9 @@ from conformance.model import steps as s
 
 def one_kind(draw: Draw) -> None:
     """Beside plain imports the project holds only the state's kind, so nothing else can hide a miss."""
-    project = Project(draw)
-    kind = project.language.kinds[draw.context.parameters["kind"]]
+    parameters = draw.context.parameters
+    kind = languages()[parameters["ecosystem"]].kinds[parameters["kind"]]
+    project = Project(draw, kind.layout, kind.root)
     package = project.package()
     origin = project.start(kind if kind.change else project.plain, package)
     breaks = _dependents(project, kind, origin)
@@ -24,11 +26,21 @@ def one_kind(draw: Draw) -> None:
     harmless = project.bystander(project.package(), "companion") if kind.change else None
     project.commit()
     begin(project)
+    if kind.is_rerun:
+        _pass_once(project, breaks)
     project.change(origin)
     if harmless:
         project.part = "harmless-change"
         project.change(harmless)
-    _deliver(project, kind.delivery, breaks, run=False)
+    _deliver(project, kind.delivery, breaks, run=kind.is_rerun or kind.needs_suite)
+
+
+def _pass_once(project: Project, tests: list[str]) -> None:
+    """A blank line makes each a changed test, which any executor must run."""
+    draw = project.draw
+    draw.do(*(s.Write(path, draw.world.disk[path].content.decode() + "\n", part=FIXED) for path in tests))
+    project.execute([], run=True)
+    draw.do(s.Commit(part=FIXED))
 
 
 def _dependents(project: Project, kind: Kind, origin: Tie) -> list[str]:
@@ -38,7 +50,8 @@ def _dependents(project: Project, kind: Kind, origin: Tie) -> list[str]:
     if has_near and has_far and not project.shows_selection:
         has_far = not (has_near := project.draw.chance(50))
     if has_near:
-        project.part = "near"
+        # `_pass_once` writes the test again, so it cannot be dropped.
+        project.part = FIXED if kind.is_rerun else "near"
         breaks.append(project.dependent(origin if kind.change else project.tie(kind, origin.target)))
     if has_far:
         project.part = "far"
@@ -73,7 +86,7 @@ def mixed_kinds(draw: Draw) -> None:
 def _chain(project: Project, *, is_alone: bool) -> tuple[Tie, str]:
     """Returns what is to change, and the test that then breaks."""
     draw = project.draw
-    kinds = list(project.language.kinds.values())
+    kinds = [kind for kind in project.language.kinds.values() if kind.can_be_mixed]
     inner = [
         kind for kind in draw.shuffled(kinds) if not (kind.needs_test or kind.is_global or kind.outermost)
     ]
@@ -82,10 +95,12 @@ def _chain(project: Project, *, is_alone: bool) -> tuple[Tie, str]:
     links = [draw.card("outermost", first) if is_alone else draw.pick(first)]
     for _ in range(draw.between(0, 2)):
         following = [kind for kind in inner if not kind.change and kind not in links]
-        links.append(project.plain if any(kind.plain_behind for kind in links) else following[0])
+        is_plain = not following or any(kind.plain_behind for kind in links)
+        links.append(project.plain if is_plain else following[0])
     # An error on import, behind something that the runner loads, would break every test.
     takes_any_change = all(kind in inner and not kind.plain_behind for kind in links)
-    end = next(kind for kind in inner if kind.change) if takes_any_change and draw.chance(50) else None
+    ends = (kind for kind in inner if kind.change)
+    end = next(ends, None) if takes_any_change and draw.chance(50) else None
     origin = tie = project.start(end or project.plain, project.package())
     for kind in reversed(links):
         tie = project.tie(kind, project.module(tie) if end or tie is not origin else origin.target)

@@ -9,7 +9,7 @@ from conformance.generate.scenarios.project import any_base, foresee, season
 from conformance.model import steps as s
 from conformance.model import witnesses
 from conformance.model.expected.policy import DEFAULTS, InvalidPolicy, effective_policy
-from conformance.model.paths import is_utf8, matches
+from conformance.model.paths import is_utf8, matches, name_of
 
 _PLAIN_TESTS = (
     "tests/{a}",
@@ -54,7 +54,9 @@ class Codebase:
 
     def test_name(self, template: str) -> str:
         folder, _, stem = template.removesuffix("}").partition("{")
-        return folder + (self.language.other_test_name if stem == "e" else self.language.test_name)(stem)
+        path = folder + (self.language.other_test_name if stem == "e" else self.language.test_name)(stem)
+        # Some runners look for tests in one folder only.
+        return path if self.language.is_collected(path) else f"tests/{name_of(path)}"
 
     def write_test(self, path: str, behaviour: s.Behaviour = "passes") -> None:
         old = file.test if (file := self.draw.world.disk.get(path)) else None
@@ -71,17 +73,17 @@ class Codebase:
     ) -> None:
         """`learns` gives the baseline run in supplied mode too, where it is otherwise of no use."""
         draw = self.draw
-        files = {".gitignore": witnesses.GITIGNORE, **self.language.runner_files}
-        draw.do(*(s.Write(path, text) for path, text in files.items()))
+        draw.do(*(s.Write(path, text) for path, text in self.language.first_files.items()))
         draw.do(*(s.Write(path, self.source()) for path in self.modules))
         awkward = 60 if draw.has("awkward-names") else awkward
-        plain, odd = draw.shuffled(_PLAIN_TESTS), draw.shuffled(_AWKWARD_TESTS)
+        runnable = [name for name in _AWKWARD_TESTS if self.language.can_run(self.test_name(name))]
+        plain, odd = draw.shuffled(_PLAIN_TESTS), draw.shuffled(runnable)
         for number in range(tests):
             pool = odd if number < len(_PLAIN_TESTS) and draw.chance(awkward) else plain
             self.write_test(self.test_name(pool.pop() if pool else f"tests/many/{{n{number}}}"))
         if isinstance(policy.get("fallback"), list):
             draw.do(s.Write(witnesses.FALLBACK_SCRIPT, witnesses.FALLBACK_TEXT, 0o755))
-        draw.do(s.WritePolicy({"enabled": True} | policy), s.Commit())
+        draw.do(s.WritePolicy(self.language.policy() | policy), s.Commit())
         draw.enter_state()
         if self.is_supplied:
             season(draw)

@@ -64,6 +64,7 @@ def _suite(world: World, tests: frozenset[str], declared: tuple[str, ...]) -> di
             test.ecosystem == ecosystem and world.disk.keys() >= set(test.imports) for test in suite.values()
         )
         and all(map(runner.can_run, suite))
+        and runner.can_build({p: None if f.mode == "symlink" else f.content for p, f in world.disk.items()})
     )
     if not is_runnable:
         raise Doubt("the suite is empty, or has a file that the runner may not be able to run")

@@ -1,6 +1,7 @@
 """Runs pytest once for each line of input, in a fork: starting it afresh would be most of the cost."""
 
 import gc
+import glob
 import json
 import os
 import sys
@@ -13,14 +14,16 @@ class Recorder:
     def __init__(self):
         self.ran, self.failed = set(), set()
 
+    def pytest_configure(self, config):
+        self.root = config.rootpath
+
     def pytest_collectreport(self, report):
         if report.failed:
             self.pytest_runtest_logreport(report)
 
     def pytest_runtest_logreport(self, report):
-        path = report.nodeid.partition("::")[0]
-        if not report.skipped:
-            self.ran.add(path)
+        path = os.path.relpath(self.root / report.nodeid.partition("::")[0])
+        self.ran.add(path)
         if report.failed:
             self.failed.add(path)
 
@@ -30,8 +33,12 @@ def run(folder, arguments):
     os.dup2(os.open(os.devnull, os.O_RDWR), 1)
     os.chdir(folder)
     recorder = Recorder()
+    if glob.glob("**/entry_points.txt", recursive=True):
+        del os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"]
+    options = ["--continue-on-collection-errors", "--tb=no", "-p", "no:schemathesis"]
     try:
-        pytest.main(["--continue-on-collection-errors", "--tb=no", *arguments], plugins=[recorder])
+        if pytest.main([*options, *arguments], plugins=[recorder]) == pytest.ExitCode.INTERRUPTED:
+            os._exit(1)
     finally:
         print(json.dumps([sorted(recorder.ran), sorted(recorder.failed)]), file=answers, flush=True)
         os._exit(0)
@@ -43,6 +50,7 @@ with tempfile.TemporaryDirectory() as empty:
 gc.freeze()
 for line in sys.stdin:
     if child := os.fork():
-        os.waitpid(child, 0)
+        if os.waitpid(child, 0)[1]:
+            print("null", flush=True)
     else:
         run(*json.loads(line))

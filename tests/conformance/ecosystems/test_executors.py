@@ -1,10 +1,9 @@
 """The generated projects pass the reference executor, and catch a blind spot in each family of kinds."""
 
 import pytest
-from conformance.generate.projects.catalogue import families_of
 
 from conformance.ecosystems.language import languages
-from conformance.generate.projects.histories import HISTORIES, one_history
+from conformance.generate.projects.histories import histories_of, one_history
 from conformance.generate.projects.strategies import one_kind
 from conformance.model import steps as s
 from conformance.model.expected.plan import right_plan
@@ -13,6 +12,8 @@ from seeded_faults.registry import seeds
 from seeded_faults.server import planted
 from tests.conformance.ecosystems import truth
 
+PYTEST = languages()["pytest"]
+HISTORIES = histories_of(PYTEST)
 CAUGHT_BY = {
     "imports-in-classes-are-missed": "import-in-class",
     "constants-belong-to-first-importer": "module-constant",
@@ -42,7 +43,7 @@ def selection_for(kind, folder, from_seed=0):
 
 
 def test_the_reference_misses_nothing_and_mostly_leaves_the_bystanders_out(tmp_path_factory):
-    kinds = [*languages()["pytest"].kinds, *HISTORIES]
+    kinds = [*PYTEST.kinds, *HISTORIES]
     results = {kind: selection_for(kind, tmp_path_factory.mktemp("kind")) for kind in kinds}
     scoped = {kind: pair for kind, pair in results.items() if pair[1] is not None}
     assert [kind for kind, (broken, selected) in scoped.items() if broken - selected] == []
@@ -61,5 +62,5 @@ def test_a_blind_spot_misses_its_kind(fault, from_seed, tmp_path):
 
 def test_every_family_has_a_blind_spot():
     assert set(CAUGHT_BY) == {name for name, seed in seeds().items() if seed.rule == "execute.safe-selection"}
-    families = [{kind.id for kind in kinds} for kinds in families_of("pytest").values()] + [set(HISTORIES)]
+    families = [{kind.id for kind in kinds} for kinds in PYTEST.families.values()] + [set(HISTORIES)]
     assert all(family & set(CAUGHT_BY.values()) for family in families)
