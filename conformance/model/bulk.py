@@ -1,4 +1,4 @@
-"""What the numbers in a request's steps stand for, spelled out."""
+"""What the numbers in a case's steps stand for, spelled out."""
 
 from collections.abc import Iterable
 from itertools import pairwise
@@ -6,6 +6,8 @@ from itertools import pairwise
 from msgspec.structs import replace
 
 from conformance.model import steps as s
+from conformance.model.capabilities import Capabilities
+from conformance.model.witnesses import GITIGNORE
 from conformance.model.world import World
 
 
@@ -14,7 +16,7 @@ def listed_files(changes: s.Changes, world: World) -> list[str] | None:
         return None
     prefixes = tuple(folder + "/" for folder in changes.folders)
     known = dict.fromkeys((*world.disk, *world.head_tree)) if prefixes else {}
-    return [*(path for path in known if path.startswith(prefixes)), *changes.files]
+    return [*(path for path in known if path.startswith(prefixes) and path != changes.omit), *changes.files]
 
 
 def spelled_out(analysis: s.Analysis, changed: list[str], world: World) -> s.Analysis:
@@ -38,7 +40,7 @@ def _entries(bulk: s.Bulk, name: str, changed: list[str], world: World) -> s.Ana
         return tuple(s.Limitation(path, "unresolved_dynamic") for path in paths)
 
     def under(folder: str, paths: Iterable[str]) -> list[str]:
-        return [path for path in paths if path.startswith(folder + "/")][: bulk.count]
+        return [path for path in paths if path.startswith(folder + "/") and path != bulk.omit][: bulk.count]
 
     modules = [f"lib/{name}/m{number:06}.py" for number in range(bulk.count)]
     source, target = bulk.source, bulk.target
@@ -66,3 +68,14 @@ def _entries(bulk: s.Bulk, name: str, changed: list[str], world: World) -> s.Ana
         case "neighbours":  # Each of them is predicted for the target.
             near = (s.Neighbour(target, path, "semantic", 0.5) for path in under(source, world.disk))
             return s.Analysis(neighbours=tuple(near))
+
+
+def visit(number: int, capabilities: Capabilities) -> list[s.Step]:
+    """The steps in one of the other workspaces. Its answers are unlike those in any other."""
+    module, test = f"visited{number}.py", f"test_visit{number}.py"
+    analysis = s.Analysis((s.Edge("e1", test, module),)) if capabilities.has("supplied") else None
+    return [
+        *(s.Write(".gitignore", GITIGNORE), s.WritePolicy({"enabled": True}), s.Write(test), s.Commit()),
+        *(s.Write(module), s.Plan(name="plan"), s.Execute("plan", analysis=analysis)),
+        *([] if capabilities.has("planner") else [s.Accept("plan")]),
+    ]

@@ -77,11 +77,15 @@ def _policy_file(step: s.WritePolicy) -> File:
 def _fill(world: World, step: s.Fill) -> None:
     """As a write of each file would, without looking through all the others for each."""
     plain, folders, tracked = File(to_bytes(step.text)), world.all_folders(), all_folders_above(world.index)
+    is_numbered = "{}" in step.text
     for number, path in enumerate(step.paths()):
         if number == 0 or path in folders:
             _make_room(world, path)
         world.left_out.discard(path)
-        world.disk[path] = _test_file(s.WriteTest(path, step.ecosystem)) if step.ecosystem else plain
+        if step.ecosystem:
+            world.disk[path] = _test_file(s.WriteTest(path, step.ecosystem))
+        else:
+            world.disk[path] = File(to_bytes(step.text.replace("{}", str(number)))) if is_numbered else plain
         if step.staged and world.is_git:
             _stage(world, path, tracked)
 

@@ -63,13 +63,13 @@ class Write(BaseStep, frozen=True):
 
 
 class Fill(BaseStep, frozen=True):
-    """Many files in the folder at `path`, all with one text, which git stores once."""
+    """Many files in the folder at `path`. If they have one text, git stores it once."""
 
     path: str
     count: Count
     text: str = ""
     name: Annotated[str, Meta(pattern=r"^[\w.-]*\{\}[\w.-]*$")] = "f{}.txt"
-    """`{}` is the file's number."""
+    """`{}` is the file's number, here and in the text."""
     ecosystem: str | None = None
     """They are tests of this runner, and pass."""
     staged: bool = False
@@ -357,6 +357,8 @@ class Bulk(Value, frozen=True):
     target: str = ""
     first: bool = True
     """Whether they come before the entries that are spelled out, or after."""
+    omit: str | None = None
+    """A file that is left out of those in the folder."""
 
 
 class Analysis(Value, frozen=True):
@@ -377,6 +379,8 @@ class Changes(Value, frozen=True):
     release: bool | None = None
     folders: tuple[str, ...] = ()
     """Each file under these, on disk or in `HEAD`, is listed before `files`."""
+    omit: str | None = None
+    """Except this one."""
 
 
 class Request(BaseStep, frozen=True, kw_only=True):
