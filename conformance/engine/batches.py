@@ -31,6 +31,11 @@ class Drawn:
     def name(self) -> str:
         return f"{self.context.scenario}/{self.context.state}"
 
+    @property
+    def receipt(self) -> dict[str, dict[str, int]]:
+        """Their sum shows `merge` whether a shard played the very batches that were its share."""
+        return {"drawn": {"cases": self.count, "checksum": self.seed % 2**32}}
+
     def cases(self) -> list[Case]:
         kept = draw_cases(STRATEGIES[self.strategy], self.context, self.seed, self.count)
         if self.strategy == SURFACE and self.context.capabilities.transport.has_http_surface:
@@ -50,6 +55,10 @@ class Stored:
     @property
     def count(self) -> int:
         return len(self.stored)
+
+    @property
+    def receipt(self) -> dict[str, dict[str, int]]:
+        return {"stored": {"files": 1}}
 
     def cases(self) -> list[Case]:
         return list(self.stored)

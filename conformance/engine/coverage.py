@@ -6,6 +6,7 @@ from msgspec import Struct, field
 
 from conformance.contract import ROLE_OF_METHOD
 from conformance.engine.result import CaseResult
+from conformance.generate.projects.everyday import unneeded_tests
 from conformance.generate.scenarios.over_http import SURFACE
 from conformance.model.expected.running import ecosystem_of
 from conformance.model.steps import Baseline
@@ -39,6 +40,10 @@ class Coverage(Struct):
     """Calls that were not made because the contract does not settle the answer, by cause and state."""
     http_surface: Table = field(default_factory=dict)
     """The requests of Schemathesis's part, by method and whether they were `served` or `not served`."""
+    batches: Table = field(default_factory=dict)
+    """What `Batch.receipt` gives, added up over the batches that were begun."""
+    saving: Table = field(default_factory=dict)
+    """By `mode/ecosystem`: the everyday `changes`, their `unneeded` tests, and those that were `left_out`."""
 
     @property
     def cases(self) -> int:
@@ -95,6 +100,16 @@ class Coverage(Struct):
             }
         for column, count in counts.items():
             _count(self.selection, f"{truth.mode}/{ecosystem_of(call.world)}", column, count)
+
+    def record_saving(self, result: CaseResult) -> None:
+        """A selection that lacks a needed test saves nothing."""
+        for call in result.history.calls[-1:]:
+            if truth := call.expected.execution:
+                unneeded, chosen = truth.tests & unneeded_tests(result.case), call.selection
+                left_out = truth.tests - chosen.tests if chosen and chosen.strategy != "full" else frozenset()
+                saved = len(left_out) if left_out <= unneeded else 0
+                for column, count in (("changes", 1), ("unneeded", len(unneeded)), ("left_out", saved)):
+                    _count(self.saving, f"{truth.mode}/{ecosystem_of(call.world)}", column, count)
 
     def selection_total(self, column: str, within: str | None = None) -> int:
         """`within` is a mode, an ecosystem, or both as a row has them."""

@@ -4,13 +4,14 @@ from collections import deque
 from dataclasses import dataclass, field
 
 from conformance import limits
-from conformance.engine.batches import Batch
+from conformance.engine.batches import Batch, Drawn
 from conformance.engine.causes import CACHE_RULE
 from conformance.engine.coverage import Coverage
 from conformance.engine.harness import Harness
 from conformance.engine.result import CaseResult, run_case
 from conformance.engine.saved import SavedCase, save
 from conformance.errors import Blocked
+from conformance.generate.projects.everyday import EVERYDAY
 from conformance.model.capabilities import Capabilities
 from conformance.model.case import Case
 from conformance.transport import Death
@@ -36,11 +37,14 @@ class Worker:
 
     def play(self, batch: Batch, stop_at: frozenset[str] = frozenset()) -> Played:
         """Ends early at the first case that breaks one of the rules in `stop_at`."""
-        played, waited = Played(), self._harness.waited
+        played, waited = Played(Coverage(batches=batch.receipt)), self._harness.waited
         seen: set[tuple[str, tuple[str, ...]]] = set()
         for position, case in enumerate(batch.cases()):
             result = self._try(case, batch)
             played.coverage.record(result)
+            # Not a copy in a corpus, which is shrunk and would count twice.
+            if isinstance(batch, Drawn) and batch.strategy == EVERYDAY:
+                played.coverage.record_saving(result)
             for name, finding in result.judgement.findings.items():
                 if (key := (name, finding.verdict.follows)) not in seen:
                     seen.add(key)

@@ -45,7 +45,7 @@ class Draw:
     """
 
     def __init__(self, source: random.Random, context: Context, number: int = 0) -> None:
-        self._source, self._number = source, number
+        self._source, self.number = source, number
         self.context = context
         self.world = World()
         self.steps: list[Step] = []
@@ -101,7 +101,7 @@ class Draw:
         Picking at random leaves some of a long table out on any one seed, and a fault may show on a single
         row of it. Dealing gets through the whole table before anything comes up again.
         """
-        context, places = self.context, range(self._number * count, (self._number + 1) * count)
+        context, places = self.context, range(self.number * count, (self.number + 1) * count)
         key = f"{context.run_seed}/{context.scenario}/{context.state}/{deck}"
         turns = (divmod(place, len(options)) for place in places if options)
         return [options[_order(f"{key}/{round_}", len(options))[position]] for round_, position in turns]

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import zip_longest
 
 from conformance.ecosystems.language import Language, languages
+from conformance.generate.projects.everyday import CHANGES, EVERYDAY, QUICK
 from conformance.generate.projects.histories import histories_of
 from conformance.registry.model import Gate, GatedRules, Pairing, Profile, State
 
@@ -27,7 +28,11 @@ def derived_entries() -> tuple[list[State], list[Profile]]:
             together += [Pairing(scenario, state.id, quick[kind])] if kind == "direct" else []
             smoke += [Pairing(scenario, state.id, quick[kind])] if kind in quick else []
     gate, title = Gate(GatedRules(("execute.safe-selection",))), "Every kind of dependency"
-    return states, [
+    graded = [_everyday(name, mode) for name in languages() for mode in ("supplied", "own")]
+    full, few = (tuple(Pairing(EVERYDAY, state.id, n) for state in graded) for n in (len(CHANGES), QUICK))
+    return states + graded, [
+        Profile("everyday", "The changes that grade saving", "performance", full, Gate(GatedRules())),
+        Profile("everyday-smoke", "A few of those changes", "diagnostic", few, Gate(GatedRules())),
         Profile("own-mode", f"{title}, for executors that analyse", "regression", tuple(everything), gate),
         Profile("own-mode-smoke", "The commonest kinds of dependency", "diagnostic", tuple(smoke), gate),
         Profile("whole-suite", "Tests that break only beside others", "diagnostic", tuple(together), gate),
@@ -58,4 +63,19 @@ def _state(ecosystem: str, family: str, kind: str, title: str) -> State:
         cleanup_guarantees=("workspace-removed",),
         needs=("own", ecosystem),
         parameters={"ecosystem": ecosystem, "kind": kind},
+    )
+
+
+def _everyday(ecosystem: str, mode: str) -> State:
+    return State(
+        id=f"{ecosystem}-everyday-{mode}",
+        title=f"An everyday {ecosystem} project, in {mode} mode",
+        objective="The tests that a change does not need are known, so that those left out can be counted.",
+        traits=("git",),
+        risk_area="needless tests",
+        owner_area="impact analysis",
+        setup_evidence=("has-commit",),
+        cleanup_guarantees=("workspace-removed",),
+        needs=(mode, ecosystem),
+        parameters={"ecosystem": ecosystem, "own": mode == "own"},
     )

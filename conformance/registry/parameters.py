@@ -28,6 +28,7 @@ _OPTIONAL = {
 _REQUIRED = {
     "breaking-changes": ("ecosystem", "kind"),
     "breaking-histories": ("ecosystem", "kind"),
+    "everyday": ("ecosystem", "own"),
     "mixed-changes": ("ecosystem",),
 }
 

@@ -1,6 +1,7 @@
 """The strategies that a scenario in the registry can name."""
 
 from conformance.generate.draw import Strategy
+from conformance.generate.projects import everyday
 from conformance.generate.projects import histories as project_histories
 from conformance.generate.projects import strategies as projects
 from conformance.generate.scenarios import (
@@ -46,6 +47,7 @@ STRATEGIES: dict[str, Strategy] = {
     "breaking-changes": projects.one_kind,
     "mixed-changes": projects.mixed_kinds,
     "breaking-histories": project_histories.one_history,
+    everyday.EVERYDAY: everyday.everyday,
     "evidence": consumer.evidence,
     "listed-evidence": consumer.listed_evidence,
     "histories": histories.long_history,
