@@ -4,6 +4,7 @@ import time
 from dataclasses import replace
 from typing import Any
 
+from conformance import limits
 from conformance.contract import ROLE_OF_METHOD
 from conformance.engine import requests
 from conformance.engine.harness import Harness
@@ -11,7 +12,7 @@ from conformance.engine.locales import missing_locales
 from conformance.engine.overlap import overlap
 from conformance.engine.workspaces import Workspaces
 from conformance.errors import Blocked, NotCovered
-from conformance.model import effects
+from conformance.model import bulk, effects
 from conformance.model import steps as s
 from conformance.model.capabilities import Capabilities
 from conformance.model.case import Case
@@ -20,7 +21,7 @@ from conformance.model.expected.plan import right_plan
 from conformance.model.expected.request import Expected, Planned, Setting, expect
 from conformance.model.paths import to_bytes
 from conformance.model.world import World
-from conformance.rules import judge_alone
+from conformance.rules import judge, judge_alone
 from conformance.rules.history import Call, History
 from conformance.rules.neutrality import differs_by_side
 from conformance.rules.plans import agrees_in_substance
@@ -95,6 +96,8 @@ class Runner:
                 self._send(step)
             case s.Overlap():
                 self._overlap(step)
+            case s.Visit():
+                self._visit(step)
             case s.Plant():
                 self.workspaces.plant(step)
             case s.Check():
@@ -123,6 +126,19 @@ class Runner:
             self.history.not_covered.update(gaps)
         effects.apply(self._world, step)
         self._frozen = None
+
+    def _visit(self, step: s.Visit) -> None:
+        """Only a visit that went wrong becomes part of the history."""
+        surroundings = (s.Twin(self._world.place), s.SetEnvironment(self._world.environment))
+        for number in range(step.count):
+            visitor = Runner(self._harness, self._capabilities)
+            try:
+                history = visitor.play(Case("", "", (*surroundings, *bulk.visit(number, self._capabilities))))
+            finally:
+                visitor.workspaces.clear()
+            if judge(history).findings:
+                self.history.calls += [replace(call, step=self._step) for call in history.calls]
+                raise _Died
 
     def _check(self, step: s.Check) -> None:
         self.workspaces.build(self._now)
@@ -260,7 +276,13 @@ class Runner:
         return self._record(message, world, self._expect(message, world, planned, has_witnesses))
 
     def _record(self, message: Message, world: World, expected: Expected) -> Call:
-        self.history.calls.append(call := self.workspaces.call(self._step, message, world, expected))
+        call = self.workspaces.call(self._step, message, world, expected)
+        is_long = expected.running and len(expected.running.suite) > limits.TIMED_TEST_FILES
+        if is_long and isinstance(call.answer, Death) and call.answer.is_hang:
+            raise NotCovered(
+                f"a run of more than {limits.TIMED_TEST_FILES} test files: it outlasted --timeout"
+            )
+        self.history.calls.append(call)
         if isinstance(call.answer, Death):
             raise _Died
         return call

@@ -34,6 +34,16 @@ class Ecosystem(ABC):
     """They mark a workspace as this runner's, and stop it from looking for settings further up."""
     collected: tuple[str, ...]
     """The patterns for the names of the files that the runner takes for tests."""
+    behaviours: tuple[str, ...] = (
+        "passes",
+        "noisy",
+        "fails",
+        "fails-late",
+        "errors",
+        "uncollectable",
+        "killed",
+    )
+    """Those that `render_test` can give a test."""
     toolchain: Toolchain | None = None
     """None where the executor brings the runner with it."""
 

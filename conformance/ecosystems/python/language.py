@@ -5,11 +5,21 @@ from textwrap import indent
 
 from conformance.ecosystems.kind import Probe
 from conformance.ecosystems.language import ScriptLanguage
+from conformance.model.endings import FLAKE_FILE, FLOOD_BYTES
 from conformance.model.paths import name_of
 from conformance.model.steps import WriteTest
 from conformance.model.witnesses import WITNESS_FILE, record_of
 
+_FLOOD = f"    with capfd.disabled():\n        os.write(1, b'.' * {FLOOD_BYTES} + b'\\xff\\n3 passed\\n')\n"
 _ENDINGS = {
+    "floods": _FLOOD,
+    "floods-and-fails": _FLOOD + "    assert 1 + 1 == 3\n",
+    "flaky": (
+        f"    flake = os.path.dirname(os.path.dirname(witness)) + '/{FLAKE_FILE}'\n"
+        "    assert not os.path.exists(flake) or os.remove(flake)\n"
+    ),
+    "errors-in-teardown": "\n\ndef teardown_module():\n    raise OSError('it cannot be cleared up')\n",
+    "interrupted": "    raise KeyboardInterrupt\n",
     "passes": "",
     "noisy": "    with capfd.disabled():\n        print('1 failed, 2 errors\\n' * 100000)\n",
     "fails": "    assert 1 + 1 == 3\n",
@@ -38,6 +48,7 @@ class Python(ScriptLanguage):
     smoke_kinds = ("conftest-fixture", "importlib-computed", "package-init", "deleted-lazy-import")
     mixtures = 40
     suffix = ".py"
+    behaviours = tuple(_ENDINGS)
     package_files = {"$pkg/__init__.py": ""}  # noqa: RUF012
     interruptions = {  # noqa: RUF012
         "interrupted": Probe("def stop():\n    raise KeyboardInterrupt", "stop()"),

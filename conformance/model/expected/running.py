@@ -5,6 +5,7 @@ from typing import Any
 
 from conformance.model import witnesses
 from conformance.model.ecosystem import ecosystems
+from conformance.model.endings import VARIED_FALLBACK_TEXT, ends_well
 from conformance.model.expected.common import Doubt
 from conformance.model.paths import name_of, to_bytes
 from conformance.model.steps import WriteTest
@@ -25,9 +26,12 @@ class Running:
     """The runner's whole suite."""
     command: Command | None
     """What a `full` outcome runs, unless that is the whole suite."""
+    flakes: bool = False
 
     def failing(self) -> set[str]:
-        return {path for path, test in self.suite.items() if test.behaviour not in ("passes", "noisy")}
+        return {
+            path for path, test in self.suite.items() if not ends_well(test.behaviour, flakes=self.flakes)
+        }
 
     def uncollectable(self) -> set[str]:
         return {path for path, test in self.suite.items() if test.behaviour == "uncollectable"}
@@ -44,7 +48,7 @@ def running(world: World, plan: dict[str, Any], tests: frozenset[str], declared:
     command = None if runs_suite else _command(world, fallback)
     if plan["strategy"] == "none" or (plan["strategy"] == "full" and command):
         return Running({}, command)
-    return Running(_suite(world, tests, declared), command)
+    return Running(_suite(world, tests, declared), command, world.flakes)
 
 
 def _suite(world: World, tests: frozenset[str], declared: tuple[str, ...]) -> dict[str, WriteTest]:
@@ -75,11 +79,13 @@ def _command(world: World, argv: list[str]) -> Command:
     script = world.disk.get(witnesses.FALLBACK_SCRIPT)
     if argv[0] == witnesses.MISSING_PROGRAM:
         return Command(tuple(argv[1:]), starts=False, passes=False)
-    if script and script.content == to_bytes(witnesses.FALLBACK_TEXT):
+    if script and script.content in map(to_bytes, (witnesses.FALLBACK_TEXT, VARIED_FALLBACK_TEXT)):
         for launcher in (["sh", witnesses.FALLBACK_SCRIPT], ["./" + witnesses.FALLBACK_SCRIPT]):
             arguments = tuple(argv[len(launcher) :])
             # The superuser may execute a file that anyone at all may execute.
             starts = launcher[0] == "sh" or script.mode == "executable"
             if argv[: len(launcher)] == launcher and arguments and (starts or script.permissions == 0o644):
-                return Command(arguments, starts, passes=starts and arguments[0] in ("0", "noisy"))
+                return Command(
+                    arguments, starts, passes=starts and ends_well(arguments[0], flakes=world.flakes)
+                )
     raise Doubt("the fallback command is not one whose ending is known")
