@@ -1,5 +1,6 @@
 """The `conformance` command. Each subcommand is a module, loaded only when it is used."""
 
+import os
 import signal
 from importlib import import_module
 from typing import Any
@@ -58,6 +59,9 @@ def commands() -> None:
 
 
 def main() -> None:
+    if os.name == "nt":
+        click.echo("conformance: Windows is not supported; run it in WSL (`wsl --install`).", err=True)
+        sys.exit(2)
     # A CI system that cancels a job sends these, and is owed the same partial report as Ctrl-C.
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) is signal.SIG_DFL:
