@@ -9,6 +9,7 @@ from tests.conformance.drawing import conformance, report_in, seeded, tiny_profi
 
 SHIM = Path(__file__).parents[3] / "fixtures/script_shim"
 RULE, FAULT = "plan.hash-canonical", ["--command", seeded("hashes-spaced-json")]
+CHECKS = [f"{RULE}/wrong-change-fingerprint", f"{RULE}/wrong-plan-hash"]
 QUICKLY = ["--seed=1", "--jobs=1", "--no-shrink"]
 
 
@@ -37,7 +38,7 @@ def test_a_known_failure_is_excused_until_its_own_case_passes(run, tmp_path):
     assert statuses(tmp_path)[RULE] == "known_failure"
 
     mended = run("--known-failures", known)
-    assert (mended.returncode, report_in(tmp_path)["stale_known_failures"]) == (1, [RULE])
+    assert (mended.returncode, report_in(tmp_path)["stale_known_failures"]) == (1, CHECKS)
     assert f"STALE {RULE}" in mended.stdout
     assert f"REMOVED {RULE}" in conformance("known-failures", "conformance-report", cwd=tmp_path).stdout
     assert run("--known-failures", known).returncode == 0
@@ -87,7 +88,7 @@ def test_an_executor_that_always_runs_everything_is_incomplete(tmp_path):
     timid = shlex.join([sys.executable, str(Path(__file__).with_name("timid.py"))])
     done = conformance("run", *profile, *QUICKLY, "--command", timid, cwd=tmp_path)
     assert (done.returncode, report_in(tmp_path)["verdict"]) == (1, "incomplete")
-    assert "no outcome was scoped and left a test file out" in done.stdout
+    assert "chances in supplied mode, no run left a test file out" in done.stdout
 
 
 @pytest.mark.parametrize(("script", "code"), [("sample_planner.py", 0), ("sample_planner_unordered.py", 1)])
