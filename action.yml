@@ -3,18 +3,31 @@ description: Judge a test-scope planner or executor against the contract, and fa
 
 inputs:
   command:
-    description: An implementation on standard streams. With none of command, serve and url, the reference is judged.
+    description: An implementation on standard streams. With no way to attach one given here, conformance.toml must give it.
+  plan-command:
+    description: A planner script that prints one plan and ends.
+  verify-command:
+    description: A command that verifies a change by running tests.
   serve:
     description: An HTTP server to start. {port} stands for its port.
   url:
     description: An HTTP server that is running. It needs workspaces.
+  mcp:
+    description: An MCP server on standard streams.
+  mcp-url:
+    description: An MCP server that is running. It needs workspaces.
+  baseline-command:
+    description: What verify-command needs to have run before a change.
+  ecosystems:
+    description: Those of verify-command, one a line.
+  level:
+    description: core or wire.
   workspaces:
-    description: The folder that the server at url reads workspaces from.
+    description: The folder that a running server reads workspaces from.
   headers:
     description: HTTP headers as NAME:VALUE, one a line. Write a secret as $VAR, and set VAR in the step's env.
   profile:
-    description: smoke, release, soak, or a profile from registry.
-    default: release
+    description: smoke, release (the default), soak, or a profile from registry.
   seed:
     description: The same seed draws the same cases.
   rules:
@@ -22,18 +35,31 @@ inputs:
   min-confidence:
     description: Judge only rules this well founded.
   known-failures:
-    description: A file of rules to excuse.
+    description: A file of checks to excuse.
+  min-saving:
+    description: Fail if a mode and ecosystem saves less than this share, such as 0.5.
+  artifacts:
+    description: The files and folders that the certificate is bound to, one a line.
+  artifact-digests:
+    description: Further builds to bind it to, as NAME=sha256:DIGEST, one a line.
+  valid-for:
+    description: The certificate's life, such as 90d.
   shard:
     description: Play only this part of the work, as I/N.
   corpus:
-    description: A folder of saved cases to replay first.
+    description: A folder of saved cases to replay first. With fuzz it is cached, and the default is conformance-corpus.
   registry:
     description: A folder of further profiles, scenarios and states.
   timeout:
     description: How many seconds one call may take.
   report:
-    description: Where the report goes.
-    default: conformance-report
+    description: Where the report goes. The default is conformance-report.
+  fuzz:
+    description: Fuzz for this long, such as 30m, in place of a run.
+  merge:
+    description: Join the shards in these folders, in place of a run. One a line; * may be used.
+  compare:
+    description: The last release's report or certificate. A regression from it fails the job.
   python:
     description: The Python, 3.11 or later, that the suite is installed with.
     default: python3
@@ -45,6 +71,12 @@ outputs:
   certified:
     description: true if the report's folder holds a certificate.
     value: ${{ steps.run.outputs.certified }}
+  saving:
+    description: The lowest saving of any mode and ecosystem, from 0 to 1, if one was measured.
+    value: ${{ steps.run.outputs.saving }}
+  regression:
+    description: With compare, true or false.
+    value: ${{ steps.run.outputs.regression }}
 
 runs:
   using: composite
@@ -54,18 +86,35 @@ runs:
       shell: bash
       env:
         PYTHON: ${{ inputs.python }}
-        EXTRA: ${{ (inputs.serve || inputs.url) && '[http]' || '' }}
+        NEEDS_NO_EXTRA: ${{ inputs.command || inputs.plan-command || inputs.verify-command || inputs.merge }}
       run: |
+        if [ -n "$NEEDS_NO_EXTRA" ]; then extras=; else extras="[http,mcp]"; fi
         "$PYTHON" -m venv "$RUNNER_TEMP/conformance"
-        "$RUNNER_TEMP/conformance/bin/python" -m pip install --quiet "$GITHUB_ACTION_PATH$EXTRA"
+        "$RUNNER_TEMP/conformance/bin/python" -m pip install --quiet "$GITHUB_ACTION_PATH$extras"
+
+    # A cache cannot be overwritten, so each job saves under a new key and restores the latest.
+    - name: Restore the corpus
+      if: inputs.fuzz != ''
+      uses: actions/cache/restore@v6
+      with:
+        path: ${{ inputs.corpus || 'conformance-corpus' }}
+        key: conformance-corpus-${{ github.job }}-${{ inputs.shard }}-${{ github.run_id }}-${{ github.run_attempt }}
+        restore-keys: conformance-corpus-${{ github.job }}-${{ inputs.shard }}-
 
     - name: Run the suite
       id: run
       shell: bash
       env:
         INPUT_COMMAND: ${{ inputs.command }}
+        INPUT_PLAN_COMMAND: ${{ inputs.plan-command }}
+        INPUT_VERIFY_COMMAND: ${{ inputs.verify-command }}
         INPUT_SERVE: ${{ inputs.serve }}
         INPUT_URL: ${{ inputs.url }}
+        INPUT_MCP: ${{ inputs.mcp }}
+        INPUT_MCP_URL: ${{ inputs.mcp-url }}
+        INPUT_BASELINE_COMMAND: ${{ inputs.baseline-command }}
+        INPUT_ECOSYSTEMS: ${{ inputs.ecosystems }}
+        INPUT_LEVEL: ${{ inputs.level }}
         INPUT_WORKSPACES: ${{ inputs.workspaces }}
         INPUT_HEADERS: ${{ inputs.headers }}
         INPUT_PROFILE: ${{ inputs.profile }}
@@ -73,40 +122,26 @@ runs:
         INPUT_RULES: ${{ inputs.rules }}
         INPUT_MIN_CONFIDENCE: ${{ inputs.min-confidence }}
         INPUT_KNOWN_FAILURES: ${{ inputs.known-failures }}
+        INPUT_MIN_SAVING: ${{ inputs.min-saving }}
+        INPUT_ARTIFACTS: ${{ inputs.artifacts }}
+        INPUT_ARTIFACT_DIGESTS: ${{ inputs.artifact-digests }}
+        INPUT_VALID_FOR: ${{ inputs.valid-for }}
         INPUT_SHARD: ${{ inputs.shard }}
         INPUT_CORPUS: ${{ inputs.corpus }}
         INPUT_REGISTRY: ${{ inputs.registry }}
         INPUT_TIMEOUT: ${{ inputs.timeout }}
         INPUT_REPORT: ${{ inputs.report }}
+        INPUT_FUZZ: ${{ inputs.fuzz }}
+        INPUT_MERGE: ${{ inputs.merge }}
+        INPUT_COMPARE: ${{ inputs.compare }}
       run: |
-        tools="$RUNNER_TEMP/conformance/bin"
-        report="${INPUT_REPORT:-conformance-report}"
-        arguments=(run "--report=$report")
-        add() { if [ -n "$2" ]; then arguments+=("--$1=$2"); fi; }
-        add command "$INPUT_COMMAND"
-        add serve "$INPUT_SERVE"
-        add url "$INPUT_URL"
-        add workspaces "$INPUT_WORKSPACES"
-        add profile "$INPUT_PROFILE"
-        add seed "$INPUT_SEED"
-        add min-confidence "$INPUT_MIN_CONFIDENCE"
-        add known-failures "$INPUT_KNOWN_FAILURES"
-        add shard "$INPUT_SHARD"
-        add corpus "$INPUT_CORPUS"
-        add registry "$INPUT_REGISTRY"
-        add timeout "$INPUT_TIMEOUT"
-        while read -r line; do add header "$line"; done <<< "$INPUT_HEADERS"
-        while read -r line; do add rule "$line"; done <<< "$INPUT_RULES"
+        if [ -n "$INPUT_FUZZ" ]; then export INPUT_CORPUS="${INPUT_CORPUS:-conformance-corpus}"; fi
+        exec "$RUNNER_TEMP/conformance/bin/python" -P -m conformance.cli.action
 
-        status=0
-        "$tools/conformance" "${arguments[@]}" || status=$?
-
-        # After wrong usage, whatever is in the folder is from another run.
-        if [ "$status" -ne 2 ] && [ -f "$report/summary.md" ]; then
-          cat -- "$report/summary.md" >> "$GITHUB_STEP_SUMMARY"
-          verdict=$("$tools/python" -I -c 'import json, sys; print(json.load(sys.stdin)["verdict"])' < "$report/report.json")
-          certified=false
-          if [ -f "$report/certificate.json" ]; then certified=true; fi
-          printf 'verdict=%s\ncertified=%s\n' "$verdict" "$certified" >> "$GITHUB_OUTPUT"
-        fi
-        exit "$status"
+    # Most of all when the fuzz has failed, since then there is something to keep.
+    - name: Save the corpus
+      if: always() && inputs.fuzz != ''
+      uses: actions/cache/save@v6
+      with:
+        path: ${{ inputs.corpus || 'conformance-corpus' }}
+        key: conformance-corpus-${{ github.job }}-${{ inputs.shard }}-${{ github.run_id }}-${{ github.run_attempt }}

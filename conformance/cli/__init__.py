@@ -18,6 +18,7 @@ COMMANDS = {
     "known-failures": "Write a report's failures to a file that excuses them.",
     "merge": "Join the reports of a run's shards.",
     "compare": "Show what changed between two reports or certificates.",
+    "matrix": "Write a page and badges that set reports side by side.",
     "sign": "Sign a certificate, as an in-toto statement in a DSSE envelope.",
     "verify": "Check a certificate: its signature, its build, and what it certifies.",
     "contract": "Export the structured contract, the schemas or the OpenAPI document.",
@@ -58,7 +59,7 @@ def commands() -> None:
     """A conformance suite for test-scope planners and executors."""
 
 
-def main() -> None:
+def main(arguments: list[str] | None = None) -> None:
     if os.name == "nt":
         click.echo("conformance: Windows is not supported; run it in WSL (`wsl --install`).", err=True)
         sys.exit(2)
@@ -67,4 +68,4 @@ def main() -> None:
         if signal.getsignal(number) is signal.SIG_DFL:
             signal.signal(number, signal.default_int_handler)
     outlive_readers()
-    commands(prog_name="conformance")
+    commands(arguments, prog_name="conformance")

@@ -2,11 +2,15 @@
 
 import json
 import sys
+from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
+
+if TYPE_CHECKING:
+    from conformance.report.compare import Change, Comparison
 
 _REPORT = click.Path(path_type=Path)
 _CAUSES = {
@@ -28,22 +32,37 @@ def command(old: Path, new: Path, as_json: bool) -> None:
     """
     import msgspec
 
-    from conformance.report.compare import compare, read_side
-    from conformance.report.terminal import say
+    from conformance.report.compare import compare
+    from conformance.report.results import read_result
 
-    comparison = compare(read_side(old), read_side(new))
+    comparison = compare(read_result(old).report, read_result(new).report)
     if as_json:
         click.echo(json.dumps(msgspec.to_builtins(comparison), indent=2))
-        sys.exit(int(comparison.is_regression))
-    for section, changes in groupby(comparison.changes, lambda change: change.section):
-        say(label=section.capitalize())
-        for each in changes:
-            values = " → ".join(_shown(value) for value in (each.old, each.new) if value is not None)
-            say(f"  {each.change:<8}{each.name}: {values}{'  (regression)' * each.is_regression}")
+    else:
+        show(comparison)
+    sys.exit(int(comparison.is_regression))
+
+
+def show(comparison: "Comparison") -> None:
+    from conformance.report.terminal import say
+
+    for line in lines(comparison):
+        say(line)
     cause = _CAUSES[comparison.implementation_changed, comparison.suite_changed]
     label, colour = ("REGRESSION", "red") if comparison.is_regression else ("NO REGRESSION", "green")
     say(cause, label=label, colour=colour)
-    sys.exit(int(comparison.is_regression))
+
+
+def lines(comparison: "Comparison") -> Iterator[str]:
+    for section, changes in groupby(comparison.changes, lambda change: change.section):
+        yield section.capitalize()
+        yield from (f"  {each.change:<8}{described(each)}" for each in changes)
+
+
+def described(change: "Change") -> str:
+    values = " → ".join(_shown(value) for value in (change.old, change.new) if value is not None)
+    remark = ": ".join(filter(None, ("regression" * change.is_regression, change.note)))
+    return f"{change.name}: {values}{remark and f'  ({remark})'}"
 
 
 def _shown(value: Any) -> str:

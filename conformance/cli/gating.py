@@ -1,5 +1,7 @@
 """What a gated run is asked to do. The command line and the pytest front end both start here."""
 
+import os
+import re
 import secrets
 import shlex
 from dataclasses import dataclass
@@ -8,13 +10,19 @@ from pathlib import Path
 from conformance.cli import reporting
 from conformance.engine.corpus import read_corpus
 from conformance.engine.run import Findings, Options
+from conformance.errors import UsageError
 from conformance.registry import load
 from conformance.registry.model import Registry
+from conformance.report.artifacts import Artifact, changed_since, given_artifact, read_artifact
 from conformance.report.gate import conclude, selected_rules
 from conformance.report.known_failures import Entry, Review, read_known_failures
 from conformance.report.model import Report, Setup
+from conformance.report.passport import TTL_HOURS
+from conformance.report.saving import parse_share
 from conformance.report.terminal import say
 from conformance.transport import Target
+
+_HOURS = {"h": 1, "d": 24, "w": 7 * 24, "y": 365 * 24}
 
 
 @dataclass(frozen=True)
@@ -25,10 +33,11 @@ class Job:
     setup: Setup
     folder: Path
     review: Review
+    artifacts: dict[Path, Artifact]
 
     def conclude(self, findings: Findings) -> Report:
-        options = self.options
-        return conclude(self.registry, options.profile, options.seed, self.setup, findings, self.review.stale)
+        options, stale, changed = self.options, self.review.stale, changed_since(self.artifacts)
+        return conclude(self.registry, options.profile, options.seed, self.setup, findings, stale, changed)
 
 
 def read_excuses(path: Path | None, registry: Registry) -> dict[str, Entry]:
@@ -38,6 +47,32 @@ def read_excuses(path: Path | None, registry: Registry) -> dict[str, Entry]:
         warning = f"{path} excuses all of {', '.join(whole)}, so a new bug there would pass."
         say(f"{warning} To narrow it to checks: {narrow}", label="WARNING", colour="yellow", err=True)
     return entries
+
+
+def _read_artifacts(paths: tuple[str, ...], report: Path) -> dict[Path, Artifact]:
+    if "" in paths:  # An unset variable, which as a path would mean the current folder.
+        raise UsageError("--artifact is empty")
+    for path in map(Path, paths):
+        if report.resolve().is_relative_to(path.resolve()):
+            raise UsageError(
+                f"the report would change the artifact {path}; give --report a folder outside it"
+            )
+    artifacts = {Path(path).absolute(): read_artifact(Path(path)) for path in paths}
+    if any(next(path.rglob("*.py"), None) for path in artifacts):
+        # Python would write byte code into the folder. The digest may not pass over that, since it runs.
+        os.environ["PYTHONDONTWRITEBYTECODE"] = "1"
+    return artifacts
+
+
+def _valid_hours(text: str | None, *, is_bound: bool) -> int:
+    if text is None:
+        return TTL_HOURS
+    found = re.fullmatch(r"([0-9]{1,6}) ?([hdwy])", text.strip().lower())
+    if not found or not 0 < (hours := int(found[1]) * _HOURS[found[2]]) <= 100 * _HOURS["y"]:
+        raise UsageError(f"--valid-for must be from 1h to 100y, such as 12h, 90d or 2y, and is {text!r}")
+    if hours > TTL_HOURS and not is_bound:
+        raise UsageError("--valid-for more than 7d needs --artifact or --artifact-digest to name the build")
+    return hours
 
 
 def prepare(
@@ -56,6 +91,10 @@ def prepare(
     jobs: int = 1,
     fail_fast: bool = False,
     is_fuzz: bool = False,
+    min_saving: str | None = None,
+    paths: tuple[str, ...] = (),
+    digests: tuple[str, ...] = (),
+    valid_for: str | None = None,
 ) -> Job:
     """Reads and checks everything that the user named, and writes nothing."""
     registry = load(extra)
@@ -63,6 +102,8 @@ def prepare(
     selected = selected_rules(registry, rules, min_confidence)
     known = read_excuses(known_failures, registry)
     stored, corpus_hash = read_corpus(corpus) if corpus else ((), None)
+    valid_hours = _valid_hours(valid_for, is_bound=bool(paths or digests))
+    artifacts = _read_artifacts(paths, folder)
     if seed is None:
         # Shards must agree on their seed without being told it.
         seed = 0 if shard[1] > 1 and not is_fuzz else secrets.randbelow(10**9)
@@ -78,6 +119,10 @@ def prepare(
         corpus_hash=corpus_hash,
         shard=shard,
         is_fuzz=is_fuzz,
+        corpus_files=len(stored),
+        artifacts=tuple(dict.fromkeys([*artifacts.values(), *map(given_artifact, digests)])),
+        valid_hours=valid_hours,
+        min_saving=None if min_saving is None else parse_share(min_saving, "--min-saving"),
     )
     review = Review([entry for entry in known.values() if entry.rule in selected], registry)
-    return Job(target, registry, options, setup, folder, review)
+    return Job(target, registry, options, setup, folder, review, artifacts)

@@ -10,21 +10,24 @@ from conformance.errors import UsageError
 
 
 @click.command()
-@click.argument("shards", metavar="DIR...", nargs=-1, required=True, type=options.EXISTING_FOLDER)
+@click.argument("shards", metavar="DIR...", nargs=-1, type=click.Path(path_type=Path))
 @options.report_option
 @options.registry_option
 def command(shards: tuple[Path, ...], folder: Path, extra: Path | None) -> None:
     """Join the reports of a run's shards into the report, verdict and certificate of the whole run.
 
-    Exits as `run` does, and with 2 for a missing, repeated or foreign shard.
+    Exits as `run` does, and with 2 for a shard that is missing, repeated, foreign or damaged.
     """
     from conformance.cli import reporting
     from conformance.registry import load
+    from conformance.report.folder import folder_of
     from conformance.report.merge import merge
 
-    if folder.resolve() in [shard.resolve() for shard in shards]:
+    if folder.resolve() in [folder_of(shard).resolve() for shard in shards]:
         raise UsageError(f"{folder} is one of the shards; give --report a folder of its own")
-    registry = load(extra)
     # First, so that a refused merge leaves no earlier certificate for a pipeline to pick up.
     reporting.prepare_folder(folder)
+    if not shards:
+        raise UsageError("give the report folder of each shard")
+    registry = load(extra)
     sys.exit(reporting.publish(*merge(list(shards), registry), registry, folder))

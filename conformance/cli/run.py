@@ -33,6 +33,26 @@ _GATE_OPTIONS = (
     click.option("--no-shrink", is_flag=True, help="Save failing cases as they were drawn."),
     click.option("--corpus", type=options.FOLDER, help="Replay the cases in this folder first."),
     options.registry_option,
+    click.option(
+        "--min-saving", metavar="SHARE", help="Fail if a mode and ecosystem saves less, such as 0.5."
+    ),
+    click.option(
+        "--artifact",
+        "paths",
+        multiple=True,
+        type=click.Path(),
+        help="Bind the certificate to this file or folder: the build that is judged.",
+    ),
+    click.option(
+        "--artifact-digest",
+        "digests",
+        multiple=True,
+        metavar="NAME=sha256:…",
+        help="Bind it to a build that is known by its digest, such as an image.",
+    ),
+    click.option(
+        "--valid-for", metavar="TIME", help="The certificate's life, such as 12h, 90d or 2y. [default: 7d]"
+    ),
 )
 
 

@@ -3,7 +3,7 @@
 import hashlib
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Literal
 
@@ -47,9 +47,9 @@ def read_artifact(path: Path) -> Artifact:
     return Artifact(name, "folder", f"sha256:{hashlib.sha256(b''.join(lines)).hexdigest()}")
 
 
-def changed_since(before: Iterable[tuple[Path, Artifact]]) -> tuple[str, ...]:
+def changed_since(before: Mapping[Path, Artifact]) -> tuple[str, ...]:
     """The names of those that are no longer what they were."""
-    return tuple(artifact.name for path, artifact in before if not _is_still(path, artifact))
+    return tuple(artifact.name for path, artifact in before.items() if not _is_still(path, artifact))
 
 
 def _is_still(path: Path, artifact: Artifact) -> bool:

@@ -1,5 +1,7 @@
 """`certificate.json`: what a whole, unfiltered pass showed, and what it left out."""
 
+import os
+import re
 from typing import Any, Literal
 
 import msgspec
@@ -8,11 +10,23 @@ from msgspec import Struct
 from conformance import contract
 from conformance.report import passport
 from conformance.report.artifacts import Artifact
-from conformance.report.model import Implementation, Measure, Report, Status
+from conformance.report.model import Implementation, Measure, Report, RuleResult, Status
 from conformance.report.saving import Saving
+from conformance.transport.concealment import HIDDEN, Secrets
 
 FORMAT_VERSION = 2
 PROFILES = ("release", "soak")
+_SECRET_NAME = r"(?:token|secret|passw(?:or)?d|passphrase|credentials?|auth|authorization|key|[_-]pass)"
+_SECRET_PLACES = re.compile(
+    "|".join(
+        (
+            rf"(?P<named>{_SECRET_NAME}=|(?<![\w-])--?[\w-]*{_SECRET_NAME} +(?!-)|\b(?:Bearer|Basic) +)"
+            r"(?!\$)(?:'[^']*'|\"[^\"]*\"|[^\s&'\"]+)",
+            r"(?P<scheme>://)[^/\s]+(?=@)",
+        )
+    ),
+    re.IGNORECASE,
+)
 
 
 class CertifiedRule(Struct, frozen=True):
@@ -21,6 +35,8 @@ class CertifiedRule(Struct, frozen=True):
     cases: int
     confidence: float
     traces: tuple[str, ...]
+    unreached: tuple[str, ...] = ()
+    """The checks that no case reached."""
 
 
 class Certificate(Struct, frozen=True, kw_only=True):
@@ -47,8 +63,15 @@ class Certificate(Struct, frozen=True, kw_only=True):
     not_covered: tuple[str, ...]
     # Format 1 ends here, and the defaults say what it meant.
     level: Literal["core", "wire"] = "wire"
+    untried: tuple[str, ...] = ()
+    """What the implementation declares, and no case tried."""
+    command: tuple[str, ...] = ()
+    """The options that attached the implementation. There are none for the bundled reference."""
+    binding: dict[str, Any] = {}
     artifacts: tuple[Artifact, ...] = ()
     savings: tuple[Saving, ...] = ()
+    selection: dict[str, dict[str, int]] = {}
+    """For each `mode/ecosystem`: the `chances` to leave a test out, and in how many it `narrowed`."""
 
 
 def obstacle(report: Report) -> str | None:
@@ -58,6 +81,7 @@ def obstacle(report: Report) -> str | None:
         "a fuzz makes no claim to be complete": setup.is_fuzz,
         "this is one shard of a run": setup.shard[1] > 1,
         "the run stopped early": report.stopped,
+        "an artifact changed during the run": report.changed_artifacts,
         f"the verdict is {report.verdict}": report.verdict != "pass",
         f"only the profiles {' and '.join(PROFILES)} earn one": report.profile not in PROFILES,
         "the rules were filtered": setup.rule_filter or setup.min_confidence is not None,
@@ -86,7 +110,7 @@ def certificate_for(report: Report) -> dict[str, Any] | None:
         profile=report.profile,
         seed=report.seed,
         cases=report.cases,
-        rules=tuple(CertifiedRule(r.id, r.status, r.cases, r.confidence, r.traces) for r in report.rules),
+        rules=tuple(map(_certified, report.rules)),
         metrics=report.metrics,
         not_covered=(
             *_undeclared(implementation),
@@ -94,11 +118,41 @@ def certificate_for(report: Report) -> dict[str, Any] | None:
             *report.not_covered,
             *(f"the {name}, which is declared and was never tried" for name in report.untried),
         ),
+        level=report.level,
+        untried=report.untried,
+        command=tuple(_without_secrets(setup.target)),
+        binding=_without_secrets(setup.binding),
+        artifacts=setup.artifacts,
+        savings=report.savings,
+        selection={
+            pair: {key: counts.get(key, 0) for key in ("chances", "narrowed")}
+            for pair, counts in sorted(report.tally.selection.items())
+        },
     )
     proven = sum(rule.status == "proven" for rule in report.rules)
     # Each role has one endpoint, and all share the handshake.
     endpoints = len(implementation.roles) + 1
-    return passport.stamped(msgspec.to_builtins(certificate), endpoints=endpoints, constraints=proven)
+    content = msgspec.to_builtins(certificate)
+    return passport.stamped(content, endpoints=endpoints, constraints=proven, hours=setup.valid_hours)
+
+
+def _certified(rule: RuleResult) -> CertifiedRule:
+    unreached = tuple(clause.check for clause in rule.clauses if not clause.cases)
+    return CertifiedRule(rule.id, rule.status, rule.cases, rule.confidence, rule.traces, unreached)
+
+
+def _without_secrets(value: Any) -> Any:
+    """A certificate is published, and a command may hold a token that the shell put there."""
+    if isinstance(value, dict):
+        return {key: _without_secrets(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_without_secrets(item) for item in value]
+    if not isinstance(value, str):
+        return value
+    # A short value, such as `true`, is a setting, and hiding it would spoil ordinary words.
+    held = (v for k, v in os.environ.items() if len(v) >= 8 and re.search(f"{_SECRET_NAME}($|_)", k, re.I))
+    text = Secrets(tuple(held)).conceal(value)
+    return _SECRET_PLACES.sub(lambda found: (found["named"] or found["scheme"]) + HIDDEN, text)
 
 
 def _undeclared(implementation: Implementation) -> list[str]:

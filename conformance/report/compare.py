@@ -1,42 +1,23 @@
-"""What changed between two reports or certificates, and whether that is a regression."""
+"""What changed between two runs, and whether that is a regression."""
 
-from datetime import UTC, datetime
-from pathlib import Path
+import math
+from collections.abc import Iterator
 from typing import Any, Literal
 
 import msgspec
-from deepdiff import DeepDiff
-from deepdiff.helper import notpresent
 from msgspec import Struct
 
-from conformance.errors import UsageError
-from conformance.files import parse, read_json
-from conformance.report.model import Implementation, Measure, Status, Verdict
-from conformance.report.passport import Standing, standing_of
+from conformance.report.model import Report, RuleResult
+from conformance.report.saving import Saving, interval
 
-Side = dict[str, dict[str, Any]]
-_SECTIONS = {
-    "suite": ("suite_version", "registry_hash"),
-    "run": ("profile", "seed", "transport", "platform", "rule_filter", "min_confidence", "known_failures"),
-}
 _VERDICTS = ("pass", "incomplete", "fail", "blocked")
-
-
-class _Rule(Struct):
-    id: str
-    status: Status
-    is_blocking: bool = True
-
-
-class _Shared(Struct):
-    """The keys that a report and a certificate both have."""
-
-    format_version: Literal[1, 2]
-    verdict: Verdict
-    implementation: Implementation
-    rules: tuple[_Rule, ...]
-    metrics: tuple[Measure, ...] = ()
-    setup: dict[str, Any] = {}
+_BROKEN = ("failed", "known_failure")
+_NARROWING = {"narrowing-rate": None, "own-narrowing-rate": "own"}
+PASSED = "the old run passed this"
+NEVER_TRIED = "the old run never tried this"
+BARELY_TRIED = "the old run tried this too seldom to have seen it"
+# A certificate of format 1 gives a rate without its count. Every run that earns one has more than this.
+_LEAST_CHANCES = 100
 
 
 class Change(Struct, frozen=True):
@@ -46,6 +27,7 @@ class Change(Struct, frozen=True):
     old: Any
     new: Any
     is_regression: bool
+    note: str = ""
 
 
 class Comparison(Struct, frozen=True):
@@ -56,61 +38,166 @@ class Comparison(Struct, frozen=True):
     changes: tuple[Change, ...]
 
 
-def read_side(path: Path) -> Side:
-    path = path / "report.json" if path.is_dir() else path
-    document = read_json(path)
-    shared = parse(document, _Shared, path)
-    if standing_of(document, datetime.now(UTC))[0] is Standing.ALTERED:
-        raise UsageError(f"{path}: its content does not have the hash in its passport")
-    # A report keeps under `setup` what a certificate has at the top.
-    facts = document | shared.setup
-    return {
-        "implementation": msgspec.to_builtins(shared.implementation),
-        **{
-            section: {key: facts[key] for key in keys if facts.get(key) not in (None, [])}
-            for section, keys in _SECTIONS.items()
-        },
-        "result": {"verdict": shared.verdict},
-        "rules": {rule.id: rule.status for rule in shared.rules},
-        "metrics": {measure.id: measure.value for measure in shared.metrics if measure.value is not None},
-        "blocking": {rule.id: rule.is_blocking for rule in shared.rules},
-    }
-
-
-def compare(old: Side, new: Side) -> Comparison:
+def compare(old: Report, new: Report) -> Comparison:
+    before, after = _facts(old), _facts(new)
     changes = [
-        Change(section, name, change, before, after, _is_worse(section, name, before, after, new))
-        for section in ("implementation", "suite", "run", "result", "rules", "metrics")
-        for name, change, before, after in _differences(old[section], new[section])
+        Change(section, name, _kind(was, now), was, now, *_judge(section, name, old, new))
+        for section in before
+        for name in before[section] | after[section]
+        if (was := before[section].get(name)) != (now := after[section].get(name))
     ]
     sections = {change.section for change in changes}
-    has_other_rules = old["rules"].keys() != new["rules"].keys()
     return Comparison(
         format_version=1,
         is_regression=any(change.is_regression for change in changes),
         implementation_changed="implementation" in sections,
-        suite_changed="suite" in sections or has_other_rules,
+        suite_changed="suite" in sections or before["rules"].keys() != after["rules"].keys(),
         changes=tuple(changes),
     )
 
 
-def _differences(old: dict[str, Any], new: dict[str, Any]) -> list[tuple[str, Any, Any, Any]]:
-    """By whole values: a list that gained an item is one change."""
-    tree = DeepDiff(old, new, view="tree", threshold_to_diff_deeper=0, ignore_numeric_type_changes=True)
-    found = {}
-    for level in (level for levels in tree.values() for level in levels):
-        top = level.all_up.down
-        change = "added" if top.t1 is notpresent else "removed" if top.t2 is notpresent else "changed"
-        found[level.path(output_format="list")[0]] = change
-    return [(name, found[name], old.get(name), new.get(name)) for name in old | new if name in found]
+def _kind(was: Any, now: Any) -> Literal["added", "removed", "changed"]:
+    return "added" if was is None else "removed" if now is None else "changed"
 
 
-def _is_worse(section: str, name: str, old: Any, new: Any, side: Side) -> bool:
-    if section == "result":
-        return _VERDICTS.index(new) > _VERDICTS.index(old)
-    # A rule that only one side judged says nothing of how the implementation moved.
-    if section != "rules" or {old, new} & {None, "skipped"}:
+def _facts(report: Report) -> dict[str, dict[str, Any]]:
+    """By section and name. None is a fact that the run does not have."""
+    setup = report.setup
+    return {
+        "implementation": msgspec.to_builtins(report.implementation)
+        | {"artifacts": sorted(each.digest for each in setup.artifacts) or None},
+        "suite": {"suite_version": setup.suite_version, "registry_hash": setup.registry_hash},
+        "run": {
+            "profile": report.profile,
+            "level": report.level,
+            "seed": report.seed,
+            "transport": setup.transport,
+            "platform": setup.platform,
+            "rule_filter": setup.rule_filter or None,
+            "min_confidence": setup.min_confidence,
+            "known_failures": setup.known_failures or None,
+        },
+        "result": {"verdict": report.verdict},
+        "rules": {rule.id: rule.status for rule in report.rules},
+        "failures": {failure.name: "broken" for failure in report.failures},
+        "saving": {each.name: each.value for each in report.savings},
+        "narrowing": {pair: _rate(report, pair) for pair in sorted(report.tally.selection)},
+        "metrics": {measure.id: measure.value for measure in report.metrics},
+    }
+
+
+def _judge(section: str, name: str, old: Report, new: Report) -> tuple[bool, str]:
+    """Whether a change is a regression, and a word on why."""
+    match section:
+        case "implementation" if name in ("roles", "modes", "ecosystems"):
+            kept = getattr(new.implementation, name)
+            lost = [each for each in getattr(old.implementation, name) if each not in kept]
+            return bool(lost), f"lost {', '.join(lost)}" if lost else ""
+        case "run" if name == "level":
+            return new.level == "core", ""
+        case "result":
+            return _is_worse_verdict(old, new), ""
+        case "rules":
+            return _judge_rule(name, old, new)
+        case "failures":
+            notes = [_history(each.rule, each.check, old, new) for each in new.failures if each.name == name]
+            return PASSED in notes, "".join(notes[:1])
+        case "saving":
+            was, now = (_saving(report, name) for report in (old, new))
+            return bool(was and now and _falls(was.value, was.changes, now.value, now.changes, 1.96) > 0), ""
+        case "narrowing":
+            return _narrows_less(old, new, name, _rate(old, name), _rate(new, name)), ""
+        case "metrics" if name in _NARROWING:
+            rates = (next((m.value for m in run.metrics if m.id == name), None) for run in (old, new))
+            return _narrows_less(old, new, _NARROWING[name], *rates), ""
+    return False, ""
+
+
+def _is_worse_verdict(old: Report, new: Report) -> bool:
+    if _VERDICTS.index(new.verdict) <= _VERDICTS.index(old.verdict):
         return False
-    if new in ("failed", "known_failure"):
-        return old not in ("failed", "known_failure")
-    return bool(old == "proven" and (new == "not_applicable" or side["blocking"][name]))
+    if new.verdict == "incomplete":
+        return not new.setup.is_part  # A shard or a fuzz never has a better one.
+    is_barred = new.stale_known_failures or any(breach.action == "block" for breach in new.breaches)
+    notes = {note for rule in new.rules if rule.status == "failed" for note in _histories(rule, old, new)}
+    is_unknown = notes and notes <= {NEVER_TRIED, BARELY_TRIED}
+    return bool(new.blocked or is_barred or PASSED in notes or not (is_unknown or old.setup.is_part))
+
+
+def _rule(report: Report, name: str) -> RuleResult | None:
+    return next((rule for rule in report.rules if rule.id == name), None)
+
+
+def _saving(report: Report, name: str) -> Saving | None:
+    return next((each for each in report.savings if each.name == name), None)
+
+
+def _judge_rule(name: str, old: Report, new: Report) -> tuple[bool, str]:
+    was, now = _rule(old, name), _rule(new, name)
+    if now and now.status in _BROKEN:
+        notes = list(_histories(now, old, new))
+        return PASSED in notes, PASSED if PASSED in notes else notes[0]
+    if not (was and now and was.status == "proven"):
+        return False, ""
+    # What a shard or a fuzz leaves unproven is chance.
+    is_lost = now.status == "unproven" and now.is_blocking and not new.setup.is_part
+    return is_lost or now.status == "not_applicable", ""
+
+
+def _histories(rule: RuleResult, old: Report, new: Report) -> Iterator[str]:
+    checks = [failure.check for failure in new.failures if failure.rule == rule.id]
+    return (_history(rule.id, check, old, new) for check in checks or [""])
+
+
+def _history(rule: str, check: str, old: Report, new: Report) -> str:
+    """What the old run knew of a failure of the new one. Nothing is said if it had the same."""
+    was = _rule(old, rule)
+    broken = {each.check for each in old.failures if each.rule == rule} or {""}
+    if was and was.status in _BROKEN and (not check or broken & {check, ""}):
+        return ""
+    states = new.tally.broken.get(rule, {})
+    played = {state for each in old.tally.played.values() for state in each}
+    if (
+        not was
+        or was.status in ("skipped", "not_applicable")
+        or (played and states and not played & {*states})
+    ):
+        return NEVER_TRIED
+    if not (tries := _reach(was, check)):
+        return NEVER_TRIED
+    is_same_share = (old.profile, old.seed, old.setup.shard) == (new.profile, new.seed, new.setup.shard)
+    is_as_thorough = old.is_whole and (old.profile == new.profile or old.cases >= new.cases)
+    if not (old.setup.is_fuzz or new.setup.is_fuzz) and (
+        is_as_thorough or (is_same_share and not old.stopped)
+    ):
+        return PASSED
+    # Fisher's exact test: were the two builds one, how likely is it that all breaks fell to the new run?
+    breaks = new.tally.checks.get(check, {}).get("broke") or sum(states.values()) or 1
+    chances = max(breaks, _reach(_rule(new, rule) or was, check))
+    chance = math.prod((chances - n) / (chances + tries - n) for n in range(min(breaks, 10_000)))
+    return PASSED if chance < 0.01 else BARELY_TRIED
+
+
+def _reach(rule: RuleResult, check: str) -> int:
+    """A crash has no clause, and could have come in any of the rule's cases."""
+    return max(0, next((clause.cases for clause in rule.clauses if clause.check == check), rule.cases))
+
+
+def _rate(report: Report, pair: str) -> float | None:
+    chances = report.tally.selection_total("chances", pair)
+    return round(report.tally.selection_total("narrowed", pair) / chances, 4) if chances else None
+
+
+def _narrows_less(old: Report, new: Report, within: str | None, was: float | None, now: float | None) -> bool:
+    if was is None or now is None:
+        return False
+    before, after = (run.tally.selection_total("chances", within) or _LEAST_CHANCES for run in (old, new))
+    # The calls of one case go together, so the interval is wide. Other cases have another rate, too.
+    mixes = {(run.profile, run.setup.registry_hash, run.setup.rule_filter) for run in (old, new)}
+    return _falls(was, before, now, after, 3) > (0 if len(mixes) == 1 else 0.1)
+
+
+def _falls(was: float, trials_before: int, now: float, trials_after: int, z: float) -> float:
+    """By how much, at the least: the lower end of Newcombe's interval for the difference."""
+    low, high = interval(was, trials_before, z)[0], interval(now, trials_after, z)[1]
+    return was - now - math.hypot(was - low, high - now)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -50,7 +51,10 @@ def folder_of(path: Path) -> Path:
 
 def read_report(path: Path) -> Report:
     path = path if path.is_file() else path / "report.json"
-    document = read_json(path)
+    return report_from(read_json(path), path)
+
+
+def report_from(document: Any, path: Path) -> Report:
     version = document.get("format_version") if isinstance(document, dict) else None
     if isinstance(version, int) and version > FORMAT_VERSION:
         raise UsageError(f"{path}: its format_version is {version}, which needs a later release of the suite")

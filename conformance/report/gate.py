@@ -11,9 +11,10 @@ from conformance.engine.run import Findings
 from conformance.engine.saved import Failure, failure_of
 from conformance.errors import UsageError
 from conformance.registry.model import GatedRules, Registry, Rule
-from conformance.report import metrics
+from conformance.report import metrics, saving
 from conformance.report.model import (
     FORMAT_VERSION,
+    Breach,
     Implementation,
     Measure,
     Report,
@@ -47,9 +48,15 @@ def selected_rules(
 
 
 def conclude(
-    registry: Registry, profile: str, seed: int, setup: Setup, findings: Findings, stale: Collection[str] = ()
+    registry: Registry,
+    profile: str,
+    seed: int,
+    setup: Setup,
+    findings: Findings,
+    stale: Collection[str] = (),
+    changed: Collection[str] = (),
 ) -> Report:
-    """`stale` names the known failures whose saved cases now pass."""
+    """`stale` names the known failures whose saved cases now pass, and `changed` names artifacts."""
     gate, coverage = registry.profiles[profile].gate, findings.coverage
     selected = selected_rules(registry, setup.rule_filter, setup.min_confidence)
     failures = _failures(findings, setup.known_failures)
@@ -66,12 +73,17 @@ def conclude(
     ]
     is_whole = not (setup.is_part or findings.stopped or findings.blocked)
     breaches = metrics.breaches(measures, thresholds) if is_whole else []
+    # A part of the fixed set of changes is another set, so only a whole run has a grade.
+    savings, declared = saving.savings_of(coverage.saving) if is_whole else (), findings.capabilities
+    if is_whole and setup.min_saving is not None:
+        gap = saving.shortfall(savings, setup.min_saving, declared.modes, declared.ecosystems)
+        breaches += [Breach("saving", "block", f"--min-saving is not met: {gap}.")] if gap else []
     is_barred = bool(stale) or any(breach.action == "block" for breach in breaches)
     missed = coverage.broken.get(OWN_RULE, {}) if any(each.rule == OWN_RULE for each in failures) else {}
     is_unfiltered = selected == registry.rules.keys()
     return Report(
         format_version=FORMAT_VERSION,
-        verdict=_verdict(rules, findings, is_barred=is_barred, is_whole=is_whole),
+        verdict=_verdict(rules, findings, is_barred=is_barred, is_whole=is_whole and not changed),
         profile=profile,
         seed=seed,
         cases=coverage.cases,
@@ -84,6 +96,7 @@ def conclude(
         setup=setup,
         failures=tuple(failures),
         metrics=tuple(measures),
+        savings=savings,
         breaches=tuple(breaches),
         stale_known_failures=tuple(sorted(stale)),
         missed_kinds=tuple(
@@ -92,6 +105,7 @@ def conclude(
             if name in missed and "dependency-kind" in state.traits
         ),
         not_covered=_not_covered(findings, setup, gate.coverage.platforms),
+        changed_artifacts=tuple(sorted(changed)),
         stopped=findings.stopped,
         blocked=findings.blocked,
         tally=coverage,

@@ -27,8 +27,9 @@ def summary_markdown(report: Report, explained: Iterable[Explanation]) -> str:
     ]
     for each in explained:
         blocks += [f"### {each.label} {_span(each.failure.name)}", each.rule.requirement.description]
-        blocks.append(_block(each.lines()))
+        blocks.append(code_block(each.lines()))
     values = [(m.title, metrics.display(m.unit, m.value)) for m in report.metrics if m.value is not None]
+    values += [(f"Saving, {each.name} (95% interval)", each.shown) for each in report.savings]
     rules = [
         (
             f"`{rule.id}`",
@@ -61,7 +62,7 @@ def _span(content: str) -> str:
     return f"{fence} {text.printable(content)} {fence}"
 
 
-def _block(lines: list[str]) -> str:
+def code_block(lines: list[str]) -> str:
     content = "\n".join(lines)
     fence = _fence(content, 3)
     return f"{fence}text\n{content}\n{fence}"

@@ -1,19 +1,22 @@
 """Adds the shards of one run up to the findings of the unsplit run."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from conformance import __version__
+from conformance.engine.batches import batches_of, entries_for
+from conformance.engine.coverage import Coverage
 from conformance.engine.run import Findings
 from conformance.errors import UsageError
 from conformance.model.capabilities import Capabilities
 from conformance.registry.model import Registry
 from conformance.report.folder import read_failure, read_report
-from conformance.report.gate import conclude
-from conformance.report.model import Report
+from conformance.report.gate import conclude, selected_rules
+from conformance.report.model import Report, Setup
+from conformance.transport.attachment import WAYS
 
 _MOST_NAMED = 10
 
@@ -24,13 +27,17 @@ def merge(folders: list[Path], registry: Registry) -> tuple[Report, Findings]:
     shards.sort(key=lambda shard: (bool(shard[1].blocked), shard[1].setup.shard))
     _require_one_run(shards, registry)
     _require_each_once(shards)
+    for folder, report in shards:
+        if problem := _unplayed_share(report, registry) or _contradiction(folder, report, registry):
+            raise UsageError("{} is not a sound shard {}/{}: {}".format(folder, *report.setup.shard, problem))
+    return _added_up(shards, msgspec.structs.replace(shards[0][1].setup, shard=(1, 1)), registry)
+
+
+def _added_up(shards: list[tuple[Path, Report]], setup: Setup, registry: Registry) -> tuple[Report, Findings]:
     first = shards[0][1]
     known = first.implementation
-    findings = Findings(
-        None if first.blocked else {"name": known.name, "version": known.version},
-        first.capabilities
-        or Capabilities(known.roles, known.modes, known.ecosystems, transport=first.setup.abilities),
-    )
+    handshake = None if first.blocked else {"name": known.name, "version": known.version}
+    findings = Findings(handshake, first.capabilities or Capabilities())
     for folder, report in shards:
         findings.coverage.add(report.tally)
         findings.seconds = max(findings.seconds, report.seconds.wall)
@@ -38,10 +45,68 @@ def merge(folders: list[Path], registry: Registry) -> tuple[Report, Findings]:
         findings.stopped = findings.stopped or (report.stopped and f"{name}, {report.stopped}")
         findings.blocked = findings.blocked or (report.blocked and f"{name}, {report.blocked}")
         for failure in report.failures:
-            findings.note(read_failure(folder, failure, registry), first.setup.known_failures)
+            findings.note(read_failure(folder, failure, registry), setup.known_failures)
     stale = {rule for _, report in shards for rule in report.stale_known_failures}
-    setup = msgspec.structs.replace(first.setup, shard=(1, 1))
-    return conclude(registry, first.profile, first.seed, setup, findings, stale), findings
+    changed = {name for _, report in shards for name in report.changed_artifacts}
+    return conclude(registry, first.profile, first.seed, setup, findings, stale, changed), findings
+
+
+def _unplayed_share(report: Report, registry: Registry) -> str | None:
+    """Holds a shard against the batches that its seed, profile and number give it."""
+    if report.stopped or report.blocked:
+        return None  # It keeps the whole run from passing.
+    setup, tally = report.setup, report.tally
+    rules = selected_rules(registry, setup.rule_filter, setup.min_confidence)
+    declared, (index, total) = report.capabilities or Capabilities(), setup.shard
+    drawn = batches_of(
+        registry, entries_for(registry, report.profile, declared, rules), declared, report.seed
+    )
+    # The corpus is dealt out first.
+    due = Coverage(batches={"stored": {"files": len(range(index - 1, setup.corpus_files, total))}})
+    unplayed: Counter[tuple[str, str]] = Counter()
+    for batch in drawn[(index - 1 - setup.corpus_files) % total :: total]:
+        due.add(Coverage(batches=batch.receipt))
+        unplayed[batch.context.scenario, batch.context.state] += batch.count
+    had, owed = _receipts(tally), _receipts(due)
+    if had != owed:
+        counts = f"{had['drawn', 'cases']:,} cases are not the {owed['drawn', 'cases']:,}"
+        return f"its {counts} that this shard of {report.profile} plays on seed {report.seed}"
+    for (scenario, state), count in unplayed.items():
+        unbuilt = sum(states.get(state, 0) for states in tally.not_covered.values())
+        if tally.played.get(scenario, {}).get(state, 0) + unbuilt < count:
+            return f"it lacks cases of {scenario} in {state}"
+    return None
+
+
+def _receipts(coverage: Coverage) -> Counter[tuple[str, str]]:
+    return Counter({(row, key): n for row, cells in coverage.batches.items() for key, n in cells.items()})
+
+
+def _contradiction(folder: Path, report: Report, registry: Registry) -> str | None:
+    """Holds a shard against itself."""
+    rules = selected_rules(registry, report.setup.rule_filter, report.setup.min_confidence)
+    listed = {failure.name for failure in report.failures}
+    for check, counts in report.tally.checks.items():
+        is_owed = counts.get("broke") and check.partition("/")[0] in rules
+        if is_owed and check not in listed and not (report.stopped or report.blocked):
+            return f"it counts cases that broke {check}, and lists no such failure"
+    again, _ = _added_up([(folder, report)], report.setup, registry)
+    for (name, said), due in zip(_claims(report).items(), _claims(again).values(), strict=True):
+        if said != due:
+            return f"its {name} and its counts do not agree"
+    return None
+
+
+def _claims(report: Report) -> dict[str, Any]:
+    return {
+        "verdict": report.verdict,
+        "number of cases": report.cases,
+        "level": report.level,
+        "implementation": None if report.blocked else report.implementation,
+        "rules": None
+        if report.blocked or report.stopped
+        else [(rule.id, rule.status, rule.cases) for rule in report.rules],
+    }
 
 
 def _require_one_run(shards: list[tuple[Path, Report]], registry: Registry) -> None:
@@ -68,26 +133,37 @@ def _identity(report: Report) -> dict[str, Any]:
     setup = report.setup
     # Where the workspaces are, and at which address a server listens, may differ from machine to machine.
     options = dict(zip(setup.target[::2], setup.target[1::2], strict=False))
+    learnt = {
+        "implementation": report.implementation,
+        "handshake": report.capabilities,
+        "binding": setup.binding,
+    }
     return {
         "seed": report.seed,
         "profile": report.profile,
         "number of shards": setup.shard[1],
         "suite version": setup.suite_version,
         "registry": setup.registry_hash,
-        **({} if report.blocked else {"implementation": msgspec.to_builtins(report.implementation)}),
+        **({} if report.blocked else msgspec.to_builtins(learnt)),
+        "level": report.level,
         "transport": setup.transport,
-        "command": options.get("--command") or options.get("--serve"),
+        "command": [value for name, value in options.items() if name in WAYS and WAYS[name].metavar != "URL"],
         "platform": setup.platform,
         "--rule": sorted(set(setup.rule_filter)),
         "--min-confidence": setup.min_confidence,
         "list of known failures": sorted(setup.known_failures),
         "corpus": setup.corpus_hash,
+        "list of artifacts": sorted({each.digest for each in setup.artifacts}),
+        "--valid-for": f"{setup.valid_hours}h",
+        "--min-saving": setup.min_saving,
     }
 
 
 def _require_each_once(shards: list[tuple[Path, Report]]) -> None:
     total, folders = shards[0][1].setup.shard[1], defaultdict(list)
     for folder, report in shards:
+        if not 1 <= report.setup.shard[0] <= total:
+            raise UsageError(f"{folder} calls itself shard {report.setup.shard[0]}/{total}, which no run has")
         folders[report.setup.shard[0]].append(str(folder))
     for index, names in folders.items():
         if len(names) > 1:

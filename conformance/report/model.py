@@ -1,12 +1,15 @@
 """`report.json`. A released key keeps its meaning."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
 
 from conformance.engine.coverage import Coverage
 from conformance.engine.saved import Failure
 from conformance.model.capabilities import Abilities, Capabilities, Level
+from conformance.report.artifacts import Artifact
+from conformance.report.passport import TTL_HOURS
+from conformance.report.saving import Saving
 
 FORMAT_VERSION = 1
 Verdict = Literal["pass", "fail", "incomplete", "blocked"]
@@ -37,6 +40,13 @@ class Setup(Struct, frozen=True, kw_only=True):
     shard: tuple[int, int] = (1, 1)
     is_fuzz: bool = False
     abilities: Abilities = Abilities()
+    corpus_files: int = 0
+    binding: dict[str, Any] = {}
+    """For a command with a format of its own: how it was asked, and how its answers were read."""
+    artifacts: tuple[Artifact, ...] = ()
+    """As they were before the run."""
+    valid_hours: int = TTL_HOURS
+    min_saving: float | None = None
 
     @property
     def is_part(self) -> bool:
@@ -102,6 +112,7 @@ class Report(Struct, frozen=True, kw_only=True):
     failures: tuple[Failure, ...] = ()
     """Likely root causes first."""
     metrics: tuple[Measure, ...] = ()
+    savings: tuple[Saving, ...] = ()
     breaches: tuple[Breach, ...] = ()
     stale_known_failures: tuple[str, ...] = ()
     missed_kinds: tuple[str, ...] = ()
@@ -109,6 +120,8 @@ class Report(Struct, frozen=True, kw_only=True):
     not_covered: tuple[str, ...] = ()
     untried: tuple[str, ...] = ()
     """What the implementation declares, and no case tried."""
+    changed_artifacts: tuple[str, ...] = ()
+    """Those that were no longer the same after the run."""
     stopped: str | None = None
     blocked: str | None = None
     tally: Coverage
@@ -121,5 +134,5 @@ class Report(Struct, frozen=True, kw_only=True):
     @property
     def exit_code(self) -> int:
         # A part makes no claim to be complete, but it does claim to have done its share.
-        has_done_share = self.setup.is_part and not self.stopped
+        has_done_share = self.setup.is_part and not (self.stopped or self.changed_artifacts)
         return {"pass": 0, "fail": 1, "incomplete": 0 if has_done_share else 1, "blocked": 3}[self.verdict]

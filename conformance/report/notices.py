@@ -30,6 +30,10 @@ def notices(report: Report) -> list[Notice]:
         )
         for breach in report.breaches
     ]
+    found += [
+        Notice("CHANGED", f"The artifact {name} changed during the run, so no one build was judged.", True)
+        for name in report.changed_artifacts
+    ]
     if report.missed_kinds:
         found.append(Notice("MISSED", f"Kinds of dependency: {', '.join(report.missed_kinds)}"))
     found += [Notice("NOT COVERED", gap) for gap in report.not_covered]

@@ -13,8 +13,8 @@ from conformance.report.model import Report
 from conformance.report.notices import notices
 
 
-def report_html(report: Report, explained: Iterable[Explanation], registry: Registry) -> str:
-    environment = Environment(
+def templates() -> Environment:
+    return Environment(
         loader=PackageLoader("conformance.report"),
         autoescape=True,
         undefined=StrictUndefined,
@@ -23,14 +23,21 @@ def report_html(report: Report, explained: Iterable[Explanation], registry: Regi
         # Escaping deals with markup, and this with control characters, in every value.
         finalize=lambda value: text.printable(str(value)),
     )
-    return environment.get_template("report.html").render(
-        report=report,
-        registry=registry,
-        explained=list(explained),
-        notices=notices(report),
-        obstacle=obstacle(report),
-        grid=Grid(report, registry),
-        drawing=drawing,
-        display=metrics.display,
-        text=text,
+
+
+def report_html(report: Report, explained: Iterable[Explanation], registry: Registry) -> str:
+    return (
+        templates()
+        .get_template("report.html")
+        .render(
+            report=report,
+            registry=registry,
+            explained=list(explained),
+            notices=notices(report),
+            obstacle=obstacle(report),
+            grid=Grid(report, registry),
+            drawing=drawing,
+            display=metrics.display,
+            text=text,
+        )
     )

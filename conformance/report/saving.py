@@ -39,7 +39,7 @@ def percent(share: float) -> str:
 
 def interval(share: float, trials: int, z: float = _Z) -> tuple[float, float]:
     """Wilson's score interval."""
-    weight = z * z / trials
+    share, weight = min(max(share, 0), 1), z * z / max(trials, 1)
     middle = (share + weight / 2) / (1 + weight)
     reach = math.sqrt(weight * share * (1 - share) + weight * weight / 4) / (1 + weight)
     return max(0.0, middle - reach), min(1.0, middle + reach)

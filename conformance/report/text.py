@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from conformance.engine.saved import Failure
+from conformance.report import saving
 from conformance.report.model import Report
 
 _MOST_DIFFERENCES = 8
@@ -39,8 +40,9 @@ def totals(report: Report) -> str:
         f"{report.seconds.wall:.0f} s",
     ]
     untried = f"; declared and never tried: {', '.join(report.untried)}" if report.untried else ""
+    grade = f"; saving {saving.summary(report.savings)}" if report.savings else ""
     counts = ", ".join(f"{count} {status}" for status, count in statuses.most_common())
-    return f"{counts} ({', '.join(run)}){untried}"
+    return f"{counts} ({', '.join(run)}){grade}{untried}"
 
 
 def headline(report: Report) -> str:
@@ -55,6 +57,7 @@ def particulars(report: Report) -> dict[str, str]:
         "modes": ", ".join(implementation.modes),
         "ecosystems": ", ".join(implementation.ecosystems),
         "target": shlex.join(setup.target) or "the bundled reference",
+        "artifacts": ", ".join(f"{each.name} {each.digest}" for each in setup.artifacts),
         "profile": report.profile,
         "level": report.level,
         "seed": str(report.seed),

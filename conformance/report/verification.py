@@ -96,6 +96,8 @@ def require_all(certificate: Certificate, requirements: Collection[Requirement])
     for key, value in sorted(requirements, key=lambda each: each.key == "saving"):
         if key == "saving":
             gap = _short_saving(certificate, saving.parse_share(value, "--require saving"), requirements)
+        elif f"{key} {value}" in certificate.untried:
+            gap = "it is declared, and was never tried"
         elif value in (certified := tuple(_CERTIFIED[key](certificate))):
             gap = None
         else:

@@ -1,7 +1,11 @@
 import hashlib
 import json
+import os
+import shlex
 import shutil
 import subprocess
+import sys
+from contextlib import nullcontext
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -10,18 +14,55 @@ from click.testing import CliRunner
 from msgspec.structs import replace
 
 from conformance.cli import commands
+from conformance.generate.draw import Context, draw_cases
+from conformance.generate.projects.everyday import CHANGES, everyday, unneeded_tests
+from conformance.model import steps as s
+from conformance.model.capabilities import Abilities, Capabilities
 from conformance.report.certificate import certificate_for
 from conformance.report.folder import read_report, write_report
-from tests.conformance.drawing import registry
+from tests.conformance.drawing import conformance, draw, registry, report_in, tiny_profile
+from tests.conformance.ecosystems import truth
 
 STORED = Path(__file__).with_name("format_1")
+VARIANT = """
+import os, random, sys
+from dataclasses import replace
+from reference_executor.decision import Decision
+from reference_executor.service import ExecutorService
+from reference_planner import stdio
+from seeded_faults.patching import replaced
+import beside
+
+how, chance = sys.argv[1], random.Random(sys.argv[2])
+
+def decide(real, root, *arguments):
+    decided = real(root, *arguments)
+    chosen = [test["path"] for test in decided.selected_tests]
+    if how == "rebuilds":
+        open(beside.__file__, "a").write("# built again")
+    if how == "timid" and chance.random() < 0.9:
+        return Decision("full", ["executor_choice"])
+    if how == "forgets":
+        return replace(decided, selected_tests=decided.selected_tests[1:])
+    others = sorted({"tests/" + path.name for path in root.glob("tests/*.py")} - set(chosen))
+    wide = [{"path": path, "source": "widened", "changed_file": None, "evidence": []} for path in others]
+    more = [test for test in wide if how == "widens" and chosen and chance.random() < 0.4]
+    return replace(decided, selected_tests=decided.selected_tests + more)
+
+with replaced("decision:decide", decide):
+    stdio.serve(ExecutorService())
+"""
+
+
+def passing_report():
+    report = read_report(STORED)
+    rules = tuple(replace(rule, status="proven", failures=()) for rule in report.rules)
+    return replace(report, verdict="pass", profile="release", rules=rules, failures=())
 
 
 @pytest.fixture
 def passed():
-    report = read_report(STORED)
-    rules = tuple(replace(rule, status="proven", failures=()) for rule in report.rules)
-    return replace(report, verdict="pass", profile="release", rules=rules, failures=())
+    return passing_report()
 
 
 def command(*arguments):
@@ -45,6 +86,7 @@ def with_passport(content):
         ({"verdict": "incomplete"}, {}),
         ({"profile": "smoke"}, {}),
         ({"stopped": "it was interrupted"}, {}),
+        ({"changed_artifacts": ("dist",)}, {}),
         ({}, {"rule_filter": ("*",)}),
         ({}, {"min_confidence": 0.0}),
         ({}, {"known_failures": ("plan.instructions",)}),
@@ -102,28 +144,110 @@ def test_the_structured_contract_has_a_passport_and_an_assertion_for_every_rule(
     assert {rule.requirement.description for rule in registry().rules.values()} <= described
 
 
-def compared(folder, old, new):
-    for name, report in (("old", old), ("new", new)):
-        write_report(folder / name, report, [], registry())
-    done = command("compare", folder / "old", folder / "new", "--json")
-    return done.exit_code, json.loads(done.stdout)
+def test_a_certificate_names_level_command_and_what_was_never_tried_but_no_secret(
+    passed, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("DEPLOY_TOKEN", "s3cret-of-the-shell")
+    typed = "env API_KEY=s3cret app --auth-token 's3cret two' --to https://me:s3cret@h/?token=s3cret&a=1"
+    target = ("--command", f"{typed} s3cret-of-the-shell --keys 3", "--header", "Authorization: Bearer $T")
+    setup = replace(passed.setup, target=target, binding={"base": ["--password=s3cret"]}, valid_hours=2160)
+    made = certificate_for(replace(passed, setup=setup, level="core", untried=("ecosystem pytest",)))
+    assert "s3cret" not in json.dumps(made)
+    shown = "env API_KEY=* app --auth-token * --to https://*@h/?token=*&a=1 * --keys 3"
+    assert made["command"] == ["--command", shown.replace("*", "[hidden]"), *target[2:]]
+    assert (made["level"], made["untried"], made["cache_ttl_hours"]) == ("core", ["ecosystem pytest"], 2160)
+    assert verified(tmp_path, json.dumps(made)) == 0
+    done = command("verify", tmp_path / "document.json", "--require=ecosystem=pytest")
+    assert (done.exit_code, "never tried" in done.output) == (6, True)
 
 
-@pytest.mark.parametrize("status", ["failed", "known_failure", "unproven", "not_applicable"])
-def test_losing_a_proof_is_a_regression_and_gaining_one_is_not(passed, tmp_path, status):
-    worse = replace(
-        passed, rules=(replace(passed.rules[0], status=status, is_blocking=True), *passed.rules[1:])
-    )
-    code, result = compared(tmp_path, passed, worse)
-    [change] = result["changes"]
-    assert (code, change["name"], change["old"], change["new"]) == (1, "protocol.handshake", "proven", status)
-    assert compared(tmp_path, worse, passed)[0] == 0
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("--valid-for=8d", "needs --artifact"),
+        ("--valid-for=90", "such as 12h"),
+        ("--artifact=.", "the report would change the artifact"),
+        ("--artifact=absent", "No such file"),
+        ("--artifact=", "is empty"),
+        ("--artifact-digest=app=sha256:abc", "64 hexadecimal digits"),
+        ("--min-saving=50", "from 0 to 1"),
+    ],
+)
+def test_a_mistake_is_refused_before_the_run(tmp_path, monkeypatch, arguments, words):
+    monkeypatch.chdir(tmp_path)
+    done = command("run", arguments)
+    assert (done.exit_code, words in done.output, list(tmp_path.iterdir())) == (2, True, [])
 
 
-def test_a_change_of_suite_is_kept_apart_from_a_change_of_implementation(passed, tmp_path):
-    newer_suite = replace(passed, setup=replace(passed.setup, suite_version="9"))
-    newer_implementation = replace(passed, implementation=replace(passed.implementation, version="9"))
-    for new, expected in ((newer_suite, (True, False)), (newer_implementation, (False, True))):
-        code, result = compared(tmp_path, passed, new)
-        assert (code, (result["suite_changed"], result["implementation_changed"])) == (0, expected)
-    assert command("compare", tmp_path / "old/certificate.json", tmp_path / "new").exit_code == 0
+def graded(folder, how, *arguments, seed=1, cases=4):
+    (folder / "build").mkdir(exist_ok=True)
+    (folder / "build/main.py").write_text(VARIANT)
+    (folder / "build/beside.py").write_text("")
+    entries = [("everyday", f"pytest-everyday-{mode}", cases) for mode in ("supplied", "own")]
+    variant = shlex.join([sys.executable, "build/main.py", how, str(seed)])
+    given = [
+        *tiny_profile(folder, *entries),
+        "--command",
+        variant,
+        f"--seed={seed}",
+        "--jobs=1",
+        "--no-shrink",
+    ]
+    variables = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+    return conformance("run", *given, *arguments, cwd=folder, env=variables), report_in(folder)
+
+
+def test_the_grade_stands_in_the_verdict_and_gates(tmp_path):
+    done, report = graded(tmp_path, "exact", "--min-saving=100%", "--artifact=build")
+    assert (done.returncode, "saving own/pytest 100% (51%–100%), supplied" in done.stdout) == (0, True)
+    assert [each["name"] for each in report["setup"]["artifacts"]] == ["build"]
+    done, report = graded(tmp_path, "widens", "--min-saving=0.9")
+    assert (done.returncode, "--min-saving is not met: the saving for supplied" in done.stdout) == (1, True)
+    assert not report["failures"]
+
+
+def test_an_artifact_that_changes_during_the_run_keeps_it_from_passing(tmp_path):
+    done, report = graded(tmp_path, "rebuilds", "--artifact=build", cases=1)
+    assert (done.returncode, report["verdict"], report["changed_artifacts"]) == (1, "incomplete", ["build"])
+
+
+@pytest.mark.nightly
+def test_leaving_out_a_needed_test_saves_nothing(tmp_path):
+    assert [each["value"] for each in graded(tmp_path, "forgets")[1]["savings"]] == [0, 0]
+
+
+@pytest.mark.nightly
+@pytest.mark.parametrize("seed", range(1, 6))
+def test_exact_widening_and_timid_executors_are_ranked_in_that_order(tmp_path, seed):
+    reports = [graded(tmp_path, how, seed=seed, cases=30)[1] for how in ("exact", "widens", "timid")]
+    for exact, widens, timid in zip(*(report["savings"] for report in reports), strict=True):
+        print(seed, exact["mode"], exact["value"], widens["value"], timid["value"])
+        assert exact["value"] == 1 > widens["value"] > timid["value"]
+        assert widens["low"] < 0.6 < widens["high"]
+
+
+def test_no_seed_moves_the_everyday_changes():
+    first, second = (draw("everyday", "pytest-everyday-own", len(CHANGES), seed) for seed in (1, 2))
+    assert first == second
+    assert len({repr(case) for case in first}) == len(CHANGES)
+
+
+@pytest.mark.nightly
+@pytest.mark.parametrize("ecosystem", ["pytest", "jest", "vitest", "go", "cargo"])
+def test_everyday_projects_pass_and_a_change_reaches_just_the_needed_tests(tmp_path, ecosystem):
+    truth.require(ecosystem)
+    declared = Capabilities(("executor",), ("own",), (ecosystem,), transport=Abilities(speaks_wire=False))
+    context = Context("everyday", "state", declared, parameters={"ecosystem": ecosystem, "own": True})
+    cases = draw_cases(everyday, context, 0, len(CHANGES))
+    with truth.pytest_runner() if ecosystem == "pytest" else nullcontext(truth.runner(ecosystem)) as run:
+        for number, case in enumerate(cases if ecosystem == "pytest" else cases[22:23]):
+            # The edit becomes one that no test survives.
+            steps = [
+                replace(step, text=step.text.replace(" + 20", " * 0")) if isinstance(step, s.Write) else step
+                for step in case.steps
+            ]
+            (folder := tmp_path / str(number)).mkdir()
+            for _, _, workspace in truth.stops(steps, folder, s.Execute):
+                ran, failed = run(workspace.top)
+                assert ran - failed == ran & unneeded_tests(case) != set()
+                assert failed

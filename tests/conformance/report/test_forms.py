@@ -1,14 +1,22 @@
 import json
 import shutil
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
 from xml.etree import ElementTree
 
 import jsonschema
 import pytest
 from markdown_it import MarkdownIt
+from msgspec.structs import replace
 
+from conformance.engine.saved import read_case
+from conformance.files import write_json
+from conformance.report.certificate import certificate_for
 from conformance.report.exports import all_schemas
+from conformance.report.saving import savings_of
 from conformance.report.text import printable
 from tests.conformance.report.loud import LOUD
+from tests.conformance.report.test_certificate import STORED, command, passing_report
 
 
 def report(loud):
@@ -79,3 +87,53 @@ def test_the_page_shows_the_failure_as_text_and_needs_nothing_else(loud, browser
     contrast = lightness(page, "backgroundColor") - lightness(page, "color")
     assert contrast > 150 if scheme == "light" else contrast < -150
     assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+@pytest.fixture
+def matrix(loud, tmp_path):
+    """Of a loud failure, a graded certificate, and a report of format 1 with the same name and version."""
+    tally = {"own/pytest": 120, "supplied/pytest": 300}
+    savings = savings_of({pair: {"changes": 30, "unneeded": 300, "left_out": n} for pair, n in tally.items()})
+    write_json(tmp_path / "good.json", certificate_for(replace(passing_report(), savings=savings)))
+    done = command("matrix", loud.folder, tmp_path / "good.json", STORED, "--output", tmp_path / "site")
+    assert done.exit_code == 0, done.exception
+    return tmp_path / "site"
+
+
+def badges(folder):
+    roots = (ElementTree.parse(path).getroot() for path in folder.glob("badges/*.svg"))
+    return sorted(root.get("aria-label").partition(": ")[2] for root in roots)
+
+
+def test_each_column_has_a_badge_and_loses_it_with_its_place(matrix):
+    assert badges(matrix) == ["fail", "fail", "pass, saves 40%"]
+    assert command("matrix", STORED, "--output", matrix).exit_code == 0
+    assert badges(matrix) == ["fail"]
+    assert command("matrix", matrix / "absent", "--output", matrix).exit_code == 2
+    assert badges(matrix) == ["fail"]
+
+
+@pytest.mark.browser
+def test_the_matrix_shows_grades_and_leads_to_each_failure(matrix, browser):
+    page = browser.new_page(viewport={"width": 400, "height": 800})
+    fetched, address = [], (matrix / "index.html").as_uri()
+    page.on("request", lambda request: fetched.append(request.url))
+    page.goto(address)
+    assert (fetched, page.locator("script, img").count()) == ([address], 0)
+    assert printable(LOUD) in page.inner_text("thead")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 400
+
+    def row(name):
+        return page.locator("tr", has=page.get_by_text(name, exact=True)).locator("td")
+
+    assert row("Verdict").all_inner_texts() == ["FAIL", "PASS", "FAIL"]
+    assert row("Saving, own/pytest").all_inner_texts() == ["", "40% (25%–58%)", ""]
+    assert row("plan.instructions").all_inner_texts()[:2] == ["failed", "proven"]
+    links = page.locator("#rules a").all()
+    assert len(links) == page.locator("#rules td.failed").count() > 2
+    for link in links:
+        link.click()
+        saved = page.locator(":target a").first.evaluate("link => link.href")
+        assert page.url.endswith(read_case(Path(unquote(urlsplit(saved).path))).rule)
+    page.locator("thead a:has(svg)").nth(1).click()
+    assert page.locator("text").all_text_contents() == ["test-scope wire", "pass, saves 40%"]

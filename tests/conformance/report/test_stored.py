@@ -8,11 +8,11 @@ import jsonschema
 import msgspec
 
 from conformance.registry import load
-from conformance.report.compare import read_side
 from conformance.report.exports import all_schemas
 from conformance.report.folder import read_failure, read_report
 from conformance.report.known_failures import read_known_failures
 from conformance.report.passport import Standing, standing_of
+from conformance.report.results import read_result
 from tests.conformance.drawing import conformance, registry, seeded
 
 STORED = Path(__file__).with_name("format_1")
@@ -36,7 +36,7 @@ def test_a_certificate_verifies_and_compares():
     certificate = json.loads((STORED / "certificate.json").read_bytes())
     jsonschema.validate(certificate, all_schemas()["certificate.schema.json"])
     assert standing_of(certificate, datetime.fromisoformat(certificate["cached_at"]))[0] is Standing.INTACT
-    assert list(read_side(STORED / "certificate.json")["rules"].values()) == ["proven"] * 30
+    assert [rule.status for rule in read_result(STORED / "certificate.json").report.rules] == ["proven"] * 30
 
 
 def test_known_failures_and_registry_entries_still_decide_a_run(tmp_path):

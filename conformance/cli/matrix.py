@@ -1,0 +1,27 @@
+"""`conformance matrix`."""
+
+from pathlib import Path
+
+import click
+
+
+@click.command()
+@click.argument("reports", metavar="REPORT...", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.option(
+    "--output", required=True, type=click.Path(file_okay=False, path_type=Path), help="Where the page goes."
+)
+def command(reports: tuple[Path, ...], output: Path) -> None:
+    """Write one static page of implementations or versions against the rules, and a badge for each.
+
+    A REPORT is a report's folder, its report.json, or a certificate. The columns keep their order.
+    """
+    from conformance.cli.reporting import make_folder
+    from conformance.report.matrix import write_matrix
+    from conformance.report.results import read_result
+    from conformance.report.terminal import say
+
+    results = list(map(read_result, reports))
+    make_folder(output)
+    for column in write_matrix(results, output):
+        say(f"{column.title}: {column.message}: {output / column.badge}")
+    say(f"Page: {output / 'index.html'}")

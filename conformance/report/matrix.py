@@ -1,0 +1,126 @@
+"""Several results side by side: a folder with one page, a badge for each, and the cases of their failures."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from conformance.engine.saved import Failure, SavedCase
+from conformance.errors import UsageError
+from conformance.files import write_atomically, write_json
+from conformance.registry import load
+from conformance.registry.model import Registry
+from conformance.report import metrics, text
+from conformance.report.folder import read_failure
+from conformance.report.model import Report, RuleResult
+from conformance.report.notices import notices
+from conformance.report.page import templates
+from conformance.report.results import Result
+from conformance.report.saving import Saving, percent
+
+_BADGE_MARK = b'data-maker="conformance matrix"'
+
+
+@dataclass(frozen=True)
+class Column:
+    result: Result
+    slug: str
+
+    @property
+    def report(self) -> Report:
+        return self.result.report
+
+    @property
+    def title(self) -> str:
+        return f"{self.report.implementation.name} {self.report.implementation.version}"
+
+    @property
+    def badge(self) -> str:
+        return f"badges/{self.slug}.svg"
+
+    @cached_property
+    def rules(self) -> dict[str, RuleResult]:
+        return {rule.id: rule for rule in self.report.rules}
+
+    @cached_property
+    def savings(self) -> dict[str, Saving]:
+        return {each.name: each for each in self.report.savings}
+
+    @property
+    def tone(self) -> str:
+        return "incomplete" if self.result.is_expired else self.report.verdict
+
+    @property
+    def message(self) -> str:
+        """A grade is shown only beside a pass, since leaving tests out is easy. It is the lowest one."""
+        if self.result.is_expired:
+            return "expired"
+        if self.report.verdict != "pass":
+            return text.label(self.report).lower()
+        standing = "pass" if self.result.is_certified else "pass, no certificate"
+        least = min((each.value for each in self.report.savings), default=None)
+        return standing if least is None else f"{standing}, saves {percent(least)}"
+
+    def anchor(self, rule: str) -> str:
+        return f"{self.slug}--{rule}"
+
+
+def write_matrix(results: Sequence[Result], folder: Path) -> list[Column]:
+    columns, registry = list(map(Column, results, _slugs(results))), load()
+    cases = {
+        (column.slug, failure.name): (f"cases/{column.slug}/{failure.name.replace('/', '.')}.json", saved)
+        for column in columns
+        for failure in column.report.failures
+        if (saved := _saved_case(column, failure, registry))
+    }
+    template = templates().get_template("matrix.html")
+    rules = dict.fromkeys(rule for column in columns for rule in column.rules)
+    page = template.render(
+        columns=columns,
+        rules={
+            name: name in registry.rules and registry.rules[name].requirement.description for name in rules
+        },
+        pairs=sorted({pair for column in columns for pair in column.savings}),
+        measures={m.id: m for column in columns for m in column.report.metrics if m.value is not None},
+        case_files={key: name for key, (name, _) in cases.items()},
+        notices=notices,
+        display=metrics.display,
+        text=text,
+    )
+    # An implementation that has left the page must not keep its badge.
+    for path in folder.glob("badges/*.svg"):
+        if _BADGE_MARK in path.read_bytes():
+            path.unlink()
+    for column in columns:
+        badge = template.blocks["badge"](template.new_context({"column": column}))
+        write_atomically(folder / column.badge, "".join(badge))
+    for name, saved in cases.values():
+        write_json(folder / name, saved)
+    write_atomically(folder / "index.html", page)
+    return columns
+
+
+def _saved_case(column: Column, failure: Failure, registry: Registry) -> SavedCase | None:
+    """None where only report.json was kept."""
+    try:
+        return read_failure(column.result.path, failure, registry)
+    except UsageError:
+        return None
+
+
+def _slugs(results: Sequence[Result]) -> list[str]:
+    """The name alone where that will do, so that a badge keeps its address from one version to the next."""
+    named = [result.report.implementation for result in results]
+    counts = Counter(_slug(each.name) for each in named)
+    slugs: list[str] = []
+    for each in named:
+        stem = _slug(each.name) if counts[_slug(each.name)] == 1 else _slug(f"{each.name:.40} {each.version}")
+        numbered = (f"{stem}-{number}" for number in range(2, len(results) + 2))
+        slugs.append(next(slug for slug in (stem, *numbered) if slug not in slugs))
+    return slugs
+
+
+def _slug(name: str) -> str:
+    return re.sub(r"[^a-z0-9.]+", "-", name.lower())[:80].strip("-.") or "unnamed"
