@@ -27,6 +27,7 @@ from conformance.rules.neutrality import differs_by_side
 from conformance.rules.plans import agrees_in_substance
 from conformance.transport import Death, Message
 from conformance.workspace.evidence import FACTS
+from conformance.workspace.scratch import require_toolchain
 
 # Irregular, so that an executor that runs everything every nth time cannot fall in step with it.
 _REPEATED_SIDES = "eneennennneeenenneeenenn"
@@ -276,6 +277,8 @@ class Runner:
         return self._record(message, world, self._expect(message, world, planned, has_witnesses))
 
     def _record(self, message: Message, world: World, expected: Expected) -> Call:
+        if message.method == "execute" and self._capabilities.transport.starts_process:
+            require_toolchain(world, self._capabilities.ecosystems)
         call = self.workspaces.call(self._step, message, world, expected)
         is_long = expected.running and len(expected.running.suite) > limits.TIMED_TEST_FILES
         if is_long and isinstance(call.answer, Death) and call.answer.is_hang:

@@ -11,6 +11,8 @@ from pathlib import Path
 
 from conformance import limits
 from conformance.errors import Blocked, NotCovered
+from conformance.model.ecosystem import ecosystems
+from conformance.model.expected.running import ecosystem_of
 from conformance.model.paths import is_utf8, to_bytes
 from conformance.model.world import World
 
@@ -93,6 +95,14 @@ _NAME_PROBES = {
     "names that are not UTF-8": ["caf\udce9"],
     "names that differ only in case or Unicode form": ["a", "A", "\u00e9", "e\u0301"],
 }
+
+
+def require_toolchain(world: World, declared: Iterable[str]) -> None:
+    """Raises NotCovered if the workspace's tests need a program that is not on PATH."""
+    if (name := ecosystem_of(world)) and name in declared:
+        toolchain = ecosystems()[name].toolchain
+        if toolchain and not shutil.which(toolchain.program):
+            raise NotCovered(toolchain.gap)
 
 
 def require_support(folder: Path, world: World, named: Iterable[str] = ()) -> None:
