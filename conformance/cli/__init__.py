@@ -63,7 +63,7 @@ def commands() -> None:
 def main(arguments: list[str] | None = None) -> None:
     if os.name == "nt":
         click.echo("conformance: Windows is not supported; run it in WSL (`wsl --install`).", err=True)
-        sys.exit(2)
+        raise SystemExit(2)
     # A CI system that cancels a job sends these, and is owed the same partial report as Ctrl-C.
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) is signal.SIG_DFL:
