@@ -70,7 +70,7 @@ def _audit(request: Request, harness: Harness, found: Audit, deadline: float, te
     _count_tests(truth, found)
     test_files = {test.file for test in truth.passing}
     policy = plans.commit_policy(copy, policy, test_files)
-    tree, executor = copy.tree(), Executor(harness, workspace.id, runner.variables())
+    tree, executor = copy.tree(), Executor(harness, workspace.top, runner.variables())
     if capabilities.needs_baseline:
         tell("Giving the executor its baseline run")
         executor.learn(plans.baseline_plan(tree, policy))

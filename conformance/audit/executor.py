@@ -1,9 +1,11 @@
 """The executor under audit, asked about the copy."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from conformance.engine.harness import Harness
+from conformance.engine.hooks import Registration
 from conformance.errors import Blocked
 from conformance.model.expected.acceptance import shape_problem
 from conformance.model.world import World
@@ -20,12 +22,13 @@ class Choice:
 
 
 class Executor:
-    def __init__(self, harness: Harness, workspace_id: str, variables: dict[str, str]) -> None:
+    def __init__(self, harness: Harness, top: Path, variables: dict[str, str]) -> None:
         self._harness, self._workspace_id, self._surroundings = (
             harness,
-            workspace_id,
+            top.name,
             World(environment=variables),
         )
+        self._registration = Registration(harness.target, harness.folder, top)
 
     def learn(self, plan: dict[str, Any]) -> None:
         if problem := self._execute(plan, run=True).problem:
@@ -35,6 +38,7 @@ class Executor:
         return self._execute(plan, run=False)
 
     def _execute(self, plan: dict[str, Any], *, run: bool) -> Choice:
+        self._registration.update()
         params = {"workspace_id": self._workspace_id, "plan": plan, "run": run}
         answer, _, _ = self._harness.ask(self._surroundings, Message("execute", params))
         if isinstance(answer, Death):

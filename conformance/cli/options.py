@@ -14,6 +14,7 @@ from typing import Any
 import click
 
 from conformance import limits
+from conformance.engine import hooks
 from conformance.errors import UsageError
 from conformance.transport import Target
 from conformance.transport.attachment import WAYS, Attachment
@@ -45,6 +46,7 @@ _TARGET_OPTIONS = (
         metavar="NAME:VALUE",
         help="Send this with every HTTP request. $VAR is read from the environment. Values are never shown.",
     ),
+    *(click.option(option, metavar="CMD", help=text) for option, text in hooks.OPTIONS.items()),
     click.option("--workspaces", type=EXISTING_FOLDER, help="Put workspaces directly in this folder."),
     click.option(
         "--timeout",
@@ -63,7 +65,7 @@ def make_target(
     headers: Sequence[str] = (),
     **ways: str | None,
 ) -> Target:
-    """`ways` has the value of each option in WAYS, under click's name for it."""
+    """`ways` has the value of each option in WAYS, and of each hook, under click's name for it."""
     named = {option: value for option in WAYS if (value := ways.get(_name_of(option))) is not None}
     if len(named) > 1:
         raise UsageError(f"give only one of {' and '.join(named)}")
@@ -77,9 +79,8 @@ def make_target(
     shown += [("--workspaces", str(workspaces))] if workspaces else []
     shown += [("--timeout", f"{timeout:g}")] if timeout != limits.CALL_SECONDS else []
     folder = workspaces and workspaces.resolve()
-    return Attachment(
-        option, value, os.getcwd(), timeout, folder, parsed, shown=tuple(chain(*shown))
-    ).target()
+    attachment = Attachment(option, value, os.getcwd(), timeout, folder, parsed, shown=tuple(chain(*shown)))
+    return hooks.with_hooks(attachment, {hook: ways.get(_name_of(hook)) for hook in hooks.OPTIONS})
 
 
 def _name_of(option: str) -> str:
@@ -91,7 +92,7 @@ def with_target(function: Command) -> Command:
 
     @functools.wraps(function)
     def wrapper(**given: Any) -> Any:
-        names = (*map(_name_of, WAYS), "headers", "workspaces", "timeout")
+        names = (*map(_name_of, (*WAYS, *hooks.OPTIONS)), "headers", "workspaces", "timeout")
         return function(target=make_target(**{name: given.pop(name) for name in names}), **given)
 
     for option in reversed(_TARGET_OPTIONS):

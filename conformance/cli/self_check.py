@@ -5,7 +5,7 @@ import shlex
 import statistics
 import sys
 from fnmatch import fnmatchcase
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -33,6 +33,7 @@ _BUNDLED = shlex.join([sys.executable, "-P", "-m", "seeded_faults"])
 @click.option(
     "--catalogue", default=_BUNDLED, metavar="CMD", help="Other specimens: CMD --list, and CMD NAME."
 )
+@click.option("--mcp", "over_mcp", is_flag=True, help="Serve each specimen over MCP: CMD NAME --mcp.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 def command(
     seeds: tuple[int, ...],
@@ -41,6 +42,7 @@ def command(
     variant_profile: str,
     shrink: bool,
     catalogue: str,
+    over_mcp: bool,
     as_json: bool,
 ) -> None:
     """Check that the suite catches every seeded fault and passes every legal variant.
@@ -56,7 +58,7 @@ def command(
 
     registry = load()
     require_profile(registry, variant_profile)
-    listed = read_catalogue(split_command("--catalogue", catalogue))
+    listed = read_catalogue((*split_command("--catalogue", catalogue), *["--mcp"] * over_mcp))
     specimens = [each for each in (*listed.faults, *listed.variants) if _is_wanted(each, only)]
     if not specimens:
         raise UsageError("--only matches no fault or variant")
@@ -64,7 +66,7 @@ def command(
     examinations = [
         Examination(
             each,
-            _target(catalogue, each),
+            _target(catalogue, each, over_mcp),
             registry,
             "release" if each.rule else variant_profile,
             seed,
@@ -102,11 +104,15 @@ def _is_wanted(specimen: "Specimen", patterns: tuple[str, ...]) -> bool:
     return not patterns or any(fnmatchcase(name, pattern) for name in names for pattern in patterns)
 
 
-def _target(catalogue: str, specimen: "Specimen") -> "Target":
+def _target(catalogue: str, specimen: "Specimen", over_mcp: bool) -> "Target":
     command = f"{catalogue} {shlex.quote(specimen.name)}"
     if specimen.transport == "http":
         return options.make_target(serve=command + " --http {port}")
-    return options.make_target(command=command)
+    given: dict[str, Any] = {"mcp": f"{command} --mcp"} if over_mcp else {"command": command}
+    if specimen.transport == "indexed":
+        index, forget = (f"{catalogue} --hook {hook}" for hook in ("index", "forget"))
+        given |= {"setup_command": index, "refresh_command": index, "teardown_command": forget}
+    return options.make_target(**given)
 
 
 def _line(verdict: "Verdict", shows_seed: bool) -> str:

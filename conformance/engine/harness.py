@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from conformance import limits
-from conformance.engine import leftovers
+from conformance.engine import hooks, leftovers
 from conformance.errors import Blocked
 from conformance.model import effects
 from conformance.model import steps as s
@@ -41,7 +41,10 @@ class Scratch:
         return scratch
 
     def clear(self) -> None:
-        leftovers.clear(self.folder, self.token, self.target.workspaces)
+        try:
+            hooks.settle(self.target, self.folder)
+        finally:
+            leftovers.clear(self.folder, self.token, self.target.workspaces)
 
 
 class Harness:

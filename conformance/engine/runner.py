@@ -99,6 +99,8 @@ class Runner:
                 self._overlap(step)
             case s.Visit():
                 self._visit(step)
+            case s.SkipRefresh():
+                self.workspaces.skip_refresh()
             case s.Plant():
                 self.workspaces.plant(step)
             case s.Check():

@@ -1,9 +1,14 @@
 """One case's workspaces, and a single call there with everything that the witnesses saw of it."""
 
+import contextlib
 import shutil
+import sys
+import time
 from pathlib import Path
 
 from conformance.engine.harness import Harness
+from conformance.engine.hooks import Registration
+from conformance.errors import Blocked
 from conformance.model import steps as s
 from conformance.model.expected.changes import normalise
 from conformance.model.expected.request import Expected
@@ -18,13 +23,20 @@ from conformance.workspace.witness import Snapshot, take_witnesses
 class Workspaces:
     def __init__(self, harness: Harness, place: s.Place = "home") -> None:
         self._harness = harness
-        self._workspaces = [harness.new_workspace(place)]
+        self._workspaces: list[Workspace] = []
+        self._registrations: list[Registration] = []
+        self._add(harness.new_workspace(place))
+        self._is_untold = self._skips_refresh = False
         self._planted: list[s.Plant] = []
         self._snapshot: Snapshot | None = None
         self._first_content: object = None
         """What the current id held when it was first asked about."""
         self._has_changed = False
         self._was_refused = False
+
+    def _add(self, workspace: Workspace) -> None:
+        self._workspaces.append(workspace)
+        self._registrations.append(Registration(self._harness.target, self._harness.folder, workspace.top))
 
     @property
     def current(self) -> Workspace:
@@ -39,15 +51,18 @@ class Workspaces:
         return frozenset(self.current.id + step.suffix for step in self._planted if step.kind == "folder")
 
     def twin(self, step: s.Twin) -> None:
-        self._workspaces.append(self._harness.new_workspace(step.place, step.id_style))
+        self._add(self._harness.new_workspace(step.place, step.id_style))
         self._planted, self._first_content, self._has_changed = [], None, False
 
     def plant(self, step: s.Plant) -> None:
         self._planted.append(step)
 
+    def skip_refresh(self) -> None:
+        self._skips_refresh = True
+
     def build(self, world: World) -> None:
         if self.current.become(world):
-            self._snapshot = None
+            self._snapshot, self._is_untold = None, True
         for step in self._planted:
             self.current.plant(step.suffix, step.kind)
 
@@ -57,8 +72,9 @@ class Workspaces:
             named = filter(None, map(normalise, message.params["changed_files"]))
             require_support(workspace.top.parent, world, named)
         self.build(world)
-        before = self._snapshot or Snapshot(workspace, world)
+        before = self._tell_hooks(world, self._snapshot or Snapshot(workspace, world))
         call = Call(step, message, world, expected, *self._harness.ask(world, message))
+        call.has_stale_index = self._is_untold
         if message.method == "execute":
             call.tests_run, call.commands_run = take_witnesses(workspace)
         self._snapshot = Snapshot(workspace, world)
@@ -76,6 +92,28 @@ class Workspaces:
             )
         return call
 
+    def _tell_hooks(self, world: World, before: Snapshot) -> Snapshot:
+        """Nothing that a hook does may be taken for the implementation's doing. Returns what it left."""
+        workspace, registration = self.current, self._registrations[-1]
+        is_skipped, self._skips_refresh = self._skips_refresh and registration.is_set_up, False
+        if not self._is_untold or (is_skipped and self._harness.target.abilities.has_index):
+            return before
+        option, began = registration.due, time.monotonic()
+        registration.update()
+        self._is_untold = False
+        if option is None:
+            return before
+        self._harness.waited += time.monotonic() - began
+        take_witnesses(workspace)
+        workspace.remote_contacted()
+        workspace.become(world)
+        if damage := (after := Snapshot(workspace, world)).damage_since(before):
+            raise Blocked(
+                f"{option} {damage[0]} in the workspace, and that changes the right answers. "
+                "A hook must keep its files outside the workspace."
+            )
+        return after
+
     def keep(self, world: World, folder: Path) -> Path:
         self.build(world)
         for path in (self.current.top, self.current.side):
@@ -84,5 +122,11 @@ class Workspaces:
         return folder / self.current.id
 
     def clear(self) -> None:
-        for workspace in self._workspaces:
-            workspace.empty()
+        # An error that is already under way is the one to report.
+        with contextlib.suppress(*([Blocked] if sys.exception() else [])):
+            try:
+                for registration in self._registrations:
+                    registration.end()
+            finally:
+                for workspace in self._workspaces:
+                    workspace.empty()

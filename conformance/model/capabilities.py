@@ -23,6 +23,8 @@ class Abilities(Struct, frozen=True, kw_only=True):
     """Each method has a path that the OpenAPI document describes, for Schemathesis to draw requests for."""
     carries_any_bytes: bool = False
     names_any_method: bool = False
+    has_index: bool = False
+    """Hooks tell it of each workspace, so a case can leave it uninformed."""
     speaks_wire: bool = True
     """Its requests and answers are the contract's JSON."""
     passes: tuple[str, ...] = BINDINGS
@@ -86,6 +88,7 @@ class Capabilities(Struct, frozen=True):
         abilities = {
             "http": transport.has_http_surface,
             "overlap": transport.overlaps_calls,
+            "index": transport.has_index,
             "own-process": transport.starts_process,
             "wire-format": transport.speaks_wire,
             "bare-command": not transport.speaks_wire,

@@ -280,6 +280,10 @@ class Replace(BaseStep, frozen=True):
     """Starts again with an empty repository under the same id."""
 
 
+class SkipRefresh(BaseStep, frozen=True):
+    """The refresh hook is not run before the next call, so an index is as the last call found it."""
+
+
 class Wait(BaseStep, frozen=True):
     seconds: Annotated[float, Meta(ge=0, le=limits.CASE_WAIT_SECONDS)]
 
@@ -458,5 +462,5 @@ Step = (
     | Nest | Sparse | Reshape | AddRemote
     | SetEnvironment | SetCi | Restart | Twin | Replace | Wait | Check | SpoilAnalysis
     | Handshake | Plan | Baseline | Execute | Accept | Send | Plant | Overlap
-    | Fill | Reset | Stash | Visit | Flake
+    | Fill | Reset | Stash | Visit | Flake | SkipRefresh
 )  # fmt: skip

@@ -21,7 +21,8 @@ def derived_entries() -> tuple[list[State], list[Profile]]:
         counts = _PLAIN_CASES | {"mixed": language.mixtures}
         quick = _PLAIN_SMOKE_CASES | dict.fromkeys(language.smoke_kinds, 1)
         for scenario, family, kind, title in _rows(language):
-            states.append(state := _state(language.name, family, kind, title))
+            needs = histories_of(language)[kind].needs if family == "history" else ()
+            states.append(state := _state(language.name, family, kind, title, needs))
             needs_suite = kind in language.kinds and language.kinds[kind].needs_suite
             (together if needs_suite else everything).append(Pairing(scenario, state.id, counts.get(kind, 1)))
             # The gate asks for a narrowed outcome, and these kinds may rightly give none.
@@ -51,7 +52,7 @@ def _rows(language: Language) -> Iterator[tuple[str, str, str, str]]:
     yield "mixed-changes", "mixtures", "mixed", "Several kinds are chained and mixed"
 
 
-def _state(ecosystem: str, family: str, kind: str, title: str) -> State:
+def _state(ecosystem: str, family: str, kind: str, title: str, needs: tuple[str, ...]) -> State:
     return State(
         id=f"{ecosystem}-{kind}",
         title=title,
@@ -61,7 +62,7 @@ def _state(ecosystem: str, family: str, kind: str, title: str) -> State:
         owner_area="impact analysis",
         setup_evidence=("has-commit",),
         cleanup_guarantees=("workspace-removed",),
-        needs=("own", ecosystem),
+        needs=("own", ecosystem, *needs),
         parameters={"ecosystem": ecosystem, "kind": kind},
     )
 

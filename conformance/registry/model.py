@@ -12,7 +12,7 @@ SurfaceId = Literal["protocol", "policy", "plan", "execute", "accept"]
 Guarantee = Literal["workspace-removed", "listeners-closed", "processes-stopped"]
 Text = Annotated[str, Meta(min_length=1)]
 Purpose = Literal["release", "regression", "diagnostic", "performance", "soak"]
-NEEDS = ("planner", "executor", "consumer", "supplied", "own", "http", "overlap", "core")
+NEEDS = ("planner", "executor", "consumer", "supplied", "own", "http", "overlap", "core", "index")
 """What an entry may need, beside an ecosystem."""
 Diagnostic = Literal["difference", "stderr", "graph"]
 Trait = Literal[

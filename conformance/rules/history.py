@@ -47,6 +47,8 @@ class Call:
     follows_other_content: bool = False
     """The same workspace id was asked about before, when its content was different."""
     follows_refusal: bool = False
+    has_stale_index: bool = False
+    """The workspace has changed, and the case skipped the hook that would have said so."""
     is_overlapped: bool = False
     """It repeats a call that was answered rightly, while calls about other workspaces were under way."""
     right_elsewhere: bool = False
@@ -118,7 +120,7 @@ class Call:
             return False
         if truth.graph and (truth.graph.unmapped or truth.graph.uncertain == truth.tests):
             return False
-        return not (truth.stale or truth.unhealthy)
+        return not (truth.stale or truth.unhealthy or self.has_stale_index)
 
     @property
     def narrows(self) -> bool:

@@ -175,7 +175,10 @@ def _flaw_in_chain(test: dict[str, Any], graph: Graph, changed: frozenset[str]) 
     "execute.safe-selection",
     "execute",
     checks={
-        "broken-test-missing": Check("A test that the change breaks is selected.", needs=WIRE, is_core=True)
+        "broken-test-missing": Check("A test that the change breaks is selected.", needs=WIRE, is_core=True),
+        "stale-index-trusted": Check(
+            "With a stale index, it falls back or is still right.", needs=(*WIRE, "index"), is_core=True
+        ),
     },
 )
 def safe_selection(call: Call, history: History) -> Verdicts:
@@ -186,6 +189,14 @@ def safe_selection(call: Call, history: History) -> Verdicts:
     if missed and outcome["strategy"] != "full" and truth.plan["strategy"] != "none":
         fact = f"Changing {show(truth.changed)} makes {show(missed)} fail, but it was not selected."
         follows = ["execute.exact-precedence/changed-test-missing"] if missed <= truth.changed else []
-        yield check("broken-test-missing", fact, follows=follows)
+        if call.has_stale_index:
+            fact += " The case skipped the refresh: an executor must notice that its index is stale."
+            yield check(
+                "stale-index-trusted", fact, follows=[*follows, "execute.safe-selection/broken-test-missing"]
+            )
+        else:
+            yield check("broken-test-missing", fact, follows=follows)
+    elif call.has_stale_index:
+        yield check("stale-index-trusted")
     elif call.narrows:
         yield check("broken-test-missing")

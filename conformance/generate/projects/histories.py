@@ -185,9 +185,26 @@ def earlier_run_ended(setting: Setting, ending: Probe) -> None:
     setting.finish(setting.new)
 
 
+def edit_undone(setting: Setting) -> None:
+    """An edit that took an import away was verified, and then undone."""
+    setting.begin()
+    committed = dict(setting.draw.world.disk)
+    setting.rewire()
+    setting.earlier([])
+    edited = [path for path, file in setting.draw.world.disk.items() if file != committed.get(path)]
+    setting.draw.do(*(s.Restore(path, part=FIXED) for path in edited))
+    setting.finish(setting.old)
+
+
+def unrefreshed(play: Callable[[Setting], None], setting: Setting) -> None:
+    play(setting)
+    setting.draw.steps.insert(-1, s.SkipRefresh())
+
+
 class History(NamedTuple):
     title: str
     play: Callable[[Setting], None]
+    needs: tuple[str, ...] = ()
 
 
 def histories_of(language: Language) -> dict[str, History]:
@@ -201,7 +218,16 @@ def histories_of(language: Language) -> dict[str, History]:
     for word, ending in language.interruptions.items():
         title = f"The run that would have met a new import was {word}"
         found[f"earlier-run-{word}"] = History(title, partial(earlier_run_ended, ending=ending))
-    return found
+    pulled = (import_pulled, same_size_import_pulled, dependent_pulled, resolution_pulled, workspace_replaced)
+    stale = {
+        f"stale-{play.__name__.replace('_', '-')}": History(
+            f"{(play.__doc__ or '').removesuffix('.')}, and the index is not refreshed",
+            partial(unrefreshed, play),
+            needs=("index",),
+        )
+        for play in (edit_undone, *(each for each in pulled if each in plays))
+    }
+    return stale | found
 
 
 def one_history(draw: Draw) -> None:
