@@ -3,12 +3,16 @@
 from collections.abc import Iterable, Mapping
 
 from conformance.ecosystems import common
-from conformance.ecosystems.javascript import files, imports, loading, resolution, runner
+from conformance.ecosystems.javascript import files, imports, loading, resolution, runner, workspaces
 from conformance.ecosystems.javascript.language import JavaScript
 from conformance.ecosystems.kind import Kind
 
 
 class Node(JavaScript):
+    @property
+    def layouts(self) -> Mapping[str, JavaScript]:
+        return {workspaces.LAYOUT: workspaces.Workspaces(self.name)}
+
     def tables(self) -> Iterable[Mapping[str, Iterable[Kind]]]:
         yield common.basic_families(self)
         yield common.families(self)
@@ -23,6 +27,7 @@ class Node(JavaScript):
             "reading": files.reading(self),
             "listing": files.listing(self),
             "links": files.links(self),
+            "monorepo": workspaces.monorepo(workspaces.Workspaces(self.name)),
         }
 
 

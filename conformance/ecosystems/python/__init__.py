@@ -10,6 +10,7 @@ from conformance.ecosystems.python import (
     edits,
     imports,
     listing,
+    monorepo,
     reading,
     resolution,
     runner,
@@ -31,6 +32,7 @@ _FAMILIES = {
     "spawning": spawning.KINDS,
     "caching": caching.KINDS,
     "deletion": deletion.KINDS,
+    "monorepo": monorepo.MEMBERS + monorepo.BELOW,
 }
 
 

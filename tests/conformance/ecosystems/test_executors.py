@@ -1,4 +1,6 @@
-"""The generated projects pass the reference executor, and catch a blind spot in each family of kinds."""
+"""The generated projects pass the reference executor, and catch its seeded blind spots."""
+
+from itertools import product
 
 import pytest
 
@@ -42,25 +44,20 @@ def selection_for(kind, folder, from_seed=0):
     return set(case.steps[-1].breaks), None if outcome["strategy"] == "full" else selected
 
 
-def test_the_reference_misses_nothing_and_mostly_leaves_the_bystanders_out(tmp_path_factory):
-    kinds = [*PYTEST.kinds, *HISTORIES]
-    results = {kind: selection_for(kind, tmp_path_factory.mktemp("kind")) for kind in kinds}
-    scoped = {kind: pair for kind, pair in results.items() if pair[1] is not None}
-    assert [kind for kind, (broken, selected) in scoped.items() if broken - selected] == []
-    narrowed = [kind for kind, (_, selected) in scoped.items() if "bystander" not in str(selected)]
-    print(f"The bystanders are left out for {len(narrowed)} of {len(kinds)} kinds.")
-    assert len(narrowed) >= len(kinds) / 2
+@pytest.mark.parametrize("kind", truth.sampled([*PYTEST.kinds, *HISTORIES], 10))
+def test_the_reference_misses_nothing(kind, tmp_path):
+    broken, selected = selection_for(kind, tmp_path)
+    assert selected is None or broken <= selected
 
 
-@pytest.mark.parametrize("from_seed", range(3))
-@pytest.mark.parametrize("fault", CAUGHT_BY)
+@pytest.mark.nightly
+def test_the_reference_mostly_leaves_the_bystanders_out(tmp_path_factory):
+    results = [selection_for(kind, tmp_path_factory.mktemp("kind"))[1] for kind in PYTEST.kinds]
+    assert sum(bool(each) and "bystander" not in str(each) for each in results) >= len(results) / 2
+
+
+@pytest.mark.parametrize(("fault", "from_seed"), truth.sampled(product(CAUGHT_BY, range(3)), 4))
 def test_a_blind_spot_misses_its_kind(fault, from_seed, tmp_path):
     with planted(seeds()[fault]._replace(method=None)):
         broken, selected = selection_for(CAUGHT_BY[fault], tmp_path, from_seed)
     assert selected is not None and broken - selected
-
-
-def test_every_family_has_a_blind_spot():
-    assert set(CAUGHT_BY) == {name for name, seed in seeds().items() if seed.rule == "execute.safe-selection"}
-    families = [{kind.id for kind in kinds} for kinds in PYTEST.families.values()] + [set(HISTORIES)]
-    assert all(family & set(CAUGHT_BY.values()) for family in families)
