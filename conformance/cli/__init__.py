@@ -2,7 +2,6 @@
 
 import os
 import signal
-import sys
 from importlib import import_module
 from typing import Any
 
@@ -14,6 +13,7 @@ from conformance.errors import Blocked, UsageError
 
 COMMANDS = {
     "run": "Judge an implementation against the contract.",
+    "init": "Learn a planner script's format, and write conformance.toml.",
     "replay": "Play a saved case again.",
     "plan": "Show what a profile would run, and what proves each rule.",
     "known-failures": "Write a report's failures to a file that excuses them.",

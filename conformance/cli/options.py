@@ -14,8 +14,11 @@ from typing import Any
 import click
 
 from conformance import limits
+from conformance.cli.configuration import FILE_NAME, Configuration, read_configuration
+from conformance.cli.configuration import Configured as Configured
 from conformance.engine import hooks
 from conformance.errors import UsageError
+from conformance.model.capabilities import Level
 from conformance.transport import Target
 from conformance.transport.attachment import WAYS, Attachment
 from conformance.transport.headers import parse_header
@@ -35,8 +38,13 @@ class Number(click.FloatRange):
         return number
 
 
-Configured = click.Command
-
+timeout_option = click.option(
+    "--timeout",
+    type=Number(0, 86_400, min_open=True),
+    default=limits.CALL_SECONDS,
+    metavar="SECONDS",
+    help=f"How long one call may take. [default: {limits.CALL_SECONDS:g}]",
+)
 _TARGET_OPTIONS = (
     *(click.option(option, metavar=way.metavar, help=way.help) for option, way in WAYS.items()),
     click.option(
@@ -46,15 +54,18 @@ _TARGET_OPTIONS = (
         metavar="NAME:VALUE",
         help="Send this with every HTTP request. $VAR is read from the environment. Values are never shown.",
     ),
+    click.option(
+        "--ecosystem", "ecosystems", multiple=True, metavar="NAME", help="What --verify-command can run."
+    ),
+    click.option("--baseline-command", metavar="CMD", help="Run before each change, for a tool that learns."),
+    click.option(
+        "--level",
+        type=click.Choice(["core", "wire"]),
+        help="core judges behaviour alone. [default: wire, where the wire format is used]",
+    ),
     *(click.option(option, metavar="CMD", help=text) for option, text in hooks.OPTIONS.items()),
     click.option("--workspaces", type=EXISTING_FOLDER, help="Put workspaces directly in this folder."),
-    click.option(
-        "--timeout",
-        type=Number(0, 86_400, min_open=True),
-        default=limits.CALL_SECONDS,
-        metavar="SECONDS",
-        help=f"How long one call may take. [default: {limits.CALL_SECONDS:g}]",
-    ),
+    timeout_option,
 )
 
 
@@ -63,6 +74,10 @@ def make_target(
     workspaces: Path | None = None,
     timeout: float = limits.CALL_SECONDS,
     headers: Sequence[str] = (),
+    ecosystems: Sequence[str] = (),
+    baseline_command: str | None = None,
+    level: Level | None = None,
+    config: Configuration | None = None,
     **ways: str | None,
 ) -> Target:
     """`ways` has the value of each option in WAYS, and of each hook, under click's name for it."""
@@ -70,32 +85,98 @@ def make_target(
     if len(named) > 1:
         raise UsageError(f"give only one of {' and '.join(named)}")
     option, value = next(iter(named.items()), ("--command", shlex.join(REFERENCE)))
-    if headers and "--header" not in WAYS[option].takes:
-        raise UsageError(f"--header needs {' or '.join(o for o, w in WAYS.items() if '--header' in w.takes)}")
     parsed = tuple(map(parse_header, headers))
     if len({header.name.lower() for header in parsed}) < len(parsed):
         raise UsageError("--header names one header twice")
-    shown = [*named.items(), *(("--header", header.shown) for header in parsed)]
-    shown += [("--workspaces", str(workspaces))] if workspaces else []
-    shown += [("--timeout", f"{timeout:g}")] if timeout != limits.CALL_SECONDS else []
-    folder = workspaces and workspaces.resolve()
-    attachment = Attachment(option, value, os.getcwd(), timeout, folder, parsed, shown=tuple(chain(*shown)))
-    return hooks.with_hooks(attachment, {hook: ways.get(_name_of(hook)) for hook in hooks.OPTIONS})
+    further = [("--header", header.shown) for header in parsed] + [
+        ("--ecosystem", name) for name in ecosystems
+    ]
+    further += [] if baseline_command is None else [("--baseline-command", baseline_command)]
+    for name, _ in further:
+        if name not in WAYS[option].takes:
+            raise UsageError(f"{name} needs {' or '.join(o for o, way in WAYS.items() if name in way.takes)}")
+    file = config.path if config and config.path != Path(FILE_NAME) else None
+    rest = {"--workspaces": workspaces, "--timeout": timeout != limits.CALL_SECONDS and f"{timeout:g}"}
+    rest |= {"--level": level or "", "--config": file}
+    shown = [*named.items(), *further, *((name, str(given)) for name, given in rest.items() if given)]
+    is_from_file = file and config and config.options.get(_name_of(option)) == value
+    attachment = Attachment(
+        option,
+        value,
+        os.path.abspath(file.parent if file and is_from_file else "."),
+        timeout,
+        workspaces and workspaces.resolve(),
+        parsed,
+        tuple(ecosystems),
+        baseline_command,
+        config.tables if config else {},
+        tuple(chain(*shown)),
+        level,
+        _tell,
+    )
+    try:
+        target = hooks.with_hooks(attachment, {hook: ways.get(_name_of(hook)) for hook in hooks.OPTIONS})
+    except UsageError as error:
+        raise (
+            UsageError(f"{config.path}: {error}") if config and str(error).startswith("[") else error
+        ) from None
+    if not target.abilities.speaks_wire and any(ways.get(_name_of(hook)) for hook in hooks.OPTIONS):
+        raise UsageError(f"{option} starts afresh for each call, so it takes no hooks")
+    return target
+
+
+def _tell(line: str) -> None:
+    from conformance.report.terminal import say
+
+    say(line, label="LEARNED")
 
 
 def _name_of(option: str) -> str:
     return option.removeprefix("--").replace("-", "_")
 
 
+_WAY_NAMES = tuple(map(_name_of, WAYS))
+_OF_IMPLEMENTATION = (
+    *_WAY_NAMES,
+    *map(_name_of, hooks.OPTIONS),
+    "headers",
+    "ecosystems",
+    "baseline_command",
+    "level",
+)
+_TARGET_NAMES = (*_OF_IMPLEMENTATION, "workspaces", "timeout")
+
+
+def _read_config(context: click.Context, _option: click.Parameter, path: Path | None) -> Configuration:
+    config, takes_all = read_configuration(path, context), isinstance(context.command, Configured)
+    context.default_map = {k: v for k, v in config.options.items() if takes_all or k in _TARGET_NAMES}
+    return config
+
+
 def with_target(function: Command) -> Command:
     """Adds the options that name an implementation, and passes it on as `target`."""
 
     @functools.wraps(function)
-    def wrapper(**given: Any) -> Any:
-        names = (*map(_name_of, (*WAYS, *hooks.OPTIONS)), "headers", "workspaces", "timeout")
-        return function(target=make_target(**{name: given.pop(name) for name in names}), **given)
+    def wrapper(config: Configuration, **given: Any) -> Any:
+        context, own = click.get_current_context(), {name: given.pop(name) for name in _TARGET_NAMES}
+        in_file = {
+            n for n in own if context.get_parameter_source(n) is click.core.ParameterSource.DEFAULT_MAP
+        }
+        typed = {name: own[name] for name in _WAY_NAMES if own[name] is not None and name not in in_file}
+        # What the file says of its own implementation does not hold for another.
+        if (
+            config.options.keys() & {*_WAY_NAMES}
+            and not typed.items() <= {n: config.options.get(n) for n in _WAY_NAMES}.items()
+        ):
+            own = {name: own[name] for name in own if name not in in_file or name not in _OF_IMPLEMENTATION}
+            config = Configuration(config.path)
+        return function(target=make_target(config=config, **own), **given)
 
-    for option in reversed(_TARGET_OPTIONS):
+    config_help = f"Take options from this file. [default: {FILE_NAME}, if it is there]"
+    config_option = click.option(
+        "--config", type=FILE, is_eager=True, callback=_read_config, help=config_help
+    )
+    for option in reversed((*_TARGET_OPTIONS, config_option)):
         wrapper = option(wrapper)
     return wrapper
 

@@ -74,6 +74,11 @@ def without_checks(case: Case) -> Case:
 def is_playable(registry: Registry, entry: Pairing, capabilities: Capabilities) -> bool:
     scenario, state = registry.scenarios[entry.scenario], registry.states[entry.state]
     has_role = any(map(capabilities.has, registry.surfaces[scenario.surface].process_roles))
+    if capabilities.level == "core" and "core" not in scenario.needs:
+        # The other cases rest on the wire format, but for those of executors that show nothing of it.
+        is_shared = capabilities.transport.speaks_wire or "dependency-kind" in state.traits
+        if not (scenario.surface == "execute" and is_shared):
+            return False
     # With no usable role, the handshake is all there is to judge.
     return scenario.strategy == "handshake" or (
         has_role and all(map(capabilities.has, (*scenario.needs, *state.needs)))

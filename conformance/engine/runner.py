@@ -2,7 +2,7 @@
 
 import time
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 from conformance import limits
 from conformance.contract import ROLE_OF_METHOD
@@ -14,7 +14,7 @@ from conformance.engine.workspaces import Workspaces
 from conformance.errors import Blocked, NotCovered
 from conformance.model import bulk, effects
 from conformance.model import steps as s
-from conformance.model.capabilities import Capabilities
+from conformance.model.capabilities import BINDINGS, Capabilities
 from conformance.model.case import Case
 from conformance.model.expected.common import Doubt
 from conformance.model.expected.plan import right_plan
@@ -25,7 +25,8 @@ from conformance.rules import judge, judge_alone
 from conformance.rules.history import Call, History
 from conformance.rules.neutrality import differs_by_side
 from conformance.rules.plans import agrees_in_substance
-from conformance.transport import Death, Message
+from conformance.transport import Death, Message, Refusal
+from conformance.transport.one_shot import OneShot
 from conformance.workspace.evidence import FACTS
 from conformance.workspace.scratch import require_toolchain
 
@@ -36,6 +37,10 @@ _UNREACHED = {
     s.SetEnvironment: "other locales, time zones, hash seeds and inherited GIT_* variables",
     s.SetCi: "CI variables",
     s.Restart: "fresh processes",
+}
+_UNBOUND = {
+    key: f"{words}: `conformance init` finds out how the script takes one"
+    for key, words in zip(BINDINGS, ("a base", "a list of files", "a release"), strict=True)
 }
 
 
@@ -48,7 +53,8 @@ class Runner:
         self._harness, self._capabilities = harness, capabilities
         self.workspaces = Workspaces(harness)
         self.history = History(capabilities)
-        self._world = World()
+        self._world = World(excludes=capabilities.transport.ignored)
+        self._at_baseline: World | None = None
         self._frozen: World | None = None
         self._plans: dict[str, Planned] = {}
         self._own_hashes: dict[str, dict[str, Any]] = {}
@@ -76,6 +82,15 @@ class Runner:
         self._frozen = self._frozen or self._world.copy()
         return self._frozen
 
+    @property
+    def _is_bare(self) -> bool:
+        return not self._capabilities.transport.speaks_wire
+
+    def _run_baseline(self, world: World) -> None:
+        message = Message("execute", {"workspace_id": self.workspaces.current.id, "baseline": True})
+        if self._record(message, world, Expected()).result != {"exit_code": 0}:
+            raise NotCovered("a project in which --baseline-command failed")
+
     def _take(self, step: s.Step) -> None:
         if not self._capabilities.transport.starts_process and type(step) in _UNREACHED:
             self.history.not_covered.add(f"{_UNREACHED[type(step)]}: the suite did not start the process")
@@ -87,6 +102,9 @@ class Runner:
                 self._execute(step)
             case s.Accept() if step.plan in self._plans:
                 self._accept(step)
+            case s.Baseline() if self._capabilities.needs_baseline and self._is_bare:
+                self._at_baseline = self._now
+                self._run_baseline(self._now)
             case s.Baseline() if self._capabilities.needs_baseline:
                 planned = Planned(requests.baseline_plan(self._now), self._now)
                 params = {"workspace_id": self.workspaces.current.id, "plan": planned.plan, "run": True}
@@ -170,6 +188,13 @@ class Runner:
                 self._plans[step.name] = Planned(right, world)
         if not (step.ask and self._is_asked("plan", step)):
             return
+        if unbound := [
+            key
+            for key in BINDINGS
+            if getattr(step.changes, key) not in (None, False) and not self._capabilities.has(key)
+        ]:
+            self.history.not_covered.update(_UNBOUND[key] for key in unbound)
+            return
         names_a_remote = base and world.resolve(base) is not world.without_remotes().resolve(base)
         call = self._contrast(self._message("plan", params, step), is_fair=not names_a_remote)
         due, given = call.expected.plan, call.result
@@ -183,10 +208,19 @@ class Runner:
     def _execute(self, step: s.Execute) -> None:
         planned = self._plans[step.plan]
         params = requests.execute_params(step, planned.plan, self._now)
+        if self._is_bare:
+            self._verify(step, planned)
+            return
         has_mode = "analysis" not in params or step.undeclared or self._capabilities.has("supplied")
         if has_mode and self._is_asked("execute", step):
             message = self._message("execute", params, step)
             self._contrast(message, planned, is_fair=step.run is False, breaks=step.breaks)
+
+    def _verify(self, step: s.Execute, planned: Planned) -> None:
+        """A bare command is told no plan, so it is asked only where the plan is what it finds by itself."""
+        if step.breaks is not None and planned.plan == right_plan(self._now, {}):
+            message = self._message("execute", {"plan": planned.plan, "run": True}, step)
+            self._contrast(message, planned, is_fair=True, breaks=step.breaks)
 
     def _accept(self, step: s.Accept) -> None:
         if not self._is_asked("accept", step):
@@ -258,6 +292,11 @@ class Runner:
             return ask(exposed)
         neutral, asked = exposed.without_remotes(), []
         for side in "ne" + _REPEATED_SIDES:
+            if self._is_bare and message.method == "execute":
+                # Each side really runs, and must not find what the other has learnt.
+                self.workspaces.current.empty()
+                if before := self._at_baseline:
+                    self._run_baseline(before if side == "e" else before.without_remotes())
             asked.append(call := ask(exposed if side == "e" else neutral))
             call.side = "exposed" if side == "e" else "neutral"
             if len(asked) > 1 and not differs_by_side(asked):
@@ -282,6 +321,15 @@ class Runner:
         if message.method == "execute" and self._capabilities.transport.starts_process:
             require_toolchain(world, self._capabilities.ecosystems)
         call = self.workspaces.call(self._step, message, world, expected)
+        if self._is_bare and message.method != "handshake":
+            call.argv = cast(OneShot, self._harness.target).argv_for(message)
+            # Dying of a policy that must be refused is a way of refusing it.
+            if (
+                call.refused_as("traceback")
+                and expected.core
+                and not (expected.core.switch == "invalid" or expected.core.may_refuse)
+            ):
+                call.answer = Death(cast(Refusal, call.answer).message)
         is_long = expected.running and len(expected.running.suite) > limits.TIMED_TEST_FILES
         if is_long and isinstance(call.answer, Death) and call.answer.is_hang:
             raise NotCovered(

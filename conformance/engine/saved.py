@@ -1,6 +1,7 @@
 """A failure as it is stored: the case that replays it, and what was seen."""
 
 import json
+import shlex
 from pathlib import Path
 from typing import Any
 
@@ -122,7 +123,7 @@ def _describe(result: CaseResult, finding: Finding) -> Failure:
     call, verdict, conceal = finding.call, finding.verdict, result.secrets.conceal_within
     fact = conceal(verdict.fact)
     plan = call.expected.plan or (call.expected.execution and call.expected.execution.plan) or {}
-    step = result.case.steps[call.step]
+    step, core = result.case.steps[call.step], call.expected.core
     analysis = step.analysis if isinstance(step, s.Execute) else None
     edges = analysis.edges if analysis and len(analysis.edges) <= limits.DRAWN_EDGES else ()
     return Failure(
@@ -139,7 +140,9 @@ def _describe(result: CaseResult, finding: Finding) -> Failure:
         actual=_bounded(conceal(verdict.actual)),
         stderr=call.stderr,
         files=len(call.world.disk.keys() | call.world.head_tree.keys()),
-        changed=tuple(file["path"] for file in plan.get("changed_files", ())),
+        changed=tuple(
+            sorted(core.readings[0].must) if core else (f["path"] for f in plan.get("changed_files", ()))
+        ),
         remotes=len(call.world.remotes),
         graph=tuple(Link(edge.source, _label(edge), edge.target) for edge in edges),
         also_breaks=tuple(sorted(result.judgement.broken_rules - {finding.rule})),
@@ -153,6 +156,8 @@ def _label(edge: s.Edge) -> str:
 def _request(call: Call) -> str:
     """In one line. The exchanges have all of it."""
     params = call.params
+    if call.argv:
+        return shlex.join(call.argv)[:_REQUEST_CHARACTERS]
     if call.message.raw is not None:
         return repr(call.message.raw[:200])
     if isinstance(params, dict):
@@ -177,7 +182,7 @@ def _exchange(call: Call, secrets: Secrets) -> dict[str, Any]:
             answer = {"refusal": _bounded(secrets.conceal_within({"reason": reason, "message": message}))}
         case Death(cause):
             answer = {"no_answer": cause}
-    side = {"side": call.side} if call.side else {}
+    side = {key: value for key, value in (("side", call.side), ("argv", call.argv)) if value}
     return {"step": call.step, **side, "request": _bounded(secrets.conceal_within(request)), **answer}
 
 

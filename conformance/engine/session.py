@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from msgspec.structs import replace
 
@@ -13,7 +13,9 @@ from conformance.engine.result import CaseResult, run_case
 from conformance.errors import Blocked
 from conformance.model.capabilities import Capabilities
 from conformance.model.case import Case
+from conformance.model.world import World
 from conformance.transport import Target
+from conformance.transport.one_shot import OneShot
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,9 @@ def open_session(target: Target) -> Iterator[Session]:
     """Raises Blocked if the implementation does not shake hands."""
     scratch = Scratch.make(target)
     try:
+        if not target.abilities.speaks_wire:
+            target = cast(OneShot, target).tried_out(scratch.folder, Harness(scratch).environment(World()))
+            scratch = Scratch(target, scratch.folder, scratch.token)
         harness = Harness(scratch)
         try:
             handshake = harness.shake_hands()

@@ -80,7 +80,8 @@ class Workspaces:
         self._snapshot = Snapshot(workspace, world)
         call.damage = self._snapshot.damage_since(before)
         call.contacted_remote = workspace.remote_contacted()
-        if call.damage:
+        # A command that verifies a change may keep files of its own in the workspace.
+        if call.damage and (message.method != "execute" or self._harness.target.abilities.speaks_wire):
             workspace.empty()  # So that later calls are not blamed for it.
         call.follows_refusal = self._was_refused
         self._was_refused = isinstance(call.answer, Refusal) and bool(expected.must_refuse)

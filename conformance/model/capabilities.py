@@ -29,6 +29,10 @@ class Abilities(Struct, frozen=True, kw_only=True):
     """Its requests and answers are the contract's JSON."""
     passes: tuple[str, ...] = BINDINGS
     """The parts of a plan request that it has a way to pass."""
+    binding: tuple[str, ...] = ()
+    """How an answer in the implementation's own format is read, as lines of conformance.toml."""
+    ignored: tuple[str, ...] = ()
+    """Patterns for what it puts into each workspace, which git must not see."""
     level: Level = "wire"
     """That at which the implementation is judged."""
 

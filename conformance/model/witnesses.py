@@ -23,3 +23,7 @@ MISSING_PROGRAM = "./no-such-program"
 def record_of(path: str) -> str:
     """What a test file appends to the witness file when it runs, as the inside of a string literal."""
     return f"test {to_bytes(path).hex()}\\n"
+
+
+ORPHAN = "unused"
+"""The stem of a source file that no test depends on or names."""

@@ -8,6 +8,7 @@ import click
 import pytest
 
 import conformance
+from conformance.cli.configuration import Configured
 from conformance.cli.gating import Job, prepare
 from conformance.cli.run import gate_options
 from conformance.errors import UsageError
@@ -16,7 +17,7 @@ from conformance.pytest_front.items import BatchItem, Suite
 from conformance.report.text import printable
 
 _JOB = pytest.StashKey[Job]()
-_PARSER = click.command()(gate_options(lambda **given: prepare(**given)))
+_PARSER = click.command(cls=Configured)(gate_options(lambda **given: prepare(**given)))
 _OPTIONS = {
     f"--conformance-{each.opts[0][2:]}": each for each in _PARSER.params if isinstance(each, click.Option)
 }

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from conformance.errors import UsageError
-from conformance.files import read_as
+from conformance.files import parse, read_as, read_json
 from conformance.registry.kinds import derived_entries
 from conformance.registry.model import Metrics, Profile, Registry, Role, Scenario, State, Surface
 from conformance.registry.validation import validate
@@ -35,13 +35,11 @@ def load(extra: Path | None = None) -> Registry:
         entries[kind] = {entry.id: entry for entry in derived}
         files |= dict.fromkeys(((kind, name) for name in entries[kind]), FOLDER / "kinds.py")
     for kind, shape in _SHAPES.items():
-        for path in _files(FOLDER / kind) + (_files(extra / kind) if extra else []):
-            entry = read_as(path, shape)
+        paths = _files(FOLDER / kind) + (_files(extra / kind) if extra else [])
+        for path, entry in ((file, each) for file in paths for each in _entries(file, shape)):
             # Replacing an entry would let a weakened `release` earn a certificate.
             if taken := files.get((kind, entry.id)):
                 raise UsageError(f"{path}: {entry.id} is already the id of {taken} - at `$.id`")
-            if entry.id != path.stem:
-                raise UsageError(f"{path}: the file of {entry.id} must be named {entry.id}.json - at `$.id`")
             entries[kind][entry.id], files[kind, entry.id] = entry, path
     metrics = {metric.id: metric for metric in read_as(files["metrics", "known"], Metrics).metrics}
     content = json.dumps(msgspec.to_builtins([*entries.values(), metrics]), sort_keys=True)
@@ -56,6 +54,15 @@ def load(extra: Path | None = None) -> Registry:
     )
     validate(registry, files)
     return registry
+
+
+def _entries(path: Path, shape: Any) -> list[Any]:
+    """A file holds a list of entries, or one that it is named for."""
+    if isinstance(document := read_json(path), list):
+        return parse(document, list[shape], path)
+    if (entry := parse(document, shape, path)).id != path.stem:
+        raise UsageError(f"{path}: the file of {entry.id} must be named {entry.id}.json - at `$.id`")
+    return [entry]
 
 
 def _files(folder: Path) -> list[Path]:

@@ -10,6 +10,11 @@ from conformance.rules.rule import checks_of
 from conformance.rules.selection import SCOPED_RULES
 
 OWN_RULE = "execute.safe-selection"
+_BINDING_KEYS = {
+    "plan.instructions": "impact",
+    "plan.hash-deterministic": "hashes",
+    "plan.hash-sensitive": "hashes",
+}
 
 
 def applies(rule: Rule, capabilities: Capabilities) -> bool:
@@ -31,6 +36,12 @@ def missing_proof(rule: Rule, findings: Findings) -> str | None:
     capabilities, coverage = findings.capabilities, findings.coverage
     if rule.id in SCOPED_RULES and (gap := _never_narrowed(rule, capabilities, coverage)):
         return gap
+    key, transport = _BINDING_KEYS.get(rule.id), capabilities.transport
+    if key and not (transport.speaks_wire or any(line.startswith(key) for line in transport.binding)):
+        return (
+            "Nothing of the kind was found in the script's output. "
+            f'If it is there, add {key} = "<JMESPath>" to [script] in conformance.toml.'
+        )
     clauses = clauses_of(rule, findings)
     if essential := [each.text for each in clauses if each.is_essential and not each.cases]:
         return f"No case showed this: {' '.join(essential)} {rule.requirement.hint}".strip()
@@ -41,7 +52,7 @@ def missing_proof(rule: Rule, findings: Findings) -> str | None:
 
 def _never_narrowed(rule: Rule, capabilities: Capabilities, coverage: Coverage) -> str | None:
     """Running everything breaks no rule, so each pair of a mode and an ecosystem must leave a test out."""
-    prefix = "breaking_" if rule.id == OWN_RULE else ""
+    prefix = "breaking_" if rule.id == OWN_RULE and capabilities.transport.speaks_wire else ""
     for mode in rule.requirement.needs or capabilities.modes:
         places = [
             (f"{mode} mode", mode),

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 
 from conformance.rules import (
     accept,
+    core_plan,
+    core_run,
     execute,
     hashes,
     listing,
@@ -21,7 +23,7 @@ from conformance.rules.rule import READERS, Verdict
 from conformance.transport import Death
 
 # Importing a module registers its rules.
-__all__ = ["accept", "execute", "hashes", "listing", "neutrality"]
+__all__ = ["accept", "core_plan", "core_run", "execute", "hashes", "listing", "neutrality"]
 __all__ += ["plan", "policy", "protocol", "running", "selection"]
 
 _SUBSTANCE = ("policy.", "plan.exact-changes/", "plan.explicit-list/", "plan.escalation/")
@@ -124,10 +126,10 @@ def _rule_in_play(call: Call, history: History) -> str:
     due, is_wire = call.expected.must_refuse, history.capabilities.level == "wire"
     if is_wire and (call.follows_refusal or due.keys() & protocol.OWN_REASONS):
         return "protocol.refusals"
-    if call.answer.misbehaviour not in (None, "unreadable-answer"):
+    if is_wire and call.answer.misbehaviour not in (None, "unreadable-answer"):
         return "protocol.handshake"
     if call.method == "plan":
-        if "invalid_policy" in due:
+        if "invalid_policy" in due or (call.expected.core and call.expected.core.switch == "invalid"):
             return "policy.validation"
         return "plan.explicit-list" if "changed_files" in call.params else "plan.exact-changes"
     if call.method == "execute":

@@ -7,6 +7,8 @@ from typing import Any, Literal
 from conformance.model.capabilities import Capabilities
 from conformance.model.expected.acceptance import shape_problem
 from conformance.model.expected.request import Expected
+from conformance.model.paths import name_of, to_bytes
+from conformance.model.witnesses import ORPHAN
 from conformance.model.world import World
 from conformance.transport import Answer, Message, Refusal, Result
 
@@ -54,6 +56,8 @@ class Call:
     right_elsewhere: bool = False
     """The answer broke a rule, and the same request about a copy under a new id broke none."""
 
+    argv: tuple[str, ...] | None = None
+    """What was started, if the implementation is a command that starts afresh for each call."""
     grounds: tuple["Call", ...] = ()
     """For `accept`, the same implementation's plans for the changes that its answer rests on."""
 
@@ -101,6 +105,7 @@ class Call:
         if self.method != "plan" or (plan := self.result) is None:
             return None
         hashes = {key: plan[key] for key in ("plan_hash", "change_fingerprint") if plan.get(key)}
+        hashes = hashes if self.argv is None else plan["hashes"]
         return ShownPlan(
             plan.get("strategy"),
             _paths(plan.get("changed_files")),
@@ -108,9 +113,30 @@ class Call:
             hashes,
         )
 
+    @property
+    def exit_code(self) -> int | None:
+        """Of a command that verifies a change."""
+        return self.result["exit_code"] if self.argv and self.expected.execution and self.result else None
+
+    @cached_property
+    def witnessed(self) -> frozenset[str]:
+        """The test files that leave a witness when they run."""
+        tests = self.expected.execution.tests if self.expected.execution else ()
+        return frozenset(p for p in tests if to_bytes(p).hex().encode() in self.world.disk[p].content)
+
+    @property
+    def orphans(self) -> set[str]:
+        changed = self.expected.execution.changed if self.expected.execution else ()
+        return {path for path in changed if name_of(path).startswith(f"{ORPHAN}.") and self.breaks == ()}
+
     @cached_property
     def selection(self) -> Selection | None:
-        return (self.outcome and Selection(self.outcome["strategy"], frozenset(self.selected))) or None
+        truth = self.expected.execution
+        if truth and self.exit_code == 0:
+            # A run that fails may stop early, and would seem to have narrowed.
+            tests = self.tests_run | (truth.tests - self.witnessed)
+            return Selection("full" if tests >= truth.tests else "impact_scoped", tests)
+        return Selection(self.outcome["strategy"], frozenset(self.selected)) if self.outcome else None
 
     @property
     def could_narrow(self) -> bool:
@@ -120,7 +146,7 @@ class Call:
             return False
         if truth.graph and (truth.graph.unmapped or truth.graph.uncertain == truth.tests):
             return False
-        return not (truth.stale or truth.unhealthy or self.has_stale_index)
+        return not (self.orphans or truth.stale or truth.unhealthy or self.has_stale_index)
 
     @property
     def narrows(self) -> bool:

@@ -15,6 +15,8 @@ def compared_part(call: Call) -> Any:
         return {"refused": call.answer.reason}
     if call.selection:
         return {"strategy": call.selection.strategy, "selected_tests": sorted(call.selection.tests)}
+    if call.expected.core and (plan := call.shown_plan):
+        return {"strategy": plan.strategy, "changed": sorted(plan.paths or ()), **plan.hashes}
     return call.result if call.method == "plan" else None
 
 

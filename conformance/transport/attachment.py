@@ -1,14 +1,17 @@
 """The ways to attach an implementation, and what the user said of the one that they chose."""
 
 import shlex
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
+
+from msgspec.structs import replace
 
 from conformance import limits
 from conformance.errors import UsageError
+from conformance.model.capabilities import Abilities, Level
 from conformance.transport import Target
 from conformance.transport.concealment import Secrets
 from conformance.transport.headers import Header, secrets_of
@@ -24,6 +27,15 @@ class Way(NamedTuple):
 
 
 WAYS = {
+    "--plan-command": Way(
+        "CMD", "A planner script that prints JSON in a format of its own.", "script:attach"
+    ),
+    "--verify-command": Way(
+        "CMD",
+        "Any command that runs the tests for a change.",
+        "verifier:attach",
+        ("--ecosystem", "--baseline-command"),
+    ),
     "--command": Way(
         "CMD", "An implementation on standard streams. [default: the reference]", "stdio:attach"
     ),
@@ -65,6 +77,9 @@ class Attachment:
     """The tables of conformance.toml. Each way checks its own."""
     shown: tuple[str, ...] = ()
     """The options that say all this again, for a replay command."""
+    level: Level | None = None
+    tell: Callable[[str], None] = print
+    """Shows the user a line that was learned of the implementation."""
 
     @property
     def secrets(self) -> Secrets:
@@ -84,4 +99,23 @@ class Attachment:
     def target(self) -> Target:
         module, _, function = WAYS[self.option].attach.partition(":")
         target: Target = getattr(import_module(f"{__package__}.{module}"), function)(self)
-        return target
+        if self.level == "wire" and not target.abilities.speaks_wire:
+            raise UsageError(
+                f"{self.option} is judged at the level core, since it does not use the wire format"
+            )
+        return target if self.level in (None, target.abilities.level) else cast(Target, _AtCore(target))
+
+
+class _AtCore:
+    def __init__(self, target: Target) -> None:
+        self._target = target
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _AtCore, (self._target,)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._target, name)
+
+    @property
+    def abilities(self) -> Abilities:
+        return replace(self._target.abilities, level="core")

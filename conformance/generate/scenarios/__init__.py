@@ -4,8 +4,10 @@ from conformance.generate.draw import Strategy
 from conformance.generate.projects import everyday
 from conformance.generate.projects import histories as project_histories
 from conformance.generate.projects import strategies as projects
+from conformance.generate.projects.plain import plain_run
 from conformance.generate.scenarios import (
     consumer,
+    core,
     differences,
     executor,
     hashes,
@@ -53,6 +55,15 @@ STRATEGIES: dict[str, Strategy] = {
     "histories": histories.long_history,
     "one-difference": differences.one_difference,
     "replacement": histories.replacement,
+    "core-changes": core.changes,
+    "core-bases": core.bases,
+    "core-policies": core.policies,
+    "core-escalation": core.escalation,
+    "core-lists": core.lists,
+    "core-same-hash": core.same_hash,
+    "core-other-hash": core.other_hash,
+    "core-remotes": core.with_remotes,
+    "core-runs": plain_run,
     "large-workspace": scale.large_workspace,
     "large-graph": scale.large_graph,
 }

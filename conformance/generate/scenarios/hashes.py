@@ -16,7 +16,7 @@ from conformance.model import steps as s
 from conformance.model.paths import POLICY_FILE, is_utf8
 
 # Few and fixed, since each needs a process of its own. The zones are always on different dates.
-_ENVIRONMENTS = (
+ENVIRONMENTS = (
     {"PYTHONHASHSEED": "1", "LC_ALL": "C", "LANG": "C", "TZ": "EAST-14"},
     {
         "PYTHONHASHSEED": "2",
@@ -106,7 +106,7 @@ def _later(draw: Draw) -> None:
 
 _VARIATIONS = (
     *(_move, _move_far, _configure, _configure, _stage, _stage, _touch, _same_tree_elsewhere, _later),
-    *(_set_environment(_ENVIRONMENTS), _set_environment(_ENVIRONMENTS), _set_environment(_OTHER_REPOSITORY)),
+    *(_set_environment(ENVIRONMENTS), _set_environment(ENVIRONMENTS), _set_environment(_OTHER_REPOSITORY)),
 )
 
 

@@ -7,6 +7,7 @@ from conformance.contract import ROLE_OF_METHOD, schema_problem
 from conformance.model.capabilities import Capabilities
 from conformance.model.expected.acceptance import right_reasons, shape_problem
 from conformance.model.expected.common import Doubt, same
+from conformance.model.expected.core import Core, core_truth
 from conformance.model.expected.execution import Execution, execution, is_out_of_step, plan_defect
 from conformance.model.expected.plan import Refused, right_plan
 from conformance.model.expected.running import Running, running
@@ -25,6 +26,8 @@ class Expected:
     execution: Execution | None = None
     running: Running | None = None
     reasons: list[str] | None = None
+    core: Core | None = None
+    """In place of `plan`, at the level `core`."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,8 @@ def expect(method: str, params: Any, setting: Setting) -> Expected:
         return Expected(early, _other_faults(method, params, setting))
     if method == "execute":
         return _expect_outcome(params, setting)
+    if setting.capabilities.level == "core":
+        return Expected(core=core_truth(setting.world, params))
     plan = right_plan(setting.world, params)
     if isinstance(plan, Refused):
         causes = {reason: reason.replace("_", " ") for reason in sorted(plan.reasons)}

@@ -1,0 +1,86 @@
+"""conformance.toml, which gives the options of `run` their defaults."""
+
+import tomllib
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import click
+
+from conformance import limits
+from conformance.errors import UsageError
+
+FILE_NAME = "conformance.toml"
+TABLES = ("script", "mcp")
+
+
+class Configured(click.Command):
+    """A command that takes all its defaults from the file. Any other takes only the implementation."""
+
+
+@dataclass(frozen=True)
+class Configuration:
+    path: Path | None = None
+    options: dict[str, Any] = field(default_factory=dict)
+    """By click's names."""
+    tables: dict[str, Any] = field(default_factory=dict)
+
+
+def read_configuration(named: Path | None, context: click.Context) -> Configuration:
+    from conformance.cli.run import command as run
+    from conformance.registry.problems import unknown
+
+    path = named or Path(FILE_NAME)
+    if not (named or path.exists()):
+        return Configuration()
+    known = {option.opts[0][2:]: option for option in run.params if option.name != "config"}
+    options, tables = {}, {}
+    for spelled, value in _document(path).items():
+        key = spelled.replace("_", "-")
+        if key == "format-version":
+            if value != 1:
+                raise UsageError(f"{path}: its format-version is {value!r}, and this release reads 1")
+        elif key in TABLES and isinstance(value, dict):
+            tables[key] = value
+        elif key not in known:
+            raise UsageError(f"{path}: {unknown('key', spelled, [*known, *TABLES])}")
+        elif (name := str(known[key].name)) in options:
+            raise UsageError(f"{path}: {key} is given twice")
+        else:
+            try:
+                options[name] = _checked(value, known[key], path.parent, context)
+            except click.BadParameter as error:
+                raise UsageError(f"{path}: {spelled}: {error.message}") from error
+    # An option of `run` that is written below a table's heading becomes a key of that table.
+    for name, table in tables.items():
+        if strayed := next((key for key in table if key in known and name == "script"), None):
+            raise UsageError(f"{path}: {strayed} is an option of run, so it must stand above [{name}]")
+    return Configuration(path, options, tables)
+
+
+def _document(path: Path) -> dict[str, Any]:
+    try:
+        if path.stat().st_size > limits.MIB:
+            raise UsageError(f"{path}: larger than 1 MiB")
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise UsageError(f"{path}: {error.strerror}") from error
+    except UnicodeError as error:
+        raise UsageError(f"{path}: not UTF-8; save it as that") from error
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise UsageError(f"{path}: not TOML: {error}") from error
+
+
+def _checked(value: Any, option: click.Parameter, folder: Path, context: click.Context) -> Any:
+    """As it would be typed, with any path starting from the file's folder."""
+    if getattr(option, "is_flag", False):
+        if not isinstance(value, bool):
+            raise click.BadParameter("it must be true or false")
+        return value
+    items = value if option.multiple and isinstance(value, list) else [value]
+    if any(isinstance(item, bool | list | dict) for item in items):
+        raise click.BadParameter(f"it must be a string or a number{', or a list of them' * option.multiple}")
+    texts = [str(folder / str(item) if isinstance(option.type, click.Path) else item) for item in items]
+    typed = texts if option.multiple else texts[0]
+    option.process_value(context, typed)
+    return typed

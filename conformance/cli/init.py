@@ -1,0 +1,93 @@
+"""`conformance init`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from conformance import limits
+from conformance.cli import options
+from conformance.cli.configuration import FILE_NAME
+from conformance.errors import UsageError
+
+# Each group's comment, and for each key an example, which is written where nothing was learned.
+_GROUPS: tuple[tuple[str, dict[str, Any]], ...] = (
+    (
+        "Where things are in the script's output, as JMESPath. What is left out is learned on each run.",
+        {
+            "strategy": "strategy",
+            "changed": "changes[].path",
+            "hashes": "plan_hash",
+            "impact": "requests[].path",
+        },
+    ),
+    ("What the strategies are called.", {"full": "full", "impact_scoped": "impact_scoped", "none": "none"}),
+    (
+        "How these are passed. One that is left out is reported as not covered. For a list, {files} gives\n"
+        "a word for each file, {file} repeats the whole text for each, and {files,} joins them with commas.",
+        {"base": "--base {base}", "release": "--release", "files": "--files {files}"},
+    ),
+    (
+        "The exit codes that are refusals. Any other is then a crash, if it comes without a plan.",
+        {"refusals": [2]},
+    ),
+    (
+        "What to copy into each workspace, for a script that finds the repository from its own place.",
+        {"copy": {"planner.py": ".prd_plugin/scripts/prd_test_scope.py"}},
+    ),
+)
+
+
+@click.command()
+@click.option("--plan-command", required=True, metavar="CMD", help="A planner script that prints JSON.")
+@options.timeout_option
+@click.option("--force", is_flag=True, help=f"Replace a {FILE_NAME} that is there.")
+def command(plan_command: str, timeout: float, force: bool) -> None:
+    """Learn a planner script's format and flags, and write them to conformance.toml.
+
+    After that, a bare `conformance run` judges the script.
+    """
+    from conformance.engine.session import open_session
+    from conformance.files import write_atomically
+    from conformance.model.capabilities import BINDINGS
+    from conformance.model.world import World
+    from conformance.report.terminal import say
+    from conformance.transport.script import ScriptTarget, flags
+    from conformance.transport.script.binding import toml
+
+    path = Path(FILE_NAME)
+    if path.exists() and not force:
+        raise UsageError(f"{path} is there already; --force replaces it")
+    with open_session(options.make_target(plan_command=plan_command, timeout=timeout)) as session:
+        target, trial = session.scratch.target, (session.scratch.folder, session.harness.environment(World()))
+        assert isinstance(target, ScriptTarget)
+        text, lines = flags.help_of(target, *trial), target.binding.lines()
+        for key in BINDINGS:
+            if offer := flags.working_offer(key, text, target, *trial):
+                lines[key] = f"{key} = {toml(offer)}"
+            elif offer := next(flags.offers(key, text), None):
+                lines[key] = (
+                    f"# {key} = {toml(offer)}  # --help shows it, but it did not work when it was tried"
+                )
+    blocks = [
+        '# `conformance run` reads this file. Any of its options can stand here, such as profile = "smoke".\n'
+        f"format-version = 1\nplan-command = {toml(plan_command)}"
+        + (f"\ntimeout = {timeout:g}" if timeout != limits.CALL_SECONDS else ""),
+        *(
+            "\n".join(
+                [
+                    *(["[script]"] if position == 0 else []),
+                    *(f"# {line}" for line in comment.splitlines()),
+                    *(lines.get(key, f"# {key} = {toml(example)}") for key, example in examples.items()),
+                ]
+            )
+            for position, (comment, examples) in enumerate(_GROUPS)
+        ),
+    ]
+    write_atomically(path, "\n\n".join(blocks) + "\n")
+    for key in BINDINGS:
+        say(
+            lines.get(key, f"# {key}: --help shows no way to pass it, so it will not be covered"),
+            label="FLAG",
+        )
+    say(f"Wrote {path}. Look it over, commit it, and run: conformance run")

@@ -1,0 +1,172 @@
+"""The table `[script]` of conformance.toml: how a planner script is asked, and how its output is read."""
+
+import json
+import re
+import shlex
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+import jmespath
+import msgspec
+from jmespath import functions
+from jmespath.exceptions import JMESPathError
+
+from conformance.errors import Blocked, UsageError
+
+Words = str | tuple[str, ...]
+"""One, or several."""
+_USUAL_NAMES = {
+    "full": "full|all|everything|complete|(run_)?(full|whole)_(suite|run)|(run_)?all(_tests)?",
+    "impact_scoped": "impact(ed)?(_?scoped)?|scoped|affected|selective|partial|targeted",
+    "none": "none|nothing|skip(ped)?|no_?op|no_(tests|changes?)",
+}
+_PLAIN_PATH = re.compile(r"[\w./-]+", re.ASCII)
+_PLACEHOLDERS = {"base": ("{base}",), "files": ("{files}", "{file}", "{files,}")}
+
+
+class Binding(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """None stands for what is still to be learned or, after that, for what the script does not have."""
+
+    strategy: str | None = None
+    changed: Words | None = None
+    hashes: Words | None = None
+    impact: Words | None = None
+    full: Words | None = None
+    impact_scoped: Words | None = None
+    none: Words | None = None
+    base: str | None = None
+    release: str | None = None
+    files: str | None = None
+    refusals: tuple[int, ...] | None = None
+    copy: dict[str, str] | None = None
+    """By where the user has it, where a file or folder goes in each workspace."""
+
+    def lines(self) -> dict[str, str]:
+        """As TOML, by key."""
+        given = {key: value for key, value in msgspec.structs.asdict(self).items() if value is not None}
+        return {key: f"{key} = {toml(value)}" for key, value in given.items()}
+
+    def arguments(self, params: dict[str, Any]) -> list[str]:
+        words = shlex.split(self.release or "") if params.get("release") else []
+        if "base" in params:
+            words += [word.replace("{base}", params["base"]) for word in shlex.split(self.base or "")]
+        paths, template = params.get("changed_files", ()), shlex.split(self.files or "")
+        if any("{file}" in word for word in template):
+            return words + [word.replace("{file}", path) for path in paths for word in template]
+        for word in template if paths else ():
+            words += paths if word == "{files}" else [word.replace("{files,}", ",".join(paths))]
+        return words
+
+    def meaning_of(self, name: Any) -> str | None:
+        own = (meaning for meaning in _USUAL_NAMES if name in each(getattr(self, meaning)))
+        return next(own, usual_meaning(name))
+
+    def read(self, document: Any, top: str) -> dict[str, Any] | None:
+        """The plan in the contract's terms, as far as the core looks at it. None if it is no plan."""
+        if (name := search(self.strategy, document)) is None:
+            return None
+        if (strategy := self.meaning_of(name)) is None:
+            raise Blocked(
+                f"the script gave the strategy {name!r}, which it did not give when it was probed. "
+                "Add what it means to [script] in conformance.toml, "
+                f"such as: full = {toml((*each(self.full), str(name)))}"
+            )
+        paths = [path.removeprefix(top + "/") for path in texts(self.changed, document)]
+        hashes = {place: value for place in each(self.hashes) if (value := search(place, document))}
+        plan = {"strategy": strategy, "changed_files": paths, "hashes": hashes, "output": document}
+        if self.impact:
+            plan["impact_requests"] = _asked(
+                paths, [t.replace(top + "/", "") for t in texts(self.impact, document)]
+            )
+        return plan
+
+
+def parse(table: Any) -> Binding:
+    try:
+        binding = msgspec.convert(table, Binding)
+    except msgspec.ValidationError as error:
+        raise UsageError(f"[script]: {error}".replace("`$.", "`")) from error
+    for key in ("strategy", "changed", "hashes", "impact", "base", "release", "files"):
+        for text in each(getattr(binding, key)):
+            try:
+                _require_sound(key, text)
+            except ValueError as error:
+                raise UsageError(f"[script]: {key}: {' '.join(str(error).split())}") from error
+    for place in (binding.copy or {}).values():
+        if {"", ".", "..", ".git"} & set(place.removesuffix("/").split("/")):
+            raise UsageError(f"[script]: copy: {place!r} is not a plain path inside the workspace")
+    return binding
+
+
+def _require_sound(key: str, text: str) -> None:
+    if key not in ("base", "release", "files"):
+        jmespath.compile(text)
+    elif not shlex.split(text):
+        raise ValueError("it is empty")
+    elif key in _PLACEHOLDERS and not any(mark in text for mark in _PLACEHOLDERS[key]):
+        raise ValueError(f"it must hold {' or '.join(_PLACEHOLDERS[key])}")
+
+
+def toml(value: Any) -> str:
+    if isinstance(value, dict):
+        return "{ " + ", ".join(f"{toml(key)} = {toml(item)}" for key, item in value.items()) + " }"
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+
+
+def each(words: Words | None) -> tuple[str, ...]:
+    return (words,) if isinstance(words, str) else words or ()
+
+
+def usual_meaning(name: Any) -> str | None:
+    spelled = re.sub(r"\W", "_", str(name).lower())
+    return next(
+        (
+            key
+            for key, names in _USUAL_NAMES.items()
+            if isinstance(name, str) and re.fullmatch(names, spelled)
+        ),
+        None,
+    )
+
+
+class _Functions(functions.Functions):
+    # As JMESPath Community defines it. Without it, no key can be picked by its value.
+    @functions.signature({"types": ["object"]})
+    def _func_items(self, value: dict[str, Any]) -> list[list[Any]]:
+        return [[key, item] for key, item in value.items()]
+
+
+_OPTIONS = jmespath.Options(custom_functions=_Functions())
+_compiled = cache(jmespath.compile)
+
+
+def search(expression: str | None, document: Any) -> Any:
+    try:
+        return _compiled(expression).search(document, _OPTIONS) if expression else None
+    except JMESPathError:
+        return None  # Such as the keys of something that this plan lacks.
+
+
+def texts(expressions: Words | None, document: Any) -> list[str]:
+    def within(value: Any) -> Iterator[str]:
+        if isinstance(value, str):
+            yield value
+        for item in value if isinstance(value, list) else ():
+            yield from within(item)
+
+    return [text for expression in each(expressions) for text in within(search(expression, document))]
+
+
+def mentions(text: str, path: str) -> bool:
+    return path in text and bool(re.search(rf"(?<![\w./-]){re.escape(path)}(?![\w/-]|\.\w)", text))
+
+
+def _asked(paths: list[str], requests: list[str]) -> list[str]:
+    """A request may be a sentence or a command line, which can quote an unusual name in any way."""
+    exact, prose = set(requests), "\n".join(set(requests) - set(paths))
+    return [
+        path
+        for path in paths
+        if path in exact or mentions(prose, path) or (" " in prose and not _PLAIN_PATH.fullmatch(path))
+    ]

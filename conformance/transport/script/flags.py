@@ -1,0 +1,83 @@
+"""Finds out which of the flags in a script's --help pass a base, a release and a list of files.
+
+A flag with a plain name is taken if the script accepts it, even without the right effect: one that is
+accepted and ignored is a fault, and must not pass for a feature that the script lacks.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from conformance.transport import Result
+from conformance.transport.script import ScriptTarget, probes
+
+_PLAIN = {
+    "base": "--(base|base-(ref|rev|revision|branch|commit)|since|against)",
+    "release": "--((is|for)-)?release",
+    "files": "--(files|paths|changed|changed-(files?|paths?))",
+}
+_LIKELY = {
+    "base": "base|since|against|from|ref|rev|compare|diff|branch|target",
+    "release": "release|ship|publish",
+    "files": "file|path|change|only",
+}
+_PARAMS: dict[str, dict[str, Any]] = {
+    "base": {"base": probes.BASE},
+    "release": {"release": True},
+    "files": {"changed_files": [probes.IDLE, probes.STAGED]},
+}
+# These would make the script write, or read its policy from elsewhere.
+_NOT_TRIED = re.compile("out|write|save|log|config|policy|repo|root|dir|cache|fetch|remote|notes")
+
+
+def help_of(target: ScriptTarget, folder: Path, environment: dict[str, str]) -> str:
+    finished = replace(target, argv=(*target.argv, "--help")).probe("no change", folder, environment)[0]
+    return (finished.stdout + finished.stderr).decode(errors="replace")
+
+
+def offers(key: str, text: str) -> Iterator[str]:
+    """The ways of passing it that the help suggests, the likeliest first."""
+    flags = [
+        flag for flag in dict.fromkeys(re.findall(r"--[a-z][\w-]*", text)) if not _NOT_TRIED.search(flag)
+    ]
+    for flag in sorted(flags, key=lambda flag: not _is_plain(key, flag)):
+        if key == "release" and re.search(rf"{flag}[ =][{{<(\[]?[\w,|]*\brelease\b", text):
+            yield f"{flag} release"
+        elif re.search(_LIKELY[key], flag):
+            forms = {"base": ["{base}"], "release": [""], "files": ["{files}", "{file}", "{files,}"]}[key]
+            yield from (f"{flag} {form}".strip() for form in forms)
+    if key == "files" and re.search(r"(?<![\w-])(file|path|changed)\w*>? ?\]?\.\.\.", text, re.I):
+        yield "{files}"
+
+
+def _is_plain(key: str, offer: str) -> bool:
+    return bool(re.fullmatch(_PLAIN[key], offer.split()[0].replace("_", "-")) or offer.endswith(" release"))
+
+
+def working_offer(
+    key: str, text: str, target: ScriptTarget, folder: Path, environment: dict[str, str]
+) -> str | None:
+    def plan(offer: str | None) -> tuple[str, set[str]] | None:
+        trial = replace(target, binding=msgspec.structs.replace(target.binding, **{key: offer}))
+        name, params = "a base" if key == "base" else "edit", _PARAMS[key] if offer else {}
+        answer = trial.read(*trial.probe(name, folder, environment, params))
+        return (
+            (answer.value["strategy"], set(answer.value["changed_files"]))
+            if isinstance(answer, Result)
+            else None
+        )
+
+    without, ignored = plan(None), None
+    for offer in offers(key, text):
+        if (found := plan(offer)) is None:
+            continue
+        due = {probes.STAGED} if key == "base" else set(_PARAMS["files"]["changed_files"])
+        if found[0] == "full" if key == "release" else due <= {path.removeprefix("./") for path in found[1]}:
+            return offer
+        if found == without and (_is_plain(key, offer) or offer == "{files}"):
+            ignored = ignored or offer
+    return ignored

@@ -1,0 +1,279 @@
+"""Works out from a script's answers to the probes where it puts what.
+
+It goes by names before behaviour. A script with a fault behaves wrongly, and a binding that was fitted to its
+behaviour would take the fault for the format.
+"""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from msgspec.structs import replace
+
+from conformance.errors import Blocked
+from conformance.transport.script.binding import Binding, each, mentions, search, texts, usual_meaning
+from conformance.transport.script.probes import CHANGED, EDITED, FILES
+
+Answers = Mapping[str, Any]
+"""By probe. One that the script refused is left out."""
+
+_STRATEGY = re.compile("strategy|scope|mode|decision|selection", re.I)
+_NOT_STRATEGY = re.compile(
+    "fall_?back|otherwise|miss|default|policy|config|setting|reason|why|trigger|cause", re.I
+)
+_CHANGES = re.compile("chang|touch|modif|diff|dirty|edit", re.I)
+_REQUESTS = re.compile(
+    "impact|request|instruct|quer|analy|step|action|ask|call|tool|neighbo|expand|lookup", re.I
+)
+_NOT_REQUESTS = re.compile(
+    "digest|hash|sha|fingerprint|checksum|summary|message|reason|evidence|account", re.I
+)
+_HASH = re.compile("hash|fingerprint|digest|checksum|sha(1|256|512)?\\b", re.I)
+_OF_CHANGES = re.compile("fingerprint|change|content|diff|file", re.I)
+_OF_ANOTHER = re.compile(
+    "policy|config|setting|base|head|commit|tree|upstream|remote|script|planner|tool|algo", re.I
+)
+_OF_THIS_RUN = re.compile(
+    r"(run|request|trace|invocation|session|correlation)|nonce|uuid|time|date|_at\b", re.I
+)
+_DIGEST = re.compile(r"[0-9a-fA-F]{6}|[\w+/-]{16}|^\d{5}")
+_UUID = re.compile(r"[0-9a-f]{8}-?[0-9a-f]{4}-?4[0-9a-f]{3}-?[89ab][0-9a-f]{3}-?[0-9a-f]{12}\b")
+
+
+class Unlearned(Blocked):
+    def __init__(self, what: str, example: str, answer: Any) -> None:
+        super().__init__(
+            f"cannot tell {what}. Add it to [script] in conformance.toml, as JMESPath, such as: {example}. "
+            f"For an edit of {EDITED}, the script printed {json.dumps(answer, ensure_ascii=False)[:1000]}"
+        )
+
+
+def learn(given: Binding, answers: Answers) -> Binding:
+    """Fills in what `given` leaves open."""
+    binding = _with_strategy(given, answers)
+    narrow = {n: a for n, a in answers.items() if binding.meaning_of(search(binding.strategy, a)) != "full"}
+    # A script that is always `full` may name its files all the same.
+    listing = narrow if narrow.keys() - {"no change"} else answers
+    changed = given.changed or _changed(listing)
+    if not any(texts(changed, answer) for answer in listing.values()) and narrow.keys() - {"no change"}:
+        raise Unlearned(
+            "where the changed paths are (changed)", 'changed = "changes[].path"', answers["edit"]
+        )
+    for key in ("hashes", "impact"):
+        for expression in each(getattr(given, key)):
+            if all(search(expression, answer) is None for answer in answers.values()):
+                raise Unlearned(
+                    f"what {key} = {expression!r} is: it finds nothing", f'{key} = "a.b"', answers["edit"]
+                )
+    return replace(
+        binding,
+        changed=_one_or_more(each(changed)),
+        hashes=given.hashes or _one_or_more(_hashes(answers)),
+        impact=given.impact or _one_or_more(_impact(listing, each(changed))),
+    )
+
+
+def _one_or_more(places: tuple[str, ...]) -> str | tuple[str, ...] | None:
+    return places[0] if len(places) == 1 else places or None
+
+
+def _step(place: str, key: str) -> str:
+    return f"{place}.".removeprefix(".") + (
+        key if re.fullmatch(r"[A-Za-z_]\w*", key, re.ASCII) else json.dumps(key)
+    )
+
+
+def _leaves(value: Any, place: str = "") -> Iterator[tuple[str, Any]]:
+    """Each with an expression that finds it, and finds the same in the entries for other files."""
+    if isinstance(value, list):
+        for item in value:
+            yield from _leaves(item, f"{place}[]")
+    elif isinstance(value, dict) and any(map(_probed, value)):
+        keys = f"{place[:-2]}[].keys(@)[]" if place.endswith("[]") else f"keys({place or '@'})"
+        for key, item in value.items():
+            yield keys, key
+            yield from _leaves(item, f"{place}.*".removeprefix("."))
+    elif isinstance(value, dict):
+        for key, item in value.items():
+            yield from _leaves(item, _step(place, key))
+    else:
+        yield place, value
+
+
+def _probed(text: Any) -> str | None:
+    """The probes' file that the text is the path of."""
+    is_path = isinstance(text, str)
+    return next(
+        (p for p in FILES if is_path and (text == p or (text.startswith("/") and text.endswith(f"/{p}")))),
+        None,
+    )
+
+
+def _scalars(answers: Answers) -> dict[str, dict[str, Any]]:
+    """By place and probe, what a plan has once, and not for each file."""
+    found: dict[str, dict[str, Any]] = defaultdict(dict)
+    for name, answer in answers.items():
+        for place, value in _leaves(answer):
+            if value is not None and not re.search(r"[\[(*]", place):
+                found[place][name] = value
+    return found
+
+
+def _with_strategy(given: Binding, answers: Answers) -> Binding:
+    def merit(place: str) -> tuple[bool, ...]:
+        names = scalars[place]
+        is_usual, differs = all(map(usual_meaning, names.values())), names["edit"] != names.get("disabled")
+        is_steady = len({names[n] for n in ("disabled", "core path", "no policy") if n in names}) == 1
+        is_named = bool(_STRATEGY.search(place.rpartition(".")[2]))
+        is_likely = (is_usual and (differs or is_named)) or (differs and (is_named or is_steady))
+        return is_likely, place.lower().endswith("strategy"), is_usual, differs, is_named, is_steady
+
+    scalars = {
+        place: names
+        for place, names in _scalars(answers).items()
+        if all(isinstance(name, str) for name in names.values())
+        and names.get("edit") == names.get("another edit", "")
+        and not (_NOT_STRATEGY.search(place.rpartition(".")[2]) or re.search("fall_?back", place, re.I))
+        and not _HASH.search(place)
+    }
+    best = max(scalars, key=merit, default=None)
+    place = given.strategy or (best if best and merit(best)[0] else None)
+    if search(place, answers["edit"]) is None:
+        raise Unlearned("where the strategy is (strategy)", 'strategy = "decision.scope"', answers["edit"])
+    binding = replace(given, strategy=place)
+    seen = {name: search(place, answer) for name, answer in answers.items()}
+    idle, edit, off = (seen.get(name) for name in ("no change", "edit", "disabled"))
+    is_clear = off is not None and off != edit and (off != idle or off == seen.get("core path"))
+    for meaning, name in (("full", off), ("impact_scoped", edit), ("none", idle)):
+        is_new = is_clear and name is not None and binding.meaning_of(name) is None
+        if getattr(given, meaning) is None and name and (is_new or usual_meaning(name) == meaning):
+            binding = replace(binding, **{meaning: name})
+    for probe, name in seen.items():
+        if name is not None and binding.meaning_of(name) is None:
+            raise Blocked(
+                f"cannot tell what the strategy {name!r} means, which the script gave for {probe!r}. "
+                "Add it to [script] in conformance.toml under full, impact_scoped or none, "
+                f"such as: full = {json.dumps(name)}"
+            )
+    return binding
+
+
+def _holding(answers: Answers, *, in_prose: bool) -> dict[str, set[tuple[str, str]]]:
+    """By place, the probes' changed files that it holds. A place that holds an unchanged one is left out."""
+    found, strange = defaultdict(set), set()
+    for name, answer in answers.items():
+        for place, value in _leaves(answer):
+            said = [
+                path
+                for path in CHANGED[name]
+                if in_prose and isinstance(value, str) and mentions(value, path)
+            ]
+            for path in [exact] if (exact := _probed(value)) else said:
+                if path in CHANGED[name]:
+                    found[place].add((name, path))
+                elif not _CHANGES.search(place):
+                    strange.add(place)
+    return {place: held for place, held in found.items() if place not in strange}
+
+
+def _changed(answers: Answers) -> tuple[str, ...]:
+    """Paths may be spread over several places, such as by status, with the old end of a rename apart."""
+    holding = _holding(answers, in_prose=False)
+
+    def is_request(place: str) -> bool:
+        return bool(_REQUESTS.search(place)) and not _CHANGES.search(place)
+
+    def merit(place: str) -> tuple[object, ...]:
+        return not _REQUESTS.search(place), bool(_CHANGES.search(place)), len(holding[place]), -len(place)
+
+    chosen: list[str] = []
+    covered: set[tuple[str, str]] = set()
+    for place in sorted(holding, key=merit, reverse=True):
+        if holding[place] - covered and not (chosen and is_request(place)) and not _is_digests(place, chosen):
+            chosen.append(place)
+            covered |= holding[place]
+    return tuple(chosen)
+
+
+def _is_digests(place: str, chosen: list[str]) -> bool:
+    """A file that is only hashed is not named."""
+    return bool(chosen and _HASH.search(place))
+
+
+def _impact(answers: Answers, changed: tuple[str, ...]) -> tuple[str, ...]:
+    holding = _holding(answers, in_prose=True)
+    others = [
+        place
+        for place in holding
+        if place not in changed and not _NOT_REQUESTS.search(place.rpartition(".")[2])
+    ]
+    if named := [place for place in others if _REQUESTS.search(place)]:
+        best = max(named, key=lambda place: (len(holding[place]), "impact" in place.lower()))
+        return (best,)
+    if marked := tuple(filter(None, (_marked(place, answers.get("edit")) for place in changed))):
+        return marked
+    # One list may be both, if its name says so. A place with any other name must at least not be a copy.
+    is_both = all(_REQUESTS.search(place) for place in changed)
+    return (
+        changed
+        if is_both
+        else tuple(p for p in others if not _CHANGES.search(p) and ("edit", EDITED) in holding[p])[:1]
+    )
+
+
+def _marked(place: str, answer: Any) -> str | None:
+    """Where each changed file's own entry says whether its impact is asked for."""
+    if keyed := re.fullmatch(r"keys\((.*)\)", place):
+        entries, template = f"values({keyed[1]})", f"items({keyed[1]})[?@[1].%s][0]"
+    else:
+        holder, _, key = place.rpartition("[].")
+        entries, template = f"{holder}[]", f"{holder}[?%s].{key}"
+    marks = (
+        key
+        for entry in search(entries, answer) or ()
+        if isinstance(entry, dict)
+        for key, value in entry.items()
+        if value and _REQUESTS.search(key)
+    )
+    return next((template.replace("%s", _step("", mark)) for mark in marks), None)
+
+
+def _hashes(answers: Answers) -> tuple[str, ...]:
+    """What is called a hash is one, even if it never moves or never rests. Others must act like one."""
+    scalars = {
+        place: values
+        for place, values in _scalars(answers).items()
+        if "edit" in values and all(_DIGEST.search(str(value)) for value in values.values())
+    }
+
+    def differs(place: str, probe: str) -> bool:
+        return bool(scalars[place].get(probe, scalars[place]["edit"]) != scalars[place]["edit"])
+
+    last = {place: place.rpartition(".")[2] for place in _scalars(answers)}
+    named = [
+        place
+        for place, key in last.items()
+        if _HASH.search(key)
+        and not _OF_ANOTHER.search(
+            place if key.lower() in ("hash", "digest", "sha", "sha256", "fingerprint") else key
+        )
+        and place in scalars
+    ]
+    moving = [
+        place
+        for place, values in scalars.items()
+        if place not in named
+        and (differs(place, "another edit") or differs(place, "several files"))
+        and " " not in str(values["edit"])
+        and not _OF_THIS_RUN.search(last[place])
+        and not (differs(place, "the edit again") and _UUID.search(str(values["edit"])))
+        and not re.search(r"\d{4}-\d\d-\d\d", str(values["edit"]))
+        and not isinstance(values["edit"], float)
+    ]
+    if all(_OF_CHANGES.search(last[place]) for place in named):
+        return (*named, *moving)
+    if any(differs(place, "another edit") for place in named):
+        return tuple(named)
+    return (*named, *(p for p in moving if differs(p, "another edit") and not differs(p, "the edit again")))
