@@ -3,6 +3,7 @@
 tox -e testmon,impacted,scoreboard
 
 One miss for each tool and family is shrunk and kept in docs/misses. All of them go to .cache/misses.
+With each tool's report, `conformance matrix` sets them side by side in .cache/scoreboard.
 """
 
 import argparse
@@ -18,19 +19,26 @@ from pathlib import Path
 import msgspec
 
 from conformance.cli.options import make_target
+from conformance.cli.reporting import setup_for
 from conformance.engine.batches import batches_of, entries_for
 from conformance.engine.coverage import Coverage
-from conformance.engine.diagnosis import diagnose
+from conformance.engine.diagnosis import diagnose_all
+from conformance.engine.run import Findings
 from conformance.engine.saved import FORMAT_VERSION
 from conformance.engine.session import open_session
 from conformance.engine.worker import Worker
 from conformance.registry import load
 from conformance.registry.model import Pairing
-from conformance.report import metrics
+from conformance.report import metrics, saving
+from conformance.report.folder import write_report
+from conformance.report.gate import conclude
 from conformance.report.markdown import table
+from conformance.report.matrix import write_matrix
+from conformance.report.results import read_result
 
 DOCS = Path(__file__).parents[2] / "docs"
 ALL_MISSES = DOCS.parent / ".cache/misses"
+REPORTS, MATRIX = DOCS.parent / ".cache/reports", DOCS.parent / ".cache/scoreboard"
 SHRINK_SECONDS = 60
 RULE, SEED = "execute.safe-selection", 1
 TOOLS = ("testmon", "impacted", "jest", "vitest")
@@ -71,9 +79,10 @@ def store(folder, kind, saved):
 
 def score(tool, python):
     registry, kept, everything = load(), DOCS / "misses" / tool, ALL_MISSES / tool
-    target = make_target(shlex.join([python, "-m", "selector_adapters", tool]))
+    target = make_target(command=shlex.join([python, "-m", "selector_adapters", tool]))
     with open_session(target) as session:
         result = Score(f"{session.handshake['name']} {session.handshake['version']}")
+        findings = Findings(session.handshake, session.capabilities, result.coverage)
         for folder in (kept, everything):
             shutil.rmtree(folder, ignore_errors=True)
             folder.mkdir(parents=True)
@@ -93,12 +102,20 @@ def score(tool, python):
             result.families[family][kind] = bool(misses)
             for sighting in misses[:1]:
                 is_kept = result.kept.setdefault(family, kind) == kind
-                saved, replayed = diagnose(session, sighting, SHRINK_SECONDS * is_kept)
-                if not replayed:
+                [saved] = diagnose_all(
+                    session, {sighting.failure.name: sighting}, SHRINK_SECONDS * is_kept, ()
+                )
+                findings.failures.setdefault(saved.failure.name, saved)
+                if not saved.failure.is_reproduced:
                     print(f"{tool}'s miss of {state.id} does not replay", file=sys.stderr)
                     result.is_sound = False
                 for folder in (kept, everything) if is_kept else (everything,):
                     store(folder, kind, saved)
+        everyday = entries_for(registry, "everyday", session.capabilities, registry.rules)
+        for batch in batches_of(registry, everyday, session.capabilities, SEED):
+            result.coverage.add(Coverage(saving=worker.play(batch).coverage.saving))
+    report = conclude(registry, "own-mode", SEED, setup_for(target, registry, rule_filter=(RULE,)), findings)
+    write_report(REPORTS / tool, report, findings.failures.values(), registry)
     result.families = dict(result.families)
     return result
 
@@ -116,6 +133,10 @@ def page(scores):
         rows.append(
             [title, *(metrics.display("share", metrics.VALUES[metric](s.coverage)) for s in scores.values())]
         )
+    grades = (saving.savings_of(each.coverage.saving) for each in scores.values())
+    rows.append(
+        ["[Saving](reports.md#the-grade)", *(", ".join(pair.shown for pair in each) for each in grades)]
+    )
     blocks = [table(("Kinds missed", *(each.title for each in scores.values())), rows)]
     for tool, each in scores.items():
         known, lines = DOCUMENTED[tool].split(), []
@@ -141,6 +162,7 @@ def main():
     path = DOCS / "scoreboard.md"
     introduction = path.read_text("utf-8").partition(MARKER)[0]
     path.write_text(f"{introduction}{MARKER}\n\n{page(scores)}\n", "utf-8")
+    write_matrix([read_result(REPORTS / tool) for tool in scores], MATRIX)
     return not all(each.is_sound for each in scores.values())
 
 
