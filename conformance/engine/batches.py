@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from conformance.engine.http_surface import with_drawn_requests
 from conformance.generate.draw import Context, draw_cases
+from conformance.generate.projects.everyday import EVERYDAY
 from conformance.generate.scenarios import STRATEGIES
 from conformance.generate.scenarios.over_http import SURFACE
 from conformance.model.capabilities import Capabilities
@@ -76,7 +77,8 @@ def is_playable(registry: Registry, entry: Pairing, capabilities: Capabilities) 
     has_role = any(map(capabilities.has, registry.surfaces[scenario.surface].process_roles))
     if capabilities.level == "core" and "core" not in scenario.needs:
         # The other cases rest on the wire format, but for those of executors that show nothing of it.
-        is_shared = capabilities.transport.speaks_wire or "dependency-kind" in state.traits
+        has_witnesses = "dependency-kind" in state.traits or scenario.strategy == EVERYDAY
+        is_shared = capabilities.transport.speaks_wire or has_witnesses
         if not (scenario.surface == "execute" and is_shared):
             return False
     # With no usable role, the handshake is all there is to judge.
