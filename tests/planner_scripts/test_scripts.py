@@ -1,96 +1,127 @@
-import ast
+"""The three scripts, and the faults seeded in them, judged through --plan-command."""
+
 import json
-import os
-import subprocess
+import shlex
+import shutil
 import sys
+import tomllib
 from collections import Counter
+from functools import cache
 
 import pytest
 
+from conformance.cli import options
+from conformance.cli.configuration import Configuration
+from conformance.engine.run import Options, run
+from conformance.engine.saved import failure_of
+from conformance.report.proof import missing_proof
 from planner_scripts import FOLDER, source_of
+from tests.conformance.drawing import conformance, registry, report_in
 
-FAULTS = json.loads((FOLDER / "faults.json").read_text(encoding="utf-8"))["faults"]
-AWKWARD = 'new folder/naïve "q"\n.py'
-
-
-def fault_ids(suffix):
-    return [fault["id"] for fault in FAULTS if fault["script"].endswith(suffix)]
-
-
-def test_ids_are_unique_and_each_planner_rule_has_two_faults():
-    assert len({fault["id"] for fault in FAULTS}) == len(FAULTS)
-    per_rule = Counter(fault["rule"] for fault in FAULTS)
-    assert len(per_rule) == 10
-    assert min(per_rule.values()) >= 2
-
-
-@pytest.mark.parametrize("fault_id", fault_ids(".py"))
-def test_a_python_fault_applies_and_parses(fault_id):
-    name, text = source_of(fault_id)
-    assert ast.dump(ast.parse(text)) != ast.dump(ast.parse((FOLDER / name).read_text(encoding="utf-8")))
+FAULTS = {each["id"]: each for each in json.loads((FOLDER / "faults.json").read_bytes())["faults"]}
+# They need nothing but the standard library, and start in half the time without the rest.
+PYTHON = shlex.join([sys.executable, "-S"])
+COMMANDS = {
+    "flat.py": f"{PYTHON} flat.py --json",
+    "nested.py": f"{PYTHON} nested.py",
+    "plan.mjs": "node plan.mjs",
+}
+SCRIPTS = ["flat.py", "nested.py", pytest.param("plan.mjs", marks=pytest.mark.node)]
+# They print nothing wrong, so the suite can only find that they never showed the rule.
+NEVER_SHOWN = {"script-always-full"}
 
 
-@pytest.mark.node
-@pytest.mark.parametrize("fault_id", fault_ids(".mjs"))
-def test_a_node_fault_applies_and_parses(fault_id, tmp_path):
-    name, text = source_of(fault_id)
-    assert text != (FOLDER / name).read_text(encoding="utf-8")
-    (tmp_path / name).write_text(text, encoding="utf-8")
-    subprocess.run(["node", "--check", tmp_path / name], check=True)
+@pytest.fixture(scope="module")
+def tables(tmp_path_factory):
+    """What `init` wrote for the right script, as a team would have it before a fault creeps in."""
+
+    @cache
+    def of(script):
+        shutil.copy(FOLDER / script, folder := tmp_path_factory.mktemp("init"))
+        assert conformance("init", "--plan-command", COMMANDS[script], cwd=folder).returncode == 0
+        return {"script": tomllib.loads((folder / "conformance.toml").read_text())["script"]}
+
+    return of
 
 
-@pytest.fixture
-def repository(tmp_path):
-    def git(*args):
-        env = {"PATH": os.environ["PATH"], "GIT_CONFIG_NOSYSTEM": "1"}
-        identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
-        subprocess.run(["git", *identity, *args], cwd=tmp_path, env=env, check=True, capture_output=True)
-
-    def write(path, text):
-        (tmp_path / path).parent.mkdir(exist_ok=True)
-        (tmp_path / path).write_text(text)
-
-    policy = {"enabled": True, "full_suite_triggers": []}
-    write(".prd_plugin/config.json", json.dumps({"verification": {"test_scope": policy}}))
-    write(".gitignore", "*.log\n")
-    for name in ("edited.py", "staged.py", "deleted.py", "old.py", "untouched.py"):
-        write(name, f"# {name}\n")
-    git("init")
-    git("add", ".")
-    git("commit", "-m", "Start")
-    for name in ("edited.py", "staged.py", "ignored.log", AWKWARD):
-        write(name, "changed = True\n")
-    git("add", "staged.py")
-    git("mv", "old.py", "renamed.py")
-    (tmp_path / "deleted.py").unlink()
-    return tmp_path
+def is_caught(fault, seed, profile, tables, folder, monkeypatch):
+    script, text = source_of(fault)
+    (folder / script).write_text(text, encoding="utf-8")
+    monkeypatch.chdir(folder)
+    target = options.make_target(plan_command=COMMANDS[script], config=Configuration(tables=tables(script)))
+    rule = FAULTS[fault]["rule"]
+    findings = run(
+        target, registry(), Options(profile, seed, frozenset([rule]), fail_fast=True, shrink=False)
+    )
+    assert not findings.blocked
+    if fault in NEVER_SHOWN:
+        return bool(missing_proof(registry().rules[rule], findings))
+    return any(each.rule == rule and not failure_of(each).ending for each in findings.failures.values())
 
 
-def read_flat(plan):
-    return plan["strategy"], plan["changed_files"], plan["impact_files"]
+def test_each_planner_rule_has_two_faults_that_apply():
+    per_rule = Counter(fault["rule"] for fault in FAULTS.values())
+    assert (len(per_rule), min(per_rule.values()) >= 2) == (10, True)
+    for fault in FAULTS:
+        script, text = source_of(fault)
+        assert text != (FOLDER / script).read_text(encoding="utf-8")
 
 
-def read_nested(plan):
-    asked = [step["arguments"]["target"] for step in plan["execution"]["steps"]]
-    return plan["decision"]["strategy"], [file["path"] for file in plan["changes"]["files"]], asked
-
-
-def read_node(plan):
-    asked = [path for path, facts in plan["touched"].items() if facts["needsImpact"]]
-    return plan["testScope"], list(plan["touched"]), asked
+def test_init_and_a_bare_run_judge_every_planner_rule(tmp_path):
+    shutil.copy(FOLDER / "flat.py", tmp_path)
+    conformance("init", "--plan-command", COMMANDS["flat.py"], cwd=tmp_path, check=True)
+    done = conformance("run", "--profile=smoke", "--seed=1", "--jobs=1", cwd=tmp_path)
+    report = report_in(tmp_path)
+    assert (done.returncode, report["level"], "LEARNED" in done.stdout) == (0, "core", False), done.stdout
+    proven = {rule["id"] for rule in report["rules"] if rule["status"] == "proven"}
+    assert proven == {fault["rule"] for fault in FAULTS.values()}
 
 
 @pytest.mark.parametrize(
-    ("command", "read"),
+    "fault",
     [
-        pytest.param([sys.executable, FOLDER / "flat.py", "--json"], read_flat, id="flat"),
-        pytest.param([sys.executable, FOLDER / "nested.py"], read_nested, id="nested"),
-        pytest.param(["node", FOLDER / "plan.mjs"], read_node, id="node", marks=pytest.mark.node),
+        *(
+            "script-on-by-default",
+            "script-broken-json-means-scoped",
+            "script-list-echoed",
+            "script-release-ignored",
+        ),
+        *("script-no-instructions", "script-location-in-hash", "script-content-not-hashed"),
+        *("script-hash-follows-upstream", "script-plan-saved-in-repository", "script-untracked-omitted"),
     ],
 )
-def test_a_right_script_names_exactly_the_changes(repository, command, read):
-    env = {**os.environ, "LC_ALL": "C", "GIT_DIR": str(repository / "elsewhere")}
-    done = subprocess.run(command, cwd=repository, env=env, check=True, capture_output=True)
-    existing = ["edited.py", AWKWARD, "renamed.py", "staged.py"]
-    changed = sorted([*existing, "deleted.py", "old.py"])
-    assert read(json.loads(done.stdout)) == ("impact_scoped", changed, existing)
+def test_a_fault_of_each_rule_is_caught(fault, tables, tmp_path, monkeypatch):
+    assert is_caught(fault, 1, "core", tables, tmp_path, monkeypatch)
+
+
+@pytest.mark.nightly
+@pytest.mark.parametrize("script", SCRIPTS)
+def test_a_right_script_is_certified_with_no_file_at_all(script, tmp_path):
+    shutil.copy(FOLDER / script, tmp_path)
+    done = conformance("run", "--plan-command", COMMANDS[script], "--jobs=1", cwd=tmp_path)
+    certificate = json.loads((tmp_path / "conformance-report/certificate.json").read_bytes())
+    assert (done.returncode, certificate["level"]) == (0, "core"), done.stdout
+    assert any("a list of files" in gap for gap in certificate["not_covered"])
+
+
+@pytest.mark.nightly
+@pytest.mark.parametrize("script", SCRIPTS)
+def test_a_right_script_passes_with_the_flags_that_init_finds(script, tmp_path):
+    shutil.copy(FOLDER / script, tmp_path)
+    conformance("init", "--plan-command", COMMANDS[script], cwd=tmp_path, check=True)
+    rules = ["--rule=plan.explicit-list", "--rule=plan.escalation", "--rule=plan.exact-changes"]
+    done = conformance("run", *rules, "--jobs=1", cwd=tmp_path)
+    assert (done.returncode, "3 proven" in done.stdout) == (0, True), done.stdout
+
+
+@pytest.mark.nightly
+@pytest.mark.parametrize("seed", range(1, 6))
+@pytest.mark.parametrize("fault", FAULTS)
+def test_every_fault_is_caught(fault, seed, tables, tmp_path, monkeypatch):
+    assert is_caught(fault, seed, "release", tables, tmp_path, monkeypatch)
+
+
+@pytest.mark.nightly
+@pytest.mark.parametrize("seed", range(10))
+def test_smoke_catches_a_hash_that_follows_the_upstream_branch(seed, tables, tmp_path, monkeypatch):
+    assert is_caught("script-hash-follows-upstream", seed, "smoke", tables, tmp_path, monkeypatch)

@@ -148,7 +148,10 @@ class ScriptTarget:
     def tried_out(self, folder: Path, environment: dict[str, str]) -> "ScriptTarget":
         target, first = self._located(folder, environment)
         answers, later = {"edit": first}, time.monotonic() + _TICK_SECONDS
-        for name in probes.NAMES[1:]:
+        is_given = all(
+            getattr(self.binding, key) for key in ("strategy", "changed", "hashes", "impact", "full")
+        )
+        for name in () if is_given else probes.NAMES[1:]:
             time.sleep(
                 max(0, later - time.monotonic())
                 if name == probes.NAMES[-1] and not self.binding.hashes
