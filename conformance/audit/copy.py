@@ -1,10 +1,13 @@
 """A copy of the user's project, as a repository of its own that nothing ties to the original."""
 
+import contextlib
 import os
+import re
 import shutil
 import stat
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from conformance import limits
 from conformance.errors import Blocked, UsageError
@@ -18,9 +21,25 @@ _IDENTITY = ("-c", "user.name=audit", "-c", "user.email=audit@example.invalid")
 _ATTRIBUTES = "* -text -filter -ident -working-tree-encoding\n"
 
 
+class File(NamedTuple):
+    content: bytes
+    mode: str | None = None
+    """As git spells it. None keeps the file's own."""
+
+
+class Entry(NamedTuple):
+    mode: str
+    object_id: str
+
+
+Edits = Mapping[str, File | None]
+"""None deletes."""
+
+
 class Copy:
     def __init__(self, original: Path, top: Path) -> None:
         self.original, self.top = original, top
+        self.on_change: Callable[[str], None] = lambda _: None
 
     def make(self, without: Collection[str] = ()) -> None:
         """Commits the project as it is on disk. Ignored files come too, since tests may need them."""
@@ -43,7 +62,8 @@ class Copy:
         self._git("add", "--all")
         # A project may track a file that its own rules would ignore.
         listing = ("-c", "core.fsmonitor=false", "ls-files", "-z", "--cached", "--ignored")
-        self.commit(*_paths(git(self.original, *listing, "--exclude-standard").stdout))
+        tracked = _paths(git(self.original, *listing, "--exclude-standard").stdout)
+        self.commit(*(path for path in tracked if (self.top / path).is_file()))
 
     def _link_target(self, link: Path) -> str | None:
         """A link into the original leads to the same place in the copy. One to above it is dropped."""
@@ -55,10 +75,10 @@ class Copy:
             return text if stays_inside else os.path.relpath(end, link.parent)
         return None if self.original.is_relative_to(end) else str(end)
 
-    def commit(self, *paths: str) -> None:
-        for start in range(0, len(paths), 500):
-            present = [path for path in paths[start : start + 500] if (self.top / path).is_file()]
-            self._git("update-index", "--add", "--", *present)
+    def commit(self, *paths: str, removed: Sequence[str] = ()) -> None:
+        for option, names in (("--force-remove", removed), ("--add", paths)):
+            for start in range(0, len(names), 500):
+                self._git("update-index", option, "--", *names[start : start + 500])
         self._git(*_IDENTITY, "commit", "--allow-empty", "--message=Audit")
 
     def tree(self) -> str:
@@ -68,12 +88,46 @@ class Copy:
         """The committed files, without links."""
         return [path for path in _paths(self._git("ls-files", "-z")) if not (self.top / path).is_symlink()]
 
-    def write(self, path: str, content: bytes | None) -> None:
-        """None deletes. The file is replaced, so that a link at its path is never written through."""
+    def entries(self) -> dict[str, Entry]:
+        return entries_in(self._git("ls-files", "-z", "--stage"))
+
+    def untracked(self, *, whole_folders: bool = False) -> list[str]:
+        """Ignored or not."""
+        return _paths(self._git("ls-files", "-z", "--others", *["--directory"] * whole_folders))
+
+    def keep(self, paths: Iterable[str]) -> None:
+        """Has git ignore these, so that they are no change, and `restore` leaves them."""
+        with (self.top / ".git/info/exclude").open("ab") as rules:
+            for path in paths:
+                rules.write(os.fsencode("/" + re.sub(r"[\\\[*?\s]", "?", path) + "\n"))
+
+    def apply(self, edits: Edits) -> None:
+        # Deletions come first, since a folder may turn into a file.
+        for path, file in sorted(edits.items(), key=lambda edit: edit[1] is not None):
+            self.write(path, *file or (None,))
+
+    def notice(self, paths: Iterable[str]) -> None:
+        for path in paths:
+            self.on_change(path)
+
+    def write(self, path: str, content: bytes | None, mode: str | None = None) -> None:
+        """None deletes. Nothing is ever written through a link, at the path or above it."""
+        self.on_change(path)
         file = self.top / path
-        is_executable = file.is_file() and file.stat().st_mode & stat.S_IXUSR
+        for folder in reversed(Path(path).parents[:-1]):
+            if (self.top / folder).is_symlink() or not (self.top / folder).is_dir():
+                if content is None:
+                    return
+                remove(self.top / folder)
+                (self.top / folder).mkdir()
+        is_executable = mode == "100755" if mode else file.is_file() and file.stat().st_mode & stat.S_IXUSR
         remove(file)
-        if content is not None:
+        if content is None:
+            with contextlib.suppress(OSError):
+                os.removedirs(file.parent)  # Python would import an empty folder.
+        elif mode == "120000":
+            file.symlink_to(os.fsdecode(content))
+        else:
             file.write_bytes(content)
             file.chmod(0o755 if is_executable else 0o644)
 
@@ -92,6 +146,12 @@ class Copy:
 
 def _paths(listing: bytes) -> list[str]:
     return os.fsdecode(listing).split("\0")[:-1]
+
+
+def entries_in(listing: bytes) -> dict[str, Entry]:
+    """From `ls-files --stage` or `ls-tree`."""
+    records = re.findall(r"(\d+) (?:[a-z]+ )?(\w+)(?: \d)?\t([^\0]+)\0", os.fsdecode(listing))
+    return {path: Entry(mode, object_id) for mode, object_id, path in records}
 
 
 def _walk(top: Path, skipped: Collection[str]) -> Iterator[tuple[Path, os.stat_result]]:

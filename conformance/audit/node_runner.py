@@ -1,12 +1,13 @@
 """Jest and Vitest, from the copy's own node_modules. Both write their results in Jest's form."""
 
 import json
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
 from conformance.audit.copy import Copy
 from conformance.audit.mutations import JAVASCRIPT, throwing
-from conformance.audit.runner import Run, Runner, Test
+from conformance.audit.runner import HOOKS, Run, Runner, Test
 from conformance.errors import Blocked
 from conformance.model.paths import name_of
 
@@ -35,6 +36,9 @@ class Node(Runner):
         for result in json.loads(self._results.read_bytes())["testResults"]:
             file = self._relative(result["name"])
             statuses = [(Test(file, each["fullName"]), each["status"]) for each in result["assertionResults"]]
+            # A file's time, which is mostly that of loading it, is shared among its tests.
+            taken = (result.get("endTime", 0) - result.get("startTime", 0)) / 1000
+            run.durations |= {test: max(taken, 0) / len(statuses) for test, _ in statuses}
             failed = {test for test, status in statuses if status == "failed"}
             if result["status"] == "failed" and not failed:
                 run.unloadable.add(file)
@@ -42,6 +46,15 @@ class Node(Runner):
                 run.failed |= failed
                 run.passed |= {test for test, status in statuses if status == "passed"} - failed
         return run
+
+    def watch(self, argv: Sequence[str], seconds: float) -> tuple[int | None, Run]:
+        hook = json.dumps(str(HOOKS / "node_results.cjs"), ensure_ascii=False)
+        variables = {
+            "CONFORMANCE_AUDIT_RESULTS": str(self._results),
+            "NODE_OPTIONS": f"{self._environment.get('NODE_OPTIONS', '')} --require={hook}",
+            "PATH": os.pathsep.join([f"{self._copy.top}/node_modules/.bin", *os.get_exec_path()]),
+        }
+        return self._start(argv, seconds, **variables), self._read_events()
 
     def used_files(self, tests: Sequence[str], passing: set[Test], seconds: float) -> set[str]:
         """These runners do not say what they load. So all the code is broken at once, which must show."""

@@ -1,6 +1,7 @@
 """The policy that the copy is audited under, and the plans that follow from it."""
 
 import json
+import os
 import re
 import stat
 from collections.abc import Iterable
@@ -58,12 +59,25 @@ def baseline_plan(tree: str, policy: Json) -> Json:
     return assemble(tree, [], policy | {"fallback": "full", "full_suite_triggers": triggers}, ["release"])
 
 
-def plan_for(copy: Copy, tree: str, policy: Json, path: str) -> Json:
-    """The plan of a copy in which only this file has changed."""
+def plan_for(copy: Copy, tree: str, policy: Json, *paths: str) -> Json:
+    """The plan of a copy in which only these files have changed."""
+    files = [_entry(copy, path) for path in sorted(paths) if is_utf8(path)]
+    if len(files) < len(paths):
+        return assemble(None, [], policy, ["changes_unknown"])
+    applies = {
+        "core_path": any(matches(policy["core_paths"], path) for path in paths),
+        "deletion": any(file["mode"] is None for file in files),
+    }
+    reasons = {why for why in policy["full_suite_triggers"] if applies.get(why)}
+    reasons |= {"too_many_files"} if len(files) > policy["max_changed_files"] else set()
+    return assemble(tree, files, policy, sorted(reasons))
+
+
+def _entry(copy: Copy, path: str) -> Json:
     file = copy.top / path
-    entry: Json = {"path": path, "mode": None, "digest": None}
-    if file.exists():
-        mode = "executable" if file.stat().st_mode & stat.S_IXUSR else "file"
-        entry |= {"mode": mode, "digest": digest(file.read_bytes())}
-    applies = {"core_path": matches(policy["core_paths"], path), "deletion": not file.exists()}
-    return assemble(tree, [entry], policy, [why for why in policy["full_suite_triggers"] if applies.get(why)])
+    if file.parent.resolve() != file.parent or not (file.is_symlink() or file.is_file()):
+        return {"path": path, "mode": None, "digest": None}
+    if file.is_symlink():
+        return {"path": path, "mode": "symlink", "digest": digest(os.readlink(os.fsencode(file)))}
+    mode = "executable" if file.stat().st_mode & stat.S_IXUSR else "file"
+    return {"path": path, "mode": mode, "digest": digest(file.read_bytes())}

@@ -8,11 +8,10 @@ from pathlib import Path
 
 from conformance.audit.copy import Copy
 from conformance.audit.imports import check_imports
-from conformance.audit.runner import Run, Runner, Test
+from conformance.audit.runner import HOOKS, Run, Runner, Test
 
-_HOOKS = Path(__file__).with_name("hooks")
-# Tests passed; some failed; there were none.
-_FINISHED = (0, 1, 5)
+# Tests passed; some failed; there were none; they passed with more warnings than --max-warnings allows.
+_FINISHED = (0, 1, 5, 6)
 
 
 class Pytest(Runner):
@@ -29,8 +28,11 @@ class Pytest(Runner):
         self._environment["PATH"] = os.pathsep.join([os.path.dirname(python), *os.get_exec_path()])
 
     def variables(self) -> dict[str, str]:
-        return {
-            "PYTHONPATH": os.pathsep.join(filter(None, [str(_HOOKS), os.environ.get("PYTHONPATH")])),
+        prefix = Path(self._python).parents[1]
+        # An executor that finds the project's Python for itself would look for it in the copy.
+        active = {"VIRTUAL_ENV": str(prefix)} if (prefix / "pyvenv.cfg").exists() else {}
+        return active | {
+            "PYTHONPATH": os.pathsep.join(filter(None, [str(HOOKS), os.environ.get("PYTHONPATH")])),
             # The project's environment may lie inside the original, where no byte code may be written.
             "PYTHONPYCACHEPREFIX": str(self._folder / "bytecode"),
             "CONFORMANCE_AUDIT_ORIGINAL": str(self._copy.original),
@@ -57,28 +59,13 @@ class Pytest(Runner):
         )
         argv = [self._python, "-m", "pytest", *self._options, *ours, *(f"./{test}" for test in tests)]
         code = self._start(argv, seconds, **variables)
-        run, started, is_over = Run(), set(), False
-        # A line that was cut short has no line break, and is dropped.
-        for line in self._results.read_text().split("\n")[:-1] if self._results.exists() else ():
-            event, file, name = json.loads(line)
-            test = Test(self._relative(file), name)
-            match event:
-                case "started":
-                    started.add(test)
-                case "ended":
-                    started.discard(test)
-                case "passed":
-                    run.passed.add(test)
-                case "failed":
-                    run.failed.add(test)
-                case "unloadable":
-                    run.unloadable.add(test.file)
-                case "over":
-                    is_over = True
-        run.failed |= started
-        run.passed -= run.failed
-        run.ending = "hung" if code is None else "finished" if is_over and code in _FINISHED else "stopped"
+        run = self._read_events()
+        run.ending = "hung" if code is None else run.ending if code in _FINISHED else "stopped"
         return run
+
+    def watch(self, argv: Sequence[str], seconds: float) -> tuple[int | None, Run]:
+        variables = {"CONFORMANCE_AUDIT_RESULTS": str(self._results), "CONFORMANCE_AUDIT_WATCH": "1"}
+        return self._start(argv, seconds, **variables), self._read_events()
 
     def used_files(self, tests: Sequence[str], passing: set[Test], seconds: float) -> set[str]:
         modules: set[tuple[str, str]] = set()

@@ -25,11 +25,13 @@ class Request:
     runner_options: tuple[str, ...] = ()
     tests: tuple[str, ...] = ()
     only: tuple[str, ...] = ()
+    history: int = 0
+    run_all: bool = False
 
 
 def python_for(repository: Path, named: str | None) -> str:
     if named is None:
-        return shutil.which(repository / ".venv/bin/python") or sys.executable
+        return shutil.which(f"{repository}/.venv/bin/python") or sys.executable
     if found := shutil.which(named) or shutil.which(Path(named, "bin/python")):
         # Not resolved: the link is what makes it an environment's Python.
         return os.path.abspath(found)
@@ -52,9 +54,12 @@ def tests_in(repository: Path, patterns: Iterable[str]) -> tuple[str, ...]:
 def runner_for(request: Request, capabilities: Capabilities) -> str:
     if not capabilities.has("own"):
         raise UsageError('an audit needs an executor whose handshake lists "own" under analysis')
-    declared = [name for name in capabilities.ecosystems if request.runner in (None, name)]
+    known = [name for name in capabilities.ecosystems if name in ("pytest", *SCRIPTS)]
+    declared = [name for name in known if request.runner in (None, name)]
     if not declared:
-        raise UsageError(f"the executor's handshake does not list {request.runner or 'any'} under ecosystems")
+        raise UsageError(
+            f"the executor does not list {request.runner or 'pytest, jest or vitest'} among its ecosystems"
+        )
     installed = [
         name for name in declared if name in SCRIPTS and (request.repository / SCRIPTS[name]).exists()
     ]

@@ -1,8 +1,10 @@
 """Running the copy's tests without the executor, to learn what is true."""
 
+import json
 import os
 import subprocess
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,6 +14,8 @@ from conformance import limits
 from conformance.audit.copy import Copy
 from conformance.model.paths import is_within
 from conformance.transport import processes
+
+HOOKS = Path(__file__).with_name("hooks")
 
 
 class Test(NamedTuple):
@@ -29,12 +33,19 @@ class Run:
     unloadable: set[str] = field(default_factory=set)
     """Files and folders that failed as a whole."""
     ending: Literal["finished", "stopped", "hung"] = "stopped"
+    started: set[Test] = field(default_factory=set)
+    """A test with no name stands for its whole file."""
+    collected: set[Test] = field(default_factory=set)
+    durations: dict[Test, float] = field(default_factory=dict)
+    """In the order in which the tests ran."""
+    seconds: float = 0.0
 
     def failures_among(self, tests: set[Test]) -> set[Test]:
+        places = self.unloadable | {test.file for test in self.failed if not test.name}
         return {
             test
             for test in tests
-            if test in self.failed or any(is_within(test.file, place) for place in self.unloadable)
+            if test in self.failed or any(is_within(test.file, place) for place in places)
         }
 
 
@@ -46,6 +57,7 @@ class Runner(ABC):
         self._copy, self._folder, self._options = copy, folder, options
         self._environment = environment | {"PWD": str(copy.top)}
         self._results, self._log = folder / "results", folder / "log"
+        copy.on_change = self.forget
 
     @abstractmethod
     def run(self, tests: Sequence[str], seconds: float) -> Run:
@@ -55,12 +67,16 @@ class Runner(ABC):
     def used_files(self, tests: Sequence[str], passing: set[Test], seconds: float) -> set[str]:
         """After the first run: the files that the tests seem to use. Refuses if they are not the copy's."""
 
+    @abstractmethod
+    def watch(self, argv: Sequence[str], seconds: float) -> tuple[int | None, Run]:
+        """The exit code of a command of the user's, and what the hooks saw it run."""
+
     def variables(self) -> dict[str, str]:
         """What the executor needs, for the tests that it starts to use the copy too."""
         return {}
 
     def forget(self, path: str) -> None:  # noqa: B027
-        """Called when this file is about to change."""
+        """Called whenever this file changes."""
 
     def last_words(self) -> str:
         with self._log.open("rb") as log:
@@ -83,6 +99,37 @@ class Runner(ABC):
         finally:
             processes.stop(process, patience=0)
             processes.kill_marked(mark)
+
+    def _read_events(self) -> Run:
+        """What a hook wrote down. The run is finished if every runner that began came to its end."""
+        run, running, sessions = Run(), set(), Counter[str]()
+        # A line that was cut short has no line break, and is dropped.
+        for line in self._results.read_text().split("\n")[:-1] if self._results.exists() else ():
+            event, file, name, *seconds = json.loads(line)
+            test = Test(self._relative(file or "."), name)
+            match event:
+                case "collected":
+                    run.collected.add(test)
+                case "started":
+                    running.add(test)
+                case "ended":
+                    running.discard(test)
+                    run.started.add(test)
+                    run.durations[test] = sum(seconds)
+                case "passed":
+                    run.passed.add(test)
+                case "failed":
+                    run.failed.add(test)
+                case "unloadable":
+                    run.unloadable.add(test.file)
+                case _:
+                    sessions[event] += 1
+        run.failed |= running
+        run.passed -= run.failed
+        run.started |= run.passed | run.failed
+        if sessions["over"] and sessions["over"] + sessions["listed"] >= sessions["began"]:
+            run.ending = "finished"
+        return run
 
     def _relative(self, file: str) -> str:
         return os.path.relpath(file, self._copy.top)

@@ -1,17 +1,28 @@
 """Which tests a change really breaks, leaving out those that fail or waver without it."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
 
 from conformance import limits
-from conformance.audit.copy import Copy
-from conformance.audit.mutations import Mutation
+from conformance.audit.copy import Copy, Edits
 from conformance.audit.runner import Run, Runner, Test
 from conformance.errors import Blocked
 
 # A test that fails every other time by chance gets through the first runs and these once in 256 audits.
 _CONFIRMATIONS = 3
 _FILES_RUN_ALONE = 5
+
+
+class Change(NamedTuple):
+    edits: Edits
+    ground: Edits
+    """The part of the edits that is not in question: the commit, for a fault in one."""
+
+    def surviving(self, tests: set[Test]) -> set[Test]:
+        """The tests of a deleted file are gone, not failing."""
+        return {test for test in tests if self.edits.get(test.file, True) is not None}
 
 
 class Truth:
@@ -21,13 +32,16 @@ class Truth:
         self.passing: set[Test] = set()
         self.flaky: set[Test] = set()
         self.failing: set[str] = set()
-        self._patience = 0.0
+        self.full_run = Run()
+        """The last that `passing` was taken from."""
+        self.patience = 0.0
+        self.applied: Edits = {}
 
     def learn(self, seconds: float) -> set[str]:
         """Runs the unchanged suite twice, each time within `seconds`. Returns the files that it uses."""
         first = self._unchanged_run(seconds)
-        used = self._runner.used_files(self._tests, first.passed, self._patience)
-        second = self._unchanged_run(seconds)
+        used = self._runner.used_files(self._tests, first.passed, self.patience)
+        self.full_run = second = self._unchanged_run(seconds)
         self.passing, self.flaky = first.passed & second.passed, first.passed ^ second.passed
         failed = (first.failed | second.failed) - self.flaky
         self.failing = {*map(str, failed), *first.unloadable, *second.unloadable}
@@ -36,10 +50,8 @@ class Truth:
         return used
 
     def _unchanged_run(self, seconds: float) -> Run:
-        began = time.monotonic()
-        run = self._run(None, self._tests, seconds)
-        taken = time.monotonic() - began
-        self._patience = max(self._patience, limits.AUDIT_HANG_FACTOR * taken + limits.AUDIT_HANG_SECONDS)
+        run = self._run({}, self._tests, seconds)
+        self.patience = max(self.patience, limits.AUDIT_HANG_FACTOR * run.seconds + limits.AUDIT_HANG_SECONDS)
         if run.ending == "hung":
             raise Blocked(
                 f"the unchanged tests take over {seconds:g} s: raise --budget, or pick some with --tests"
@@ -49,51 +61,78 @@ class Truth:
             raise Blocked(f"{fault} in the unchanged copy ({self._runner.last_words()})")
         return run
 
-    def apply(self, mutation: Mutation) -> None:
-        self._runner.forget(mutation.path)
-        self._copy.write(mutation.path, mutation.content)
+    def learn_commit(self, edits: Edits) -> set[Test]:
+        """Takes what passes from a full run of a commit. Returns those of its parent's that it may break."""
+        self.full_run = run = self._run(edits, self._tests)
+        self.passing = run.passed - self.flaky
+        places = sorted({test.file for test in run.failed} | run.unloadable)
+        if run.ending == "finished" and not places:
+            return set()
+        return self._run({}, places if run.ending == "finished" else self._tests).passed - self.flaky
 
-    def undo(self, mutation: Mutation | None) -> None:
-        if mutation:
-            self._runner.forget(mutation.path)
+    @contextmanager
+    def applying(self, edits: Edits) -> Iterator[None]:
+        added = [path for path in edits if not (self._copy.top / path).exists()]
+        self.applied = edits
+        self._copy.apply(edits)
+        yield
+        self._copy.apply(dict.fromkeys(added))  # Git would leave one that it ignores.
         self._copy.restore()
+        self._copy.notice(edits)
+        self.applied = {}
 
-    def _run(self, mutation: Mutation | None, tests: Sequence[str], seconds: float | None = None) -> Run:
-        if mutation:
-            self.apply(mutation)
+    def run(self, change: Change, tests: set[Test] | None) -> Run:
+        """Runs the files of these tests or, given None, everything."""
+        if tests is not None and not tests:
+            return Run(ending="finished")
+        return self._run(change.edits, self._tests if tests is None else self._files_of(tests))
+
+    def _files_of(self, tests: Collection[Test]) -> list[str]:
+        """In the order of a full run."""
+        files = {test.file for test in tests}
+        in_order = [test.file for test in self.full_run.durations if test.file in files]
+        return list(dict.fromkeys([*in_order, *sorted(files)]))
+
+    def _run(self, edits: Edits, tests: Sequence[str], seconds: float | None = None) -> Run:
+        with self.applying(edits):
             # A deleted file cannot be named. If it was the only one, naming none would run everything.
             if tests and not (tests := [test for test in tests if (self._copy.top / test).exists()]):
-                self.undo(mutation)
                 return Run(ending="finished")
-        run = self._runner.run(tests, seconds or self._patience)
-        self.undo(mutation)
-        return run
+            began = time.monotonic()
+            run = self._runner.run(tests, seconds or self.patience)
+            run.seconds = time.monotonic() - began
+            return run
 
-    def judge(self, mutation: Mutation, left_out: set[Test]) -> tuple[Run, set[str], set[str]]:
-        """The full run, the files that the change breaks, and those of them with a test in `left_out`."""
-        run = self._run(mutation, self._tests)
-        failed = run.failures_among(self.passing)
-        suspects = failed & left_out
-        missed = self._confirmed(mutation, suspects, sorted({test.file for test in suspects}))
+    def missed(self, change: Change, run: Run, left_out: set[Test]) -> set[Test]:
+        """Those of `left_out` that the change breaks, going from a run of it."""
+        suspects = run.failures_among(left_out)
+        missed = self.confirmed(change, suspects)
         # Some tests fail, or pass, only after the others have run.
-        missed |= self._confirmed(mutation, suspects - missed, self._tests)
+        missed |= self._confirmed(change, suspects - missed, self._tests)
         self.flaky |= suspects - missed
         self.passing -= self.flaky
         if run.ending != "finished":
-            unreached = left_out - run.passed - failed
-            for file in sorted({test.file for test in unreached})[:_FILES_RUN_ALONE]:
-                missed |= self._confirmed(mutation, {test for test in unreached if test.file == file}, [file])
-        broken = (failed - self.flaky) | missed
-        return run, {test.file for test in broken}, {test.file for test in missed}
+            unreached = left_out - run.passed - suspects
+            for file in self._files_of(unreached)[:_FILES_RUN_ALONE]:
+                missed |= self.confirmed(change, {test for test in unreached if test.file == file})
+        return missed
 
-    def _confirmed(self, mutation: Mutation, suspects: set[Test], tests: Sequence[str]) -> set[Test]:
+    def confirmed(self, change: Change, suspects: set[Test]) -> set[Test]:
+        return self._confirmed(change, suspects, self._files_of(suspects))
+
+    def _confirmed(self, change: Change, suspects: set[Test], tests: Sequence[str]) -> set[Test]:
         """Those that fail with the change and pass without it, time after time."""
         is_one_file = {test.file for test in suspects} == set(tests) and len(tests) == 1
         for _ in range(_CONFIRMATIONS):
             if suspects:
-                run = self._run(mutation, tests)
+                run = self._run(change.edits, tests)
                 never_ran = suspects - run.passed if is_one_file and run.ending != "finished" else set()
                 suspects = run.failures_among(suspects) | never_ran
             if suspects:
-                suspects = suspects & self._run(None, tests).passed
+                suspects = suspects & self._run(change.ground, tests).passed
         return suspects
+
+    def share_of_time(self, tests: Iterable[Test]) -> float:
+        taken = sum(self.full_run.durations.get(test, 0) for test in tests)
+        # Tests that run side by side take longer in sum than their run does.
+        return taken / max(self.full_run.seconds, sum(self.full_run.durations.values()), 0.001)

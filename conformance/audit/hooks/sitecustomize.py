@@ -16,6 +16,7 @@ from typing import Any
 
 ORIGINAL = os.environ.get("CONFORMANCE_AUDIT_ORIGINAL", "")
 COPY = os.environ.get("CONFORMANCE_AUDIT_COPY", "")
+PLUGIN = "conformance_audit_results"
 
 
 def is_within(path: str, folder: str) -> bool:
@@ -38,11 +39,20 @@ def was_copied(real: str) -> bool:
     return True
 
 
+def watch_pytest() -> None:
+    """Only as pytest is imported, so that a verify command sees no plugin that its user does not have."""
+    plugins = [name for name in os.environ.get("PYTEST_PLUGINS", "").split(",") if name]
+    if os.environ.get("CONFORMANCE_AUDIT_WATCH") and PLUGIN not in plugins:
+        os.environ["PYTEST_PLUGINS"] = ",".join([*plugins, PLUGIN])
+
+
 class Redirect:
     """For editable installs that work by a finder or by links, and for paths that tests add themselves."""
 
     @classmethod
     def find_spec(cls, name: str, path: Any = None, target: Any = None) -> Any:
+        if name == "pytest":
+            watch_pytest()
         for finder in sys.meta_path[sys.meta_path.index(cls) + 1 :]:
             spec = finder.find_spec(name, path, target) if hasattr(finder, "find_spec") else None
             if spec is None:

@@ -16,6 +16,8 @@ class ByName(Selector):
     def choose(self, change):
         if QUIRK == "crashes" or (self.needs_baseline and not (change.root / ".cache/learnt").exists()):
             os._exit(7)
+        if QUIRK == "all":
+            return [f"tests/{file.name}" for file in change.root.glob("tests/test_*.py")]
         tests = (f"tests/test_{Path(path).stem}.py" for path in change.paths)
         return [test for test in tests if (change.root / test).exists()]
 

@@ -36,8 +36,13 @@ def project(top, folder, installed):
     ("folder", "installed"),
     [
         pytest.param("code", {"shop.pth": "{top}/code"}, id="editable-by-path"),
-        pytest.param("code", {"shop.pth": "import finder", "finder.py": FINDER}, id="editable-by-finder"),
-        pytest.param("src", PACKAGE, id="src-beside-an-installed-copy"),
+        pytest.param(
+            "code",
+            {"shop.pth": "import finder", "finder.py": FINDER},
+            id="editable-by-finder",
+            marks=pytest.mark.nightly,
+        ),
+        pytest.param("src", PACKAGE, id="src-beside-an-installed-copy", marks=pytest.mark.nightly),
     ],
 )
 def test_a_change_to_the_copy_reaches_the_tests(tmp_path, folder, installed):
@@ -53,6 +58,7 @@ def test_tests_that_import_an_installed_copy_are_refused(tmp_path):
     assert "site-packages/shop/__init__.py, not from the project's lib/shop/__init__.py" in result.stderr
 
 
+@pytest.mark.nightly
 def test_tests_that_import_none_of_the_code_are_refused(tmp_path):
     result = invoke(write(tmp_path, SHOP), "--command", BY_NAME, "--tests=tests/test_other.py")
     assert result.exit_code == 3
