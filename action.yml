@@ -26,6 +26,14 @@ inputs:
     description: The folder that a running server reads workspaces from.
   headers:
     description: HTTP headers as NAME:VALUE, one a line. Write a secret as $VAR, and set VAR in the step's env.
+  setup-command:
+    description: A shell command for each new workspace.
+  refresh-command:
+    description: The same, after a workspace's files change.
+  teardown-command:
+    description: The same, before a workspace is removed.
+  config:
+    description: A file to read in place of conformance.toml.
   profile:
     description: smoke, release (the default), soak, or a profile from registry.
   seed:
@@ -117,6 +125,10 @@ runs:
         INPUT_LEVEL: ${{ inputs.level }}
         INPUT_WORKSPACES: ${{ inputs.workspaces }}
         INPUT_HEADERS: ${{ inputs.headers }}
+        INPUT_SETUP_COMMAND: ${{ inputs.setup-command }}
+        INPUT_REFRESH_COMMAND: ${{ inputs.refresh-command }}
+        INPUT_TEARDOWN_COMMAND: ${{ inputs.teardown-command }}
+        INPUT_CONFIG: ${{ inputs.config }}
         INPUT_PROFILE: ${{ inputs.profile }}
         INPUT_SEED: ${{ inputs.seed }}
         INPUT_RULES: ${{ inputs.rules }}

@@ -27,7 +27,8 @@ _WAYS = ("command", "plan-command", "verify-command", "serve", "url", "mcp", "mc
 OPTIONS = (
     *_WAYS,
     *("baseline-command", "level", "workspaces", "profile", "seed", "min-confidence", "known-failures"),
-    *("min-saving", "valid-for", "shard", "corpus", "registry", "timeout", "report"),
+    *("min-saving", "valid-for", "shard", "corpus", "registry", "timeout", "report", "config"),
+    *("setup-command", "refresh-command", "teardown-command"),
 )
 LISTS = ("headers", "rules", "ecosystems", "artifacts", "artifact-digests")
 """Each line of one is an option, named in the singular."""

@@ -193,8 +193,9 @@ def _narrows_less(old: Report, new: Report, within: str | None, was: float | Non
         return False
     before, after = (run.tally.selection_total("chances", within) or _LEAST_CHANCES for run in (old, new))
     # The calls of one case go together, so the interval is wide. Other cases have another rate, too.
+    is_whole = old.is_whole and new.is_whole
     mixes = {(run.profile, run.setup.registry_hash, run.setup.rule_filter) for run in (old, new)}
-    return _falls(was, before, now, after, 3) > (0 if len(mixes) == 1 else 0.1)
+    return _falls(was, before, now, after, 3) > (0 if is_whole and len(mixes) == 1 else 0.1)
 
 
 def _falls(was: float, trials_before: int, now: float, trials_after: int, z: float) -> float:

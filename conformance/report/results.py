@@ -20,11 +20,15 @@ from conformance.report.verification import certificate_in
 class Result:
     path: Path
     report: Report
-    is_expired: bool = False
+    standing: Standing = Standing.INTACT
+
+    @property
+    def is_expired(self) -> bool:
+        return self.standing is Standing.EXPIRED
 
     @property
     def is_certified(self) -> bool:
-        return not (self.is_expired or obstacle(self.report))
+        return not (self.standing or obstacle(self.report))
 
 
 def read_result(path: Path) -> Result:
@@ -35,9 +39,9 @@ def read_result(path: Path) -> Result:
         if not (isinstance(document, dict) and document.keys() & {"_passport", "artifact_type"}):
             return Result(path, report_from(document, path))
         standing, reason = standing_of(document, datetime.now(UTC))
-        if standing not in (Standing.INTACT, Standing.EXPIRED):
+        if standing is Standing.ALTERED:
             raise Refused(standing, reason)
-        return Result(path, _as_report(certificate_in(document)), standing is Standing.EXPIRED)
+        return Result(path, _as_report(certificate_in(document)), standing)
     except Refused as refusal:
         raise UsageError(f"{path}: {refusal}") from refusal
 
