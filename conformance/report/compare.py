@@ -40,6 +40,11 @@ class Comparison(Struct, frozen=True):
 
 def compare(old: Report, new: Report) -> Comparison:
     before, after = _facts(old), _facts(new)
+    # A certificate of format 1 has no counts, and a short run may lack a pair by chance.
+    for facts, other in ((before, after), (after, before)):
+        facts["narrowing"] = {
+            pair: rate for pair, rate in facts["narrowing"].items() if pair in other["narrowing"]
+        }
     changes = [
         Change(section, name, _kind(was, now), was, now, *_judge(section, name, old, new))
         for section in before

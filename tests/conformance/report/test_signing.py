@@ -208,6 +208,12 @@ def test_a_wrong_key_is_named_and_nothing_is_written(arguments, words):
     assert (done.exit_code, words in done.output, Path("new.json").exists()) == (2, True, False)
 
 
+def test_a_pipe_or_a_link_is_not_replaced():
+    shell("mkfifo pipe && ln -s app.whl link")
+    codes = [command("sign", ".", "--statement", "--output", name).exit_code for name in ("pipe", "link")]
+    assert (codes, Path("pipe").is_fifo(), Path("link").is_symlink()) == ([2, 2], True, True)
+
+
 def test_an_altered_or_expired_certificate_is_not_signed():
     Path("certificate.json").write_text(Path("certificate.json").read_text().replace('"0.1.0"', '"0.2.0"'))
     assert (sign().exit_code, "hash in its passport" in sign().output) == (2, True)
