@@ -67,7 +67,8 @@ class Certificate(Struct, frozen=True, kw_only=True):
     """What the implementation declares, and no case tried."""
     command: tuple[str, ...] = ()
     """The options that attached the implementation. There are none for the bundled reference."""
-    binding: dict[str, Any] = {}
+    binding: tuple[str, ...] = ()
+    """For a script with a format of its own: how it was asked and read, as lines of conformance.toml."""
     artifacts: tuple[Artifact, ...] = ()
     savings: tuple[Saving, ...] = ()
     selection: dict[str, dict[str, int]] = {}
@@ -94,6 +95,8 @@ def certificate_for(report: Report) -> dict[str, Any] | None:
     if obstacle(report):
         return None
     implementation, setup = report.implementation, report.setup
+    # What was learned of a script is known only once the run has begun.
+    abilities = report.capabilities.transport if report.capabilities else setup.abilities
     certificate = Certificate(
         format_version=2,
         artifact_type="conformance_certificate",
@@ -120,8 +123,8 @@ def certificate_for(report: Report) -> dict[str, Any] | None:
         ),
         level=report.level,
         untried=report.untried,
-        command=tuple(_without_secrets(setup.target)),
-        binding=_without_secrets(setup.binding),
+        command=tuple(map(_without_secrets, setup.target)),
+        binding=tuple(map(_without_secrets, abilities.binding)),
         artifacts=setup.artifacts,
         savings=report.savings,
         selection={
@@ -141,17 +144,11 @@ def _certified(rule: RuleResult) -> CertifiedRule:
     return CertifiedRule(rule.id, rule.status, rule.cases, rule.confidence, rule.traces, unreached)
 
 
-def _without_secrets(value: Any) -> Any:
+def _without_secrets(text: str) -> str:
     """A certificate is published, and a command may hold a token that the shell put there."""
-    if isinstance(value, dict):
-        return {key: _without_secrets(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_without_secrets(item) for item in value]
-    if not isinstance(value, str):
-        return value
     # A short value, such as `true`, is a setting, and hiding it would spoil ordinary words.
     held = (v for k, v in os.environ.items() if len(v) >= 8 and re.search(f"{_SECRET_NAME}($|_)", k, re.I))
-    text = Secrets(tuple(held)).conceal(value)
+    text = Secrets(tuple(held)).conceal(text)
     return _SECRET_PLACES.sub(lambda found: (found["named"] or found["scheme"]) + HIDDEN, text)
 
 

@@ -136,7 +136,6 @@ def _identity(report: Report) -> dict[str, Any]:
     learnt = {
         "implementation": report.implementation,
         "handshake": report.capabilities,
-        "binding": setup.binding,
     }
     return {
         "seed": report.seed,

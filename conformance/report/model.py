@@ -1,6 +1,6 @@
 """`report.json`. A released key keeps its meaning."""
 
-from typing import Any, Literal
+from typing import Literal
 
 from msgspec import Struct
 
@@ -41,8 +41,6 @@ class Setup(Struct, frozen=True, kw_only=True):
     is_fuzz: bool = False
     abilities: Abilities = Abilities()
     corpus_files: int = 0
-    binding: dict[str, Any] = {}
-    """For a command with a format of its own: how it was asked, and how its answers were read."""
     artifacts: tuple[Artifact, ...] = ()
     """As they were before the run."""
     valid_hours: int = TTL_HOURS

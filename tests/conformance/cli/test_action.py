@@ -69,7 +69,16 @@ def test_every_input_reaches_the_step():
 def test_with_nothing_to_judge_it_refuses(job, tmp_path):
     done = job.run(command=" \n", **TINY)
     assert (done.code, done.outputs, "nothing to judge" in done.annotations[0]) == (2, {}, True)
+    (tmp_path / "conformance.toml").write_text('profile = "smoke"')
+    assert job.run().code == 2
     assert not (tmp_path / "conformance-report").exists()
+
+
+def test_with_no_input_it_does_what_conformance_toml_says(job, tmp_path):
+    lines = {"command": PLANNER, "report": "elsewhere", **TINY}
+    (tmp_path / "conformance.toml").write_text("".join(f"{key} = '{text}'\n" for key, text in lines.items()))
+    done = job.run()
+    assert (done.code, done.outputs["verdict"], "tiny, level wire" in done.summary) == (0, "pass", True)
 
 
 def test_a_failure_is_annotated_and_is_a_regression_from_the_last_release(job):

@@ -150,11 +150,13 @@ def test_a_certificate_names_level_command_and_what_was_never_tried_but_no_secre
     monkeypatch.setenv("DEPLOY_TOKEN", "s3cret-of-the-shell")
     typed = "env API_KEY=s3cret app --auth-token 's3cret two' --to https://me:s3cret@h/?token=s3cret&a=1"
     target = ("--command", f"{typed} s3cret-of-the-shell --keys 3", "--header", "Authorization: Bearer $T")
-    setup = replace(passed.setup, target=target, binding={"base": ["--password=s3cret"]}, valid_hours=2160)
+    binding = ('base = "--password=s3cret --since {base}"',)
+    setup = replace(passed.setup, target=target, abilities=Abilities(binding=binding), valid_hours=2160)
     made = certificate_for(replace(passed, setup=setup, level="core", untried=("ecosystem pytest",)))
     assert "s3cret" not in json.dumps(made)
     shown = "env API_KEY=* app --auth-token * --to https://*@h/?token=*&a=1 * --keys 3"
     assert made["command"] == ["--command", shown.replace("*", "[hidden]"), *target[2:]]
+    assert made["binding"] == ['base = "--password=[hidden] --since {base}"']
     assert (made["level"], made["untried"], made["cache_ttl_hours"]) == ("core", ["ecosystem pytest"], 2160)
     assert verified(tmp_path, json.dumps(made)) == 0
     done = command("verify", tmp_path / "document.json", "--require=ecosystem=pytest")
@@ -224,6 +226,15 @@ def test_exact_widening_and_timid_executors_are_ranked_in_that_order(tmp_path, s
         print(seed, exact["mode"], exact["value"], widens["value"], timid["value"])
         assert exact["value"] == 1 > widens["value"] > timid["value"]
         assert widens["low"] < 0.6 < widens["high"]
+
+
+@pytest.mark.nightly
+@pytest.mark.parametrize(("program", "saved"), [("reference_executor verify", 1), ("pytest", 0)])
+def test_a_bare_command_is_graded_by_the_tests_that_ran(tmp_path, program, saved):
+    profile = tiny_profile(tmp_path, ("everyday", "pytest-everyday-own", 2))
+    attach = ["--verify-command", f"{shlex.quote(sys.executable)} -m {program}", "--ecosystem=pytest"]
+    conformance("run", *profile, *attach, "--jobs=1", cwd=tmp_path)
+    assert [(each["changes"], each["value"]) for each in report_in(tmp_path)["savings"]] == [(2, saved)]
 
 
 def test_no_seed_moves_the_everyday_changes():

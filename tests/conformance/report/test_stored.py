@@ -1,4 +1,4 @@
-"""The files in format_1/ came from real runs. Users hold such files, so they are never regenerated."""
+"""The files in format_*/ came from real runs. Users hold such files, so they are never regenerated."""
 
 import json
 from datetime import datetime
@@ -6,16 +6,21 @@ from pathlib import Path
 
 import jsonschema
 import msgspec
+import pytest
 
 from conformance.registry import load
+from conformance.report.attestation import unwrapped
 from conformance.report.exports import all_schemas
 from conformance.report.folder import read_failure, read_report
 from conformance.report.known_failures import read_known_failures
 from conformance.report.passport import Standing, standing_of
 from conformance.report.results import read_result
 from tests.conformance.drawing import conformance, registry, seeded
+from tests.conformance.report.test_certificate import command
 
 STORED = Path(__file__).with_name("format_1")
+SIGNED = STORED.with_name("format_2") / "certificate.dsse.json"
+SIGNER = "MCowBQYDK2VwAyEAtWgNjyFxOeeBsMo5an9RhVzNpKGqR79Cd1j0TU2Wz6c="
 RULE = "execute.structural-expansion"
 
 
@@ -37,6 +42,15 @@ def test_a_certificate_verifies_and_compares():
     jsonschema.validate(certificate, all_schemas()["certificate.schema.json"])
     assert standing_of(certificate, datetime.fromisoformat(certificate["cached_at"]))[0] is Standing.INTACT
     assert [rule.status for rule in read_result(STORED / "certificate.json").report.rules] == ["proven"] * 30
+
+
+def test_a_signed_certificate_of_format_2_verifies_and_compares(tmp_path):
+    pytest.importorskip("securesystemslib")
+    (key := tmp_path / "key").write_text(f"-----BEGIN PUBLIC KEY-----\n{SIGNER}\n-----END PUBLIC KEY-----\n")
+    (build := tmp_path / "build").write_text("the build\n")
+    assert command("verify", SIGNED, "--key", key, "--artifact", build, "--require=saving=1").exit_code == 0
+    jsonschema.validate(unwrapped(json.loads(SIGNED.read_bytes())), all_schemas()["certificate.schema.json"])
+    assert command("compare", STORED / "certificate.json", SIGNED).exit_code == 0
 
 
 def test_known_failures_and_registry_entries_still_decide_a_run(tmp_path):
