@@ -29,8 +29,9 @@ def root_causes(failures: Iterable[Failure]) -> dict[str, str]:
         while (cause := cause_among(failure, by_name)) and cause not in chain:
             chain.append(cause)
             failure = by_name[cause]
-        # Of checks that could each explain the next in a ring, one has to stand for them all.
-        roots[name] = min(chain[chain.index(cause) :]) if cause else chain[-1]
+        # Of checks that could each explain the next in a ring, the most basic stands for them all.
+        ring = chain[chain.index(cause) :] if cause else chain[-1:]
+        roots[name] = min(ring, key=lambda each: (not each.startswith("protocol."), each))
     return roots
 
 

@@ -83,14 +83,15 @@ def updated(
 ) -> dict[str, Entry]:
     """With the report's root causes, and without what it found stale. Other entries are left alone."""
     roots = root_causes(report.failures)
-    causes = [each for each in report.failures if roots[each.name] == each.name and each.ending is None]
-    narrowed = {each.rule for each in causes if each.check} if narrow else set()
+    answered = [each for each in report.failures if each.ending is None]
+    narrowed = {each.rule for each in answered if each.check} if narrow else set()
     kept = {
         name: entry
         for name, entry in entries.items()
         if name not in {*report.stale_known_failures, *narrowed}
     }
-    for failure in causes:
+    # An excuse reaches only what follows straight from it, so the end of a longer chain needs its own.
+    for failure in sorted(answered, key=lambda each: roots[each.name] != each.name):
         name = failure.rule if failure.rule in kept else failure.name
         if kept[name].case if name in kept else is_excused(failure, kept):
             continue

@@ -15,6 +15,9 @@ _BINDING_KEYS = {
     "plan.hash-deterministic": "hashes",
     "plan.hash-sensitive": "hashes",
 }
+# A filter can leave an ecosystem a case or two, in which a right executor may well run everything. The cases
+# of OWN_RULE always give it enough plain ones.
+_FAIR_CHANCES = 4
 
 
 def applies(rule: Rule, capabilities: Capabilities) -> bool:
@@ -42,6 +45,9 @@ def missing_proof(rule: Rule, findings: Findings) -> str | None:
             "Nothing of the kind was found in the script's output. "
             f'If it is there, add {key} = "<JMESPath>" to [script] in conformance.toml.'
         )
+    # The whole suite every time is the same anywhere.
+    if rule.id == "execute.remote-neutral" and (gap := _unused_chances(coverage, "any mode", None)):
+        return gap
     clauses = clauses_of(rule, findings)
     if essential := [each.text for each in clauses if each.is_essential and not each.cases]:
         return f"No case showed this: {' '.join(essential)} {rule.requirement.hint}".strip()
@@ -53,23 +59,29 @@ def missing_proof(rule: Rule, findings: Findings) -> str | None:
 def _never_narrowed(rule: Rule, capabilities: Capabilities, coverage: Coverage) -> str | None:
     """Running everything breaks no rule, so each pair of a mode and an ecosystem must leave a test out."""
     prefix = "breaking_" if rule.id == OWN_RULE and capabilities.transport.speaks_wire else ""
+    fair = 1 if rule.id == OWN_RULE else _FAIR_CHANCES
     for mode in rule.requirement.needs or capabilities.modes:
-        places = [
-            (f"{mode} mode", mode),
-            *((f"{mode} mode with {e}", f"{mode}/{e}") for e in capabilities.ecosystems),
-        ]
-        for words, place in places:
-            chances = coverage.selection_total(f"{prefix}chances", place)
-            if chances and not coverage.selection_total(f"{prefix}narrowed", place):
-                return (
-                    f"In {chances} chances in {words}, no run left a test file out. "
-                    "One that does, for a change to a file that is not a test, would prove it."
-                )
+        pairs = ((f"{mode} mode with {name}", f"{mode}/{name}", fair) for name in capabilities.ecosystems)
+        for words, place, least in ((f"{mode} mode", mode, 1), *pairs):
+            if gap := _unused_chances(coverage, words, place, prefix, least):
+                return gap
     lacking = {state.partition("-")[0] for states in coverage.not_covered.values() for state in states}
     for name in capabilities.ecosystems if rule.id == OWN_RULE else ():
         if name in lacking and name not in coverage.tried:
             return f"No case of {name} could be played on this machine."
     return None
+
+
+def _unused_chances(
+    coverage: Coverage, words: str, place: str | None, prefix: str = "", least: int = 1
+) -> str | None:
+    chances = coverage.selection_total(f"{prefix}chances", place)
+    if chances < least or coverage.selection_total(f"{prefix}narrowed", place):
+        return None
+    return (
+        f"In {chances} chances in {words}, no run left a test file out. "
+        "One that does, for a change to a file that is not a test, would prove it."
+    )
 
 
 def _unreached_surface(rule: Rule, findings: Findings) -> str | None:

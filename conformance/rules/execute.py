@@ -10,6 +10,7 @@ from conformance.rules.rule import Check, Verdicts, check, named, rule, show
 from conformance.transport import Result
 
 SUPPLIED, WIRE = ("supplied",), ("wire-format",)
+MISSED_CHAIN = "execute.structural-expansion/required-test-missing"
 _ANALYSIS_REASONS = {"analysis_unavailable", "analysis_degraded", "analysis_stale"}
 
 
@@ -199,11 +200,17 @@ def true_reasons(call: Call, history: History) -> Verdicts:
         yield check("no-reason", not given and "A full outcome gives no reason.")
     if given:
         untrue = set(given) - _reasons_that_may_hold(truth, bool(may_be_unmapped))
-        yield check("untrue-reason", untrue and f"The outcome gives {show(untrue)}, which does not hold.")
+        fault = untrue and f"The outcome gives {show(untrue)}, which does not hold."
+        follows = (
+            [MISSED_CHAIN, "execute.true-reasons/wrong-unmapped"] if untrue == {"unmapped_change"} else []
+        )
+        yield check("untrue-reason", fault, follows=follows)
     if outcome["unmapped"]:
         wrong = set(outcome["unmapped"]) - may_be_unmapped
+        fault = wrong and f"unmapped lists {show(wrong)}, which is not an unmapped change."
+        # An executor that loses a chain finds no test for the file at its end.
         yield check(
-            "wrong-unmapped", wrong and f"unmapped lists {show(wrong)}, which is not an unmapped change."
+            "wrong-unmapped", fault, follows=[MISSED_CHAIN] if wrong <= truth.changed - truth.tests else []
         )
     elif "unmapped_change" in given:
         yield check("wrong-unmapped", "The outcome gives unmapped_change, but unmapped is empty.")

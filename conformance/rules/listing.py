@@ -7,6 +7,7 @@ from typing import Any
 
 from conformance.model.expected.changes import Tree, find_base, found_changes
 from conformance.model.expected.common import Doubt, same
+from conformance.model.revisions import nested_commit
 from conformance.model.world import World
 from conformance.rules.history import Call, History
 from conformance.rules.plans import MISSING, Plan, facts_of, files_of, plans_of, same_requests
@@ -84,10 +85,11 @@ def _base_of(call: Call) -> Tree:
 def _hides_untracked(call: Call) -> bool:
     """Whether the changes are unknown only because of something that git does not track."""
     world = call.world
-    nested = {top: number for top, number in world.nested.items() if top in world.index}
-    tracked = {
-        path: file for path, file in world.disk.items() if path in world.index or world.is_nested(path)
-    }
+    known = set(world.index)
+    for top, number in sorted(world.nested.items()):
+        known |= {f"{top}/{name}" for name in nested_commit(number).tree if top in known}
+    nested = {top: number for top, number in world.nested.items() if top in known}
+    tracked = {path: file for path, file in world.disk.items() if path in known}
     try:
         return found_changes(replace(world, disk=tracked, nested=nested), _base_of(call)) is not None
     except Doubt:

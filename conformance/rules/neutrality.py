@@ -3,9 +3,9 @@
 from typing import Any
 
 from conformance.model.expected.common import same
+from conformance.rules import surroundings
 from conformance.rules.history import Call, History
 from conformance.rules.rule import Check, Verdicts, check, rule, show
-from conformance.rules.surroundings import refusal_among
 from conformance.transport import Refusal
 
 
@@ -65,14 +65,16 @@ def neutral(call: Call, history: History) -> Verdicts:
         what = "plan" if call.method == "plan" else "strategy or the selection"
         fact = f"With {' and '.join(str(causes[name]) for name in names)}, the {what} differs."
         follows = [f"{call.method}.remote-neutral/{name}" for name in names[1:]]
-        if refusal := refusal_among(first, call):
+        # Other variables take another process.
+        follows += [f"{surroundings.RULE}/varies-by-itself"] if world.ci and call.method == "plan" else []
+        if refusal := surroundings.refusal_among(first, call):
             yield check(names[0], f"{fact} {refusal}", follows=follows)
         else:
             yield check(names[0], fact, *parts, follows)
     elif same(*parts) and _has_decided(call):
         yield from map(check, names)
-        if world.remotes and not call.contacted_remote:
-            yield check("remote-contacted")
+    if world.remotes and not call.contacted_remote and (call.selection or _has_decided(call)):
+        yield check("remote-contacted")
 
 
 def _has_decided(call: Call) -> bool:

@@ -2,7 +2,13 @@
 
 from conformance.contract import ROLE_OF_METHOD, schema_problem
 from conformance.rules.history import Call, History
-from conformance.rules.refusing import WRONGLY_REFUSED, refusal_checks, refusal_verdicts, wrongly_refused
+from conformance.rules.refusing import (
+    WRONGLY_REFUSED,
+    causes_of_refusal,
+    refusal_checks,
+    refusal_verdicts,
+    wrongly_refused,
+)
 from conformance.rules.rule import Check, Verdicts, check, rule, show
 from conformance.transport import Refusal, Result
 
@@ -32,7 +38,7 @@ def handshake(call: Call, history: History) -> Verdicts:
     elif call.method in ROLE_OF_METHOD and not call.expected.must_refuse:
         if call.refused_as("unsupported"):
             fact = f"The handshake declares what this {call.method} request needs, yet it was unsupported."
-            yield check("declared-role-unsupported", fact)
+            yield check("declared-role-unsupported", fact, follows=causes_of_refusal(call))
         elif isinstance(answer, Result):
             yield check("declared-role-unsupported")
 
@@ -62,9 +68,8 @@ def refusals(call: Call, history: History) -> Verdicts:
         yield from refusal_verdicts(call, history, *OWN_REASONS)
     elif call.follows_refusal:
         cause = isinstance(answer, Refusal) and f"{answer.reason}: {answer.message}"
-        yield check(
-            "next-request-not-served", cause and f"The request after a bad one was not served: {cause}"
-        )
+        fault = cause and f"The request after a bad one was not served: {cause}"
+        yield check("next-request-not-served", fault, follows=causes_of_refusal(call))
     else:
         yield from refusal_verdicts(call, history, "invalid_request")
 

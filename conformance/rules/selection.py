@@ -7,7 +7,7 @@ from typing import Any
 from conformance.model.expected.execution import Execution
 from conformance.model.expected.graph import Graph
 from conformance.model.paths import matches
-from conformance.rules.execute import SUPPLIED, WIRE, judged
+from conformance.rules.execute import MISSED_CHAIN, SUPPLIED, WIRE, judged
 from conformance.rules.history import Call, History
 from conformance.rules.rule import Check, Verdicts, check, faults_only, rule, show
 
@@ -58,7 +58,8 @@ def exact_precedence(call: Call, truth: Execution) -> Verdicts:
         fault = (
             first != given and f"The first evidence that {path} has is {first}, but its source is {given}."
         )
-        yield check("wrong-source", fault, {"source": first}, {"source": given})
+        follows = [MISSED_CHAIN] if first == "structural" and given in ("predicted", "widened") else []
+        yield check("wrong-source", fault, {"source": first}, {"source": given}, follows)
 
 
 @scoped_rule(

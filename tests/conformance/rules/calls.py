@@ -1,10 +1,12 @@
 """Calls with a right answer, in a small project, and ways to spoil them. Nothing is built or started."""
 
+import json
 from dataclasses import replace
+from functools import cache
 
 from conformance.engine import requests
+from conformance.model import effects, witnesses
 from conformance.model import steps as s
-from conformance.model import witnesses
 from conformance.model.ecosystem import ecosystems
 from conformance.model.expected.common import hash_of, without_hash
 from conformance.model.expected.plan import right_plan
@@ -31,9 +33,16 @@ GRAPH = s.Analysis(
 )
 
 
+@cache
+def _committed(section):
+    return world_after(*_PROJECT, s.WritePolicy(json.loads(section)), s.Commit())
+
+
 def project(*steps, policy=None):
-    section = {"enabled": True, "neighbour_limit": 1} | (policy or {})
-    return world_after(*_PROJECT, s.WritePolicy(section), s.Commit(), *steps)
+    world = _committed(json.dumps({"enabled": True, "neighbour_limit": 1} | (policy or {}))).copy()
+    for step in steps:
+        effects.apply(world, step)
+    return world
 
 
 def call(method, params, world, value=None, planned=None, workspace="w"):

@@ -311,7 +311,10 @@ ROWS = {
         "wrong-exact-file": (WITH_TEST, says(selected_tests=[REACHING, chosen(T2, "exact", "a.py")])),
         "wrong-chain": (NARROW, scoped(REACHING | {"evidence": ["e2", "e1"]})),
     },
-    "execute.safe-selection": {"broken-test-missing": (OWN, scoped(chosen(T2)))},
+    "execute.safe-selection": {
+        "broken-test-missing": (OWN, scoped(chosen(T2))),
+        "stale-index-trusted": (saw(has_stale_index=True)(OWN), scoped(chosen(T2))),
+    },
     "execute.really-runs": {
         "tests-not-run": (RAN, saw(tests_run=frozenset())),
         "command-not-run": (COMMAND, saw(commands_run=())),
@@ -379,7 +382,7 @@ IDLE = {
     "execute.really-runs": [[NARROW], [execute(run=True, **NOTHING)]],
     "execute.true-status": [[NARROW], [execute(run=True, **NOTHING)]],
     "execute.remote-neutral": [
-        contrast(lambda *steps: execute(*steps, **full("executor_choice")), REMOTE, 0)[:2]
+        contrast(lambda *steps: execute(*steps, **full("executor_choice")), CI, 0)[:2]
     ],
     "accept.current-evidence": [[GOOD], [accept(base="nowhere")]],
 }
