@@ -1,58 +1,35 @@
-"""A fault must misbehave, not crash; and a replaced function that nothing calls any more is no fault."""
+"""Every seeded fault is caught: in CI by its pinned case, and nightly by a search on fresh seeds."""
 
-import json
-import subprocess
-import sys
+import secrets
 
 import pytest
 
-from tests.seeded_faults import degenerate_stories, executor_stories, lab, large_stories, planner_stories
+from tests.conformance.drawing import conformance
+from tests.seeded_faults import pins
 
-STORIES = planner_stories.STORIES | executor_stories.STORIES
-NIGHTLY = degenerate_stories.STORIES | large_stories.STORIES
-
-
-def crashes(seen):
-    errors = [answer["error"] for answer in seen if isinstance(answer, dict) and "error" in answer]
-    return [error for error in errors if "data" not in error]
+PINS = pins.read_pins()
+PIN_AGAIN = "run python -m tests.seeded_faults.pins"
 
 
-@pytest.mark.parametrize(
-    "name", [*STORIES, *(pytest.param(name, marks=pytest.mark.nightly) for name in NIGHTLY)]
-)
-def test_fault_shows_in_its_story(name, seen_by):
-    story = (STORIES | NIGHTLY)[name]
-    right, wrong = seen_by(None, story), seen_by(name, story)
-    assert crashes(right) == crashes(wrong) == []
-    assert wrong != right
+def test_every_pin_is_under_the_rule_of_its_fault():
+    for name, pin in PINS.items():
+        fault = pins.FAULTS[name]
+        assert pin.check.startswith(f"{fault.rule}/") if pin.check else fault.may_be_unproven, name
 
 
-def test_a_story_told_twice_is_the_same(seen_by):
-    story = [
-        planner_stories.TOPIC,
-        lab.plan(base="main"),
-        lab.execute(),
-        lab.accept(),
-        lab.look("git show-ref"),
-    ]
-    assert seen_by(None, story) == seen_by(None, story)
+@pytest.mark.parametrize("name", PINS)
+def test_the_pin_shows_its_fault(name):
+    assert pins.shows(PINS[name]), PIN_AGAIN
 
 
-def test_a_fault_leaves_the_other_roles_alone(seen_by):
-    story = [planner_stories.EDIT, lab.execute("1>a"), lab.accept()]
-    assert seen_by("hashes-spaced-json", story) == seen_by(None, story)
+@pytest.mark.nightly
+@pytest.mark.parametrize("name", PINS)
+def test_the_pin_spares_a_right_implementation(name):
+    assert pins.spares_a_right_implementation(PINS[name])
 
 
-def test_set_order_differs_between_processes(tmp_path):
-    (tmp_path / "w").mkdir()
-    request = {"jsonrpc": "2.0", "id": 1, "method": "plan", "params": {"workspace_id": "w", "release": True}}
-
-    def reasons(hash_seed):
-        with lab.isolated(PRD_WORKSPACES=str(tmp_path), PYTHONHASHSEED=str(hash_seed)):
-            command = [sys.executable, "-m", "seeded_faults", "reasons-in-set-order"]
-            answer = subprocess.check_output(command, input=json.dumps(request).encode())
-        return json.loads(answer)["result"]["reasons"]
-
-    first = reasons(0)
-    assert sorted(first) == ["changes_unknown", "disabled", "release"]
-    assert any(reasons(hash_seed) != first for hash_seed in range(1, 9))
+@pytest.mark.nightly
+def test_the_search_catches_every_fault_on_fresh_seeds(tmp_path):
+    seeds = [f"--seed={secrets.randbelow(10**9)}" for _ in range(3)]
+    done = conformance("self-check", "--only=faults", *seeds, cwd=tmp_path)
+    assert done.returncode == 0, [line for line in done.stdout.splitlines() if not line.startswith("caught")]

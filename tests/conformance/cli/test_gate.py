@@ -84,9 +84,8 @@ def test_a_threshold_blocks_or_warns(run, tmp_path, action, code, label):
 
 
 def test_an_executor_that_always_runs_everything_is_incomplete(tmp_path):
-    profile = tiny_profile(tmp_path, ("selection", "no-remote", 20), blocking=["execute.accounting"])
-    timid = shlex.join([sys.executable, str(Path(__file__).with_name("timid.py"))])
-    done = conformance("run", *profile, *QUICKLY, "--command", timid, cwd=tmp_path)
+    profile = tiny_profile(tmp_path, ("selection", "no-remote", 3), blocking=["execute.accounting"])
+    done = conformance("run", *profile, *QUICKLY, "--command", seeded("always-goes-full"), cwd=tmp_path)
     assert (done.returncode, report_in(tmp_path)["verdict"]) == (1, "incomplete")
     assert "chances in supplied mode, no run left a test file out" in done.stdout
 

@@ -4,7 +4,6 @@ import shlex
 import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import psutil
@@ -13,20 +12,10 @@ import pytest
 from conformance.report.text import printable
 from conformance.workspace.scratch import git
 from tests.conformance.drawing import CONFORMANCE, conformance, report_in, seeded, tiny_profile
+from tests.conformance.engine.wrapped import wait_until, wrapped
 
 FAULT = "follows-one-hop"
 PLANS = ("local-changes", "no-remote", 30)
-
-
-def wrapped(*arguments):
-    return shlex.join([sys.executable, str(Path(__file__).with_name("wrapped.py")), *map(str, arguments)])
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 def is_gone(pid):
