@@ -106,11 +106,11 @@ def changes(draw: Draw) -> None:
 
 def bases(draw: Draw) -> None:
     _start(draw)
-    draw.do(s.SetRef("start"), s.SetRef("v1", kind="annotated-tag"), s.Switch("work"))
+    draw.do(s.SetRef("start"), s.Switch("work"))
     for _ in range(draw.between(1, 3)):
         draw.pick([_edit, _new])(draw)
         draw.do(s.Commit())
-    base = s.Changes("v1" if draw.in_turn("tag", 4) else "start", "id" if draw.in_turn("id", 4) else "name")
+    base = s.Changes("start")
     draw.do(s.Plan(base), s.Plan())
     _edit(draw, ".tools/run.py")
     _new(draw)

@@ -90,7 +90,7 @@ class ScriptTarget:
             for source, place in self._copies.items():
                 if Path(word).is_relative_to(source):
                     argv[position] = f"./{place / Path(word).relative_to(source)}"
-        return (*argv, *self.binding.arguments(message.params))
+        return self.binding.command(argv, message.params)
 
     def _run(self, params: dict[str, Any], top: Path, environment: dict[str, str]) -> Finished:
         for source, place in self._copies.items():

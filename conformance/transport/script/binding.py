@@ -47,7 +47,14 @@ class Binding(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         given = {key: value for key, value in msgspec.structs.asdict(self).items() if value is not None}
         return {key: f"{key} = {toml(value)}" for key, value in given.items()}
 
-    def arguments(self, params: dict[str, Any]) -> list[str]:
+    def command(self, argv: list[str], params: dict[str, Any]) -> tuple[str, ...]:
+        argv = argv + self._arguments(params)
+        if "changed_files" in params and (self.files or "").endswith("< {files}"):
+            paths, argv = params["changed_files"], argv[: -1 - len(params["changed_files"])]
+            return ("sh", "-c", f'printf "%s\\n" {shlex.join(paths)} | "$@"', "sh", *argv)
+        return tuple(argv)
+
+    def _arguments(self, params: dict[str, Any]) -> list[str]:
         words = shlex.split(self.release or "") if params.get("release") else []
         if "base" in params:
             words += [word.replace("{base}", params["base"]) for word in shlex.split(self.base or "")]

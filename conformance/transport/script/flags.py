@@ -23,7 +23,12 @@ _PLAIN = {
 _LIKELY = {
     "base": "base|since|against|from|ref|rev|compare|diff|branch|target",
     "release": "release|ship|publish",
-    "files": "file|path|change|only",
+    "files": "file|path|change|only|stdin",
+}
+_FORMS = {
+    "base": (" {base}", "={base}"),
+    "release": ("",),
+    "files": (" {files}", " {file}", " {files,}", "={files,}", " /dev/stdin < {files}", " < {files}"),
 }
 _PARAMS: dict[str, dict[str, Any]] = {
     "base": {"base": probes.BASE},
@@ -48,14 +53,15 @@ def offers(key: str, text: str) -> Iterator[str]:
         if key == "release" and re.search(rf"{flag}[ =][{{<(\[]?[\w,|]*\brelease\b", text):
             yield f"{flag} release"
         elif re.search(_LIKELY[key], flag):
-            forms = {"base": ["{base}"], "release": [""], "files": ["{files}", "{file}", "{files,}"]}[key]
-            yield from (f"{flag} {form}".strip() for form in forms)
+            yield from (flag + form for form in _FORMS[key])
     if key == "files" and re.search(r"(?<![\w-])(file|path|changed)\w*>? ?\]?\.\.\.", text, re.I):
         yield "{files}"
 
 
 def _is_plain(key: str, offer: str) -> bool:
-    return bool(re.fullmatch(_PLAIN[key], offer.split()[0].replace("_", "-")) or offer.endswith(" release"))
+    return bool(
+        re.fullmatch(_PLAIN[key], re.split("[ =]", offer)[0].replace("_", "-")) or offer.endswith(" release")
+    )
 
 
 def working_offer(

@@ -39,7 +39,10 @@ _OF_THIS_RUN = re.compile(
     r"(run|request|trace|invocation|session|correlation)|nonce|uuid|time|date|_at\b", re.I
 )
 _DIGEST = re.compile(r"[0-9a-fA-F]{6}|[\w+/-]{16}|^\d{5}")
-_UUID = re.compile(r"[0-9a-f]{8}-?[0-9a-f]{4}-?4[0-9a-f]{3}-?[89ab][0-9a-f]{3}-?[0-9a-f]{12}\b")
+_SENTENCE_OR_DATE = re.compile(r" |\d{4}-\d\d-\d\d")
+_CLOCK_OR_UUID = re.compile(
+    r"^[\d.:TZe+-]+$|[0-9a-f]{8}-?[0-9a-f]{4}-?[147][0-9a-f]{3}-?[89ab][0-9a-f]{3}-?[0-9a-f]{12}$"
+)
 
 
 class Unlearned(Blocked):
@@ -87,7 +90,10 @@ def _step(place: str, key: str) -> str:
 
 def _leaves(value: Any, place: str = "") -> Iterator[tuple[str, Any]]:
     """Each with an expression that finds it, and finds the same in the entries for other files."""
-    if isinstance(value, list):
+    if isinstance(value, list) and place.endswith("[]") and not all(map(_probed, value)):
+        for position, item in enumerate(value):  # A row, such as ["M", "a.py"].
+            yield from _leaves(item, f"{place[:-2]}[*][{position}]")
+    elif isinstance(value, list):
         for item in value:
             yield from _leaves(item, f"{place}[]")
     elif isinstance(value, dict) and any(map(_probed, value)):
@@ -126,7 +132,7 @@ def _with_strategy(given: Binding, answers: Answers) -> Binding:
         names = scalars[place]
         is_usual, differs = all(map(usual_meaning, names.values())), names["edit"] != names.get("disabled")
         is_steady = len({names[n] for n in ("disabled", "core path", "no policy") if n in names}) == 1
-        is_named = bool(_STRATEGY.search(place.rpartition(".")[2]))
+        is_named = bool(_STRATEGY.search(_key_of(place)))
         is_likely = (is_usual and (differs or is_named)) or (differs and (is_named or is_steady))
         return is_likely, place.lower().endswith("strategy"), is_usual, differs, is_named, is_steady
 
@@ -135,7 +141,7 @@ def _with_strategy(given: Binding, answers: Answers) -> Binding:
         for place, names in _scalars(answers).items()
         if all(isinstance(name, str) for name in names.values())
         and names.get("edit") == names.get("another edit", "")
-        and not (_NOT_STRATEGY.search(place.rpartition(".")[2]) or re.search("fall_?back", place, re.I))
+        and not (_NOT_STRATEGY.search(_key_of(place)) or re.search("fall_?back", place, re.I))
         and not _HASH.search(place)
     }
     best = max(scalars, key=merit, default=None)
@@ -204,11 +210,7 @@ def _is_digests(place: str, chosen: list[str]) -> bool:
 
 def _impact(answers: Answers, changed: tuple[str, ...]) -> tuple[str, ...]:
     holding = _holding(answers, in_prose=True)
-    others = [
-        place
-        for place in holding
-        if place not in changed and not _NOT_REQUESTS.search(place.rpartition(".")[2])
-    ]
+    others = [place for place in holding if place not in changed and not _NOT_REQUESTS.search(_key_of(place))]
     if named := [place for place in others if _REQUESTS.search(place)]:
         best = max(named, key=lambda place: (len(holding[place]), "impact" in place.lower()))
         return (best,)
@@ -242,38 +244,44 @@ def _marked(place: str, answer: Any) -> str | None:
 
 def _hashes(answers: Answers) -> tuple[str, ...]:
     """What is called a hash is one, even if it never moves or never rests. Others must act like one."""
-    scalars = {
+    digests = {
         place: values
         for place, values in _scalars(answers).items()
         if "edit" in values and all(_DIGEST.search(str(value)) for value in values.values())
     }
 
-    def differs(place: str, probe: str) -> bool:
-        return bool(scalars[place].get(probe, scalars[place]["edit"]) != scalars[place]["edit"])
+    def differs(place: str, *probes: str) -> bool:
+        values = digests[place]
+        return any(values.get(probe, values["edit"]) != values["edit"] for probe in probes)
 
-    last = {place: place.rpartition(".")[2] for place in _scalars(answers)}
-    named = [
-        place
-        for place, key in last.items()
-        if _HASH.search(key)
-        and not _OF_ANOTHER.search(
-            place if key.lower() in ("hash", "digest", "sha", "sha256", "fingerprint") else key
-        )
-        and place in scalars
-    ]
+    named = [place for place in digests if _is_called_a_hash(place)]
+    restless = [place for place in digests if differs(place, "the edit again")]
     moving = [
         place
-        for place, values in scalars.items()
+        for place, values in digests.items()
         if place not in named
-        and (differs(place, "another edit") or differs(place, "several files"))
-        and " " not in str(values["edit"])
-        and not _OF_THIS_RUN.search(last[place])
-        and not (differs(place, "the edit again") and _UUID.search(str(values["edit"])))
-        and not re.search(r"\d{4}-\d\d-\d\d", str(values["edit"]))
-        and not isinstance(values["edit"], float)
+        and differs(place, "another edit", "several files")
+        and not (_SENTENCE_OR_DATE.search(str(values["edit"])) or _OF_THIS_RUN.search(_key_of(place)))
+        and not (place in restless and _CLOCK_OR_UUID.search(str(values["edit"])))
     ]
-    if all(_OF_CHANGES.search(last[place]) for place in named):
-        return (*named, *moving)
-    if any(differs(place, "another edit") for place in named):
-        return tuple(named)
-    return (*named, *(p for p in moving if differs(p, "another edit") and not differs(p, "the edit again")))
+    steady = [place for place in moving if place not in restless]
+    if not all(_OF_CHANGES.search(_key_of(place)) for place in named):
+        follows_content = any(differs(place, "another edit") for place in named)
+        return (
+            *named,
+            *(place for place in steady if not follows_content and differs(place, "another edit")),
+        )
+    if (named or steady) and (doubtful := [place for place in moving if place in restless]):
+        what = f"whether {doubtful[0]}, which differs on each run, is the plan's hash (hashes)"
+        raise Unlearned(what, f"hashes = {json.dumps([*named, *steady])}", answers["edit"])
+    return (*named, *moving)
+
+
+def _key_of(place: str) -> str:
+    return place.rpartition(".")[2]
+
+
+def _is_called_a_hash(place: str) -> bool:
+    """Of the plan or the changes. A bare `hash` is that of whatever holds it."""
+    key = _key_of(place)
+    return bool(_HASH.search(key)) and not _OF_ANOTHER.search(place if _HASH.fullmatch(key) else key)

@@ -4,7 +4,9 @@ import hashlib
 import os
 import shlex
 import shutil
+import subprocess
 import sys
+import time
 import uuid
 from importlib.util import find_spec
 from pathlib import Path
@@ -80,6 +82,15 @@ def answers(spell, names=("full", "impact_scoped", "none")):
             },
             {"changed": "changed[].p", "impact": "changed[?impact].p"},
         ),
+        (
+            lambda s, paths, asked, h: {
+                "run": s,
+                "diff": [["M", p] for p in paths],
+                "key": h,
+                "createdAt": time.time_ns(),
+            },
+            {"changed": "diff[*][1]", "hashes": "key"},
+        ),
         # A fault is not taken for the format: a hash that never rests, or never moves, is still the hash.
         (
             lambda s, paths, asked, h: {
@@ -111,11 +122,35 @@ def test_strategies_with_names_of_their_own_are_told_apart_by_behaviour():
 
 @pytest.mark.parametrize(
     ("spell", "line"),
-    [(lambda s, paths, *_: {"files": paths}, "strategy = "), (lambda s, *_: {"strategy": s}, "changed = ")],
+    [
+        (lambda s, paths, *_: {"files": paths}, "strategy = "),
+        (lambda s, *_: {"strategy": s}, "changed = "),
+        (
+            lambda s, paths, _, h: {"strategy": s, "files": paths, "key": h, "id": "x" + os.urandom(8).hex()},
+            "hashes = ",
+        ),
+    ],
 )
 def test_what_cannot_be_learned_blocks_with_the_line_to_add(spell, line):
     with pytest.raises(Blocked, match=line):
         learn(Binding(), answers(spell))
+
+
+@pytest.mark.parametrize(
+    ("files", "tail"),
+    [
+        ("--files {files}", ("--files", "a", "b c")),
+        ("--file={file}", ("--file=a", "--file=b c")),
+        ("--files {files,}", ("--files", "a,b c")),
+    ],
+)
+def test_a_list_is_passed_as_the_binding_says(files, tail):
+    assert Binding(files=files).command(["plan"], {"changed_files": ["a", "b c"]}) == ("plan", *tail)
+
+
+def test_a_list_on_standard_input_stays_text():
+    argv = Binding(files="- < {files}").command(["cat"], {"changed_files": ["$(id)", "it's %s"]})
+    assert subprocess.run(argv, capture_output=True).stdout == b"$(id)\nit's %s\n"
 
 
 def test_paths_mean_what_they_meant_where_they_were_typed(tmp_path):
