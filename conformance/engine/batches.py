@@ -5,20 +5,28 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from itertools import cycle, islice
 
 from msgspec.structs import replace
 
 from conformance.engine.http_surface import with_drawn_requests
+from conformance.generate.dimensions.covering import Row, covering_rows, greatest_rows
+from conformance.generate.dimensions.mixing import varied
+from conformance.generate.dimensions.table import KEPT_CHECK, dimensions_for
 from conformance.generate.draw import Context, draw_cases
 from conformance.generate.projects.everyday import EVERYDAY
 from conformance.generate.scenarios import STRATEGIES
 from conformance.generate.scenarios.over_http import SURFACE
+from conformance.generate.scenarios.scale import CORE_SIZES
 from conformance.model.capabilities import Capabilities
 from conformance.model.case import Case
 from conformance.model.steps import Check
 from conformance.registry.model import Pairing, Registry
 
 SIZE = 10
+STRENGTHS = {"some-pairs": 2, "every-pair": 2, "every-triple": 3}
+# Their cases are many times as costly, and jobs and shards should end together.
+_SIZES = dict.fromkeys(STRENGTHS, 3) | {"greatest-sizes": 1, "sizes-at-core": 1}
 
 
 @dataclass(frozen=True)
@@ -38,12 +46,12 @@ class Drawn:
         return {"drawn": {"cases": self.count, "checksum": self.seed % 2**32}}
 
     def cases(self) -> list[Case]:
-        kept = draw_cases(STRATEGIES[self.strategy], self.context, self.seed, self.count)
+        kept = draw_cases(varied(STRATEGIES[self.strategy]), self.context, self.seed, self.count)
         if self.strategy == SURFACE and self.context.capabilities.transport.has_http_surface:
             kept = with_drawn_requests(kept, self.seed)
         # The evidence costs git processes, and one case shows that the state's steps build what they claim.
         checked = int(self.context.first_case == 0)
-        return kept[:checked] + [without_checks(case) for case in kept[checked:]]
+        return kept[:checked] + [without_checks(case, KEPT_CHECK) for case in kept[checked:]]
 
 
 @dataclass(frozen=True)
@@ -68,8 +76,20 @@ class Stored:
 Batch = Drawn | Stored
 
 
-def without_checks(case: Case) -> Case:
-    return replace(case, steps=tuple(step for step in case.steps if not isinstance(step, Check)))
+def without_checks(case: Case, but_of_part: str = "") -> Case:
+    kept = (step for step in case.steps if not isinstance(step, Check) or step.part == but_of_part)
+    return replace(case, steps=tuple(kept))
+
+
+def _rows(strategy: str, context: Context, cases: int, seed: int) -> list[Row]:
+    """An entry plays all of its array, whatever its number of cases, unless it asks for only some."""
+    dimensions = dimensions_for(context.capabilities, context.added).values()
+    if strategy not in STRENGTHS:
+        return greatest_rows(
+            each for each in dimensions if strategy != "sizes-at-core" or each.name in CORE_SIZES
+        )
+    rows = covering_rows(dimensions, STRENGTHS[strategy], seed)
+    return list(islice(cycle(rows), cases if strategy == "some-pairs" else max(cases, len(rows))))
 
 
 def is_playable(registry: Registry, entry: Pairing, capabilities: Capabilities) -> bool:
@@ -116,13 +136,18 @@ def batches_of(
             state.setup_evidence,
             state.cleanup,
             parameters,
+            run_seed=seed,
+            added=registry.added_values,
         )
-        for start in range(0, entry.cases, SIZE):
+        size = _SIZES.get(scenario.strategy, SIZE)
+        rows = _rows(scenario.strategy, context, entry.cases, seed) if scenario.strategy in _SIZES else []
+        cases = len(rows) or entry.cases
+        for start in range(0, cases, size):
             key = hashlib.sha256(f"{seed}/{scenario.id}/{state.id}/{start}".encode()).digest()
-            count = min(SIZE, entry.cases - start)
-            told = dataclasses.replace(context, run_seed=seed, first_case=start)
+            count = min(size, cases - start)
+            told = dataclasses.replace(context, first_case=start, rows=tuple(rows[start : start + size]))
             batch = Drawn(scenario.strategy, told, int.from_bytes(key[:8]), count)
-            by_scenario[scenario.id].append((start / entry.cases, batch))
+            by_scenario[scenario.id].append((start / cases, batch))
     placed = [
         (position / len(own), batch)
         for own in by_scenario.values()

@@ -11,7 +11,7 @@ from conformance.generate.scenarios.over_http import SURFACE
 from conformance.model.expected.running import ecosystem_of
 from conformance.model.steps import Baseline
 from conformance.rules.history import Call
-from conformance.transport import Result
+from conformance.transport import Death, Result
 
 Table = dict[str, dict[str, int]]
 # Latencies are kept in buckets 5% wide, so that memory stays flat however long the run.
@@ -40,6 +40,8 @@ class Coverage(Struct):
     """Calls that were not made because the contract does not settle the answer, by cause and state."""
     http_surface: Table = field(default_factory=dict)
     """The requests of Schemathesis's part, by method and whether they were `served` or `not served`."""
+    rows: Table = field(default_factory=dict)
+    """Cases that were played to their end, by scenario and row of its covering array."""
     batches: Table = field(default_factory=dict)
     """What `Batch.receipt` gives, added up over the batches that were begun."""
     saving: Table = field(default_factory=dict)
@@ -68,6 +70,9 @@ class Coverage(Struct):
         ):
             for row in rows:
                 _count(table, row, state)
+        is_whole = history.calls and not (history.doubts or history.not_covered)
+        if result.case.row and is_whole and not isinstance(history.calls[-1].answer, Death):
+            _count(self.rows, result.case.scenario, " ".join(result.case.row))
         for name in result.judgement.reached:
             _count(self.checks, name, "broke" if name in result.judgement.findings else "held")
         for call in history.calls:

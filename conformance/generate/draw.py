@@ -15,6 +15,40 @@ from conformance.model.world import World
 T = TypeVar("T")
 
 
+def _nothing(draw: "Draw") -> None:
+    pass
+
+
+@dataclass(frozen=True)
+class Value:
+    """One value of a dimension, as what it does at each point of a case."""
+
+    name: str
+    setup: "Strategy" = _nothing
+    """After the first commit. It leaves nothing changed."""
+    change: "Strategy" = _nothing
+    """Among the case's own changes."""
+    event: "Strategy | None" = None
+    """Between two calls."""
+    dress: "Callable[[Draw, Step], Step] | None" = None
+    """Applied to each step of the case."""
+    size: int = 0
+    evidence: tuple[str, ...] = ()
+    """What real git shows once it is set up."""
+    needs: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Added:
+    """A state of the registry that is the value of a dimension."""
+
+    dimension: str
+    state: str
+    setup: tuple[Step, ...]
+    evidence: tuple[str, ...]
+    needs: tuple[str, ...]
+
+
 @dataclass(frozen=True)
 class Context:
     """What a strategy is told of the registry entry that it draws for, and of the implementation."""
@@ -30,6 +64,9 @@ class Context:
     run_seed: int = 0
     first_case: int = 0
     """How many of the entry's cases are in earlier batches."""
+    rows: tuple[tuple[str, ...], ...] = ()
+    """Of a covering array: one for each case of this batch, with each value as `dimension=name`."""
+    added: tuple[Added, ...] = ()
 
 
 @lru_cache(maxsize=256)
@@ -46,6 +83,9 @@ class Draw:
 
     def __init__(self, source: random.Random, context: Context, number: int = 0) -> None:
         self._source, self.number = source, number
+        self.values: dict[str, Value] = {}
+        """By dimension, where the case is not plain."""
+        self.row: tuple[str, ...] = ()
         self.context = context
         self.world = World()
         self.steps: list[Step] = []
@@ -53,8 +93,10 @@ class Draw:
 
     def do(self, *steps: Step) -> None:
         for step in steps:
+            for value in self.values.values():
+                step = value.dress(self, step) if value.dress else step
             effects.apply(self.world, step)
-        self.steps += steps
+            self.steps.append(step)
 
     def do_one_of(self, *steps: Step) -> None:
         self.do(self.pick(steps))
@@ -64,6 +106,10 @@ class Draw:
         self.do(*self.context.setup)
         if self.context.evidence:
             self.do(Check(self.context.evidence))
+        # A commit would take away what these states are there for.
+        if self.world.head_commit and not self.world.merging:
+            for value in self.values.values():
+                value.setup(self)
 
     def has(self, need: str) -> bool:
         """A trait of the state, or a role, mode or ecosystem of the implementation."""
@@ -122,5 +168,5 @@ def draw_cases(strategy: Strategy, context: Context, key: object, count: int) ->
     cases = []
     for number in range(context.first_case, context.first_case + count):
         strategy(draw := Draw(random.Random(f"{key}/{number}"), context, number))
-        cases.append(Case(context.scenario, context.state, (*draw.steps, *context.cleanup)))
+        cases.append(Case(context.scenario, context.state, (*draw.steps, *context.cleanup), draw.row))
     return cases

@@ -74,8 +74,10 @@ def visit(number: int, capabilities: Capabilities) -> list[s.Step]:
     """The steps in one of the other workspaces. Its answers are unlike those in any other."""
     module, test = f"visited{number}.py", f"test_visit{number}.py"
     analysis = s.Analysis((s.Edge("e1", test, module),)) if capabilities.has("supplied") else None
+    # An executor that would have to analyse is spared that by a full plan.
+    changes = s.Changes(release=None if analysis else True)
     return [
         *(s.Write(".gitignore", GITIGNORE), s.WritePolicy({"enabled": True}), s.Write(test), s.Commit()),
-        *(s.Write(module), s.Plan(name="plan"), s.Execute("plan", analysis=analysis)),
-        *([] if capabilities.has("planner") else [s.Accept("plan")]),
+        *(s.Write(module), s.Plan(changes, "plan"), s.Execute("plan", analysis=analysis)),
+        *([] if capabilities.has("planner") else [s.Accept("plan", changes)]),
     ]

@@ -20,6 +20,12 @@ from conformance.model.world import World
 
 
 def apply(world: World, step: s.Step) -> None:
+    if not isinstance(step, s.Request):
+        _apply(world, step)
+        world.known = {}
+
+
+def _apply(world: World, step: s.Step) -> None:
     match step:
         case s.Write():
             filler = step.filler.encode()
@@ -79,7 +85,7 @@ def _fill(world: World, step: s.Fill) -> None:
     plain, folders, tracked = File(to_bytes(step.text)), world.all_folders(), all_folders_above(world.index)
     is_numbered = "{}" in step.text
     for number, path in enumerate(step.paths()):
-        if number == 0 or path in folders:
+        if path in folders or (number % (step.per_folder or step.count) == 0):
             _make_room(world, path)
         world.left_out.discard(path)
         if step.ecosystem:

@@ -55,6 +55,16 @@ def is_open_pattern(pattern: str, path: str) -> bool:
     return _has_open_form(pattern) or ("?" in pattern and not path.isascii()) or "\n" in path or "\r" in path
 
 
+def settled_patterns(patterns: tuple[str, ...], path: str) -> tuple[str, ...]:
+    """Those that are not open for this path."""
+    return () if "\n" in path or "\r" in path else _settled(patterns, "a" if path.isascii() else "\u00e9")
+
+
+@lru_cache(maxsize=64)
+def _settled(patterns: tuple[str, ...], path: str) -> tuple[str, ...]:
+    return tuple(pattern for pattern in patterns if not is_open_pattern(pattern, path))
+
+
 @lru_cache(maxsize=4096)
 def _compile(pattern: str) -> re.Pattern[str]:
     body = pattern.rstrip("/")
@@ -75,9 +85,10 @@ def names_entry(pattern: str, path: str, *, is_folder: bool) -> bool:
     return (is_folder or not pattern.endswith("/")) and _compile(pattern).fullmatch(path) is not None
 
 
-@lru_cache(maxsize=4096)
-def _longest_literal(pattern: str) -> str:
-    return max(re.split("[*?/]", pattern), key=len)
+@lru_cache(maxsize=64)
+def _literals(patterns: tuple[str, ...]) -> list[tuple[str, str]]:
+    """Each with its longest literal part, which any path that it matches must hold."""
+    return [(pattern, max(re.split("[*?/]", pattern), key=len)) for pattern in patterns]
 
 
 def _matches(pattern: str, path: str) -> bool:
@@ -87,4 +98,4 @@ def _matches(pattern: str, path: str) -> bool:
 
 
 def matches(patterns: Iterable[str], path: str) -> bool:
-    return any(_longest_literal(pattern) in path and _matches(pattern, path) for pattern in patterns)
+    return any(_matches(pattern, path) for pattern, literal in _literals(tuple(patterns)) if literal in path)

@@ -1,5 +1,6 @@
 """Files and commits as values, with the ids that git gives them."""
 
+import hashlib
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
@@ -33,6 +34,15 @@ class File:
             return "symlink"
         return "executable" if self.permissions & 0o100 else "file"
 
+    @cached_property
+    def digest(self) -> str:
+        return "sha256:" + hashlib.sha256(self.content).hexdigest()
+
+    @cached_property
+    def entry(self) -> "Entry":
+        """What git makes of it where nothing is converted."""
+        return Entry(self.mode, self.content, self.test)
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -45,7 +55,13 @@ class Entry:
     def object_id(self, object_format: str) -> bytes:
         if self.mode == "submodule":
             return nested_commit(int(self.content)).stored(object_format).commit_id
-        return blob(self.content, object_format)[0]
+        if object_format not in self._ids:
+            self._ids[object_format] = blob(self.content, object_format)[0]
+        return self._ids[object_format]
+
+    @cached_property
+    def _ids(self) -> dict[str, bytes]:
+        return {}
 
 
 @dataclass(frozen=True)

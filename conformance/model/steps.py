@@ -73,9 +73,14 @@ class Fill(BaseStep, frozen=True):
     ecosystem: str | None = None
     """They are tests of this runner, and pass."""
     staged: bool = False
+    per_folder: Count = 0
+    """They are spread over numbered subfolders. Given many files of one folder, pytest is quadratic."""
 
     def paths(self) -> list[str]:
-        return [f"{self.path}/{self.name.format(f'{number:06}')}" for number in range(self.count)]
+        def folder(number: int) -> str:
+            return f"{self.path}/{number // self.per_folder:04}" if self.per_folder else self.path
+
+        return [f"{folder(number)}/{self.name.format(f'{number:06}')}" for number in range(self.count)]
 
 
 class WriteTest(BaseStep, frozen=True):

@@ -54,11 +54,15 @@ class World:
     analyser: SpoilAnalysis = field(default_factory=SpoilAnalysis)
     flakes: bool = False
 
+    known: dict[object, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
+    """What has been worked out about it since the last step that changed it."""
+
     def copy(self) -> "World":
         members = vars(self).items()
         copies: dict[str, Any] = {
             name: value.copy() for name, value in members if isinstance(value, dict | set)
         }
+        del copies["known"]
         return replace(self, **copies)
 
     def without_remotes(self) -> "World":
@@ -100,9 +104,11 @@ class World:
 
     def ignores(self, path: str, *, is_folder: bool = False) -> bool:
         """What the ignore rules say, whether or not the path is tracked."""
-        folders = ("", *(above + "/" for above in folders_above(path)))
-        files = ((folder, self.lines_of(folder + ".gitignore")) for folder in folders)
-        return _is_ignored(path, is_folder, (("", self.excludes), *files))
+        if (key := ("ignore rules", path.rpartition("/")[0])) not in self.known:
+            folders = ("", *(above + "/" for above in folders_above(path)))
+            files = ((folder, self.lines_of(folder + ".gitignore")) for folder in folders)
+            self.known[key] = (("", self.excludes), *files)
+        return _is_ignored(path, is_folder, self.known[key])
 
     def lines_of(self, path: str) -> tuple[str, ...]:
         """The lines that count in one of git's rule files."""
@@ -131,12 +137,14 @@ class World:
         file = self.disk.get(path)
         if file is None:
             return None
+        if file.permissions is None or not (".gitattributes" in self.disk or self.git_settings):
+            return file.entry
         content = file.content
-        if ".gitattributes" in self.disk and file.mode != "symlink" and self.is_filtered(path):
+        if self.is_filtered(path):
             content = content.lower()
-        if b"\r\n" in content and file.mode != "symlink" and self.converts_line_endings(path):
+        if b"\r\n" in content and self.converts_line_endings(path):
             content = content if b"\0" in content else content.replace(b"\r\n", b"\n")
-        return Entry(file.mode, content, file.test)
+        return file.entry if content is file.content else Entry(file.mode, content, file.test)
 
     def untracked(self) -> list[str]:
         """Files that git would offer to add."""
@@ -158,9 +166,8 @@ def _is_ignored(path: str, is_folder: bool, sources: tuple[tuple[str, tuple[str,
     """`sources` has each folder's lines, weakest first. Nothing brings back a file in an ignored folder."""
     if "/" in path and _is_ignored(path.rpartition("/")[0], True, sources[:-1]):
         return True
-    verdict = False
-    for folder, lines in sources:
-        for line in lines:
+    for folder, lines in reversed(sources):
+        for line in reversed(lines):
             if names_entry(line.removeprefix("!"), path[len(folder) :], is_folder=is_folder):
-                verdict = not line.startswith("!")
-    return verdict
+                return not line.startswith("!")
+    return False

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, get_args
 
 from msgspec import Meta, Struct, field
 
+from conformance.generate.draw import Added
 from conformance.model.steps import Step
 
 Id = Annotated[str, Meta(pattern=r"^[a-z0-9]+(-[a-z0-9]+)*$")]
@@ -12,7 +13,10 @@ SurfaceId = Literal["protocol", "policy", "plan", "execute", "accept"]
 Guarantee = Literal["workspace-removed", "listeners-closed", "processes-stopped"]
 Text = Annotated[str, Meta(min_length=1)]
 Purpose = Literal["release", "regression", "diagnostic", "performance", "soak"]
-NEEDS = ("planner", "executor", "consumer", "supplied", "own", "http", "overlap", "core", "index")
+NEEDS = (
+    *("planner", "executor", "consumer", "supplied", "own", "base", "files", "release"),
+    *("http", "overlap", "own-process", "wire-format", "bare-command", "core", "index"),
+)
 """What an entry may need, beside an ecosystem."""
 Diagnostic = Literal["difference", "stderr", "graph"]
 Trait = Literal[
@@ -79,6 +83,8 @@ class State(Entry, frozen=True):
     incompatible_surfaces: Annotated[tuple[str, ...], Meta(min_length=1)] | None = None
     needs: tuple[str, ...] = ()
     parameters: dict[str, Any] = {}
+    dimension: Id | None = None
+    """The state is a value of this dimension, and so is paired with each value of every other."""
 
 
 class Scenario(Entry, frozen=True):
@@ -162,6 +168,13 @@ class Registry:
         surfaces = [self.surfaces[name] for name in get_args(SurfaceId)]
         rules = (Rule(f"{s.id}.{each.id}", s, each) for s in surfaces for each in s.requirements)
         return {rule.id: rule for rule in rules}
+
+    @property
+    def added_values(self) -> tuple[Added, ...]:
+        states = self.states.values()
+        return tuple(
+            Added(s.dimension, s.id, s.setup, s.setup_evidence, s.needs) for s in states if s.dimension
+        )
 
     def pairings(self, profile: str) -> list[Pairing]:
         """A profile's entries and those that it includes, with each pair once."""

@@ -82,6 +82,11 @@ class _Checks:
     def state(self, state: State) -> Problems:
         yield from _each("fact", "setupEvidence", state.setup_evidence, FACTS)
         blocked = state.incompatible_surfaces or ()
+        if state.dimension and (blocked or state.cleanup or "git" not in state.traits):
+            yield (
+                "dimension",
+                "a dimension's value needs the trait git, and no cleanup or incompatibleSurfaces",
+            )
         yield from _each("surface", "incompatibleSurfaces", blocked, self._registry.surfaces)
         for phase, steps in (("setup", state.setup), ("cleanup", state.cleanup)):
             for position, step in enumerate(steps):

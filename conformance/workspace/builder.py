@@ -12,6 +12,8 @@ from conformance.workspace.repository import Repository
 from conformance.workspace.scratch import remove, require_support
 from conformance.workspace.tripwire import Tripwire
 
+Seen = dict[bytes, tuple[object, tuple[int, bytes]]]
+
 
 class Workspace:
     def __init__(self, root: Path, workspace_id: str) -> None:
@@ -24,14 +26,17 @@ class Workspace:
         self._planted: list[Path] = []
         self._tripwires: dict[object, Tripwire] = {}
         self._modules = 0
+        self.seen: Seen = {}
+        """What the last snapshot read of each file, and when that was changed."""
         self._world: World | None = None
 
     def become(self, world: World) -> bool:
         """Returns whether anything had to be done. The world must not be changed afterwards."""
-        is_other = self._world is not world
+        is_other, flaked = self._world is not world, self._world and self._world.flakes
         if is_other:
             self._write(self._world, world)
-        self._set_flake(world)
+        if world.flakes or flaked:
+            self._set_flake(world)
         return is_other
 
     def _set_flake(self, world: World) -> None:

@@ -3,35 +3,38 @@
 import os
 import stat
 import tempfile
+import time
 from pathlib import Path
 
 from conformance import limits
 from conformance.model.paths import to_bytes
 from conformance.model.witnesses import EXECUTOR_FOLDERS, WITNESS_FILE
 from conformance.model.world import World
-from conformance.workspace.builder import Workspace
+from conformance.workspace.builder import Seen, Workspace
 from conformance.workspace.scratch import git
 
 Files = dict[bytes, tuple[int, bytes]]
 _LARGEST_FILE = limits.CASE_PADDING_BYTES + limits.INPUT_FILE_BYTES
+# Several ticks of the clock that stamps files.
+_SETTLED_NANOSECONDS = 50_000_000
 
 
 class Snapshot:
-    """Everything that `protocol.read-only` protects, read by content: times are too coarse to trust."""
+    """Everything that `protocol.read-only` protects, by content."""
 
     def __init__(self, workspace: Workspace, world: World) -> None:
         self._workspace, self._world = workspace, world
         # An executor's caches can be large, and nothing in them is protected.
         unread = {to_bytes(name) for name in EXECUTOR_FOLDERS if world.ignores(name, is_folder=True)}
         self.files: Files = {}
-        _read_folder(os.fsencode(workspace.top), b"", unread | {b".git"}, self.files)
+        _read_folder(os.fsencode(workspace.top), b"", unread | {b".git"}, self.files, workspace.seen)
         self.git: Files = {}
         if repository := workspace.repository:
             for name in (b"HEAD", b"index", b"config.worktree", b"info/sparse-checkout"):
                 _read(os.fsencode(repository.own), name, self.git)
             for name in (b"config", b"packed-refs", b"info/exclude", b"info/attributes"):
                 _read(os.fsencode(repository.common), name, self.git)
-            _read_folder(os.fsencode(repository.common), b"refs/", set(), self.git)
+            _read_folder(os.fsencode(repository.common), b"refs/", set(), self.git, {})
         else:
             _read(os.fsencode(workspace.top), b".git/HEAD", self.git)
 
@@ -71,34 +74,52 @@ class Snapshot:
 
 
 def _differing(before: Files, after: Files) -> list[bytes]:
-    return sorted({name for name, _ in before.items() ^ after.items()})
+    if before == after:
+        return []
+    return sorted(name for name in {*before, *after} if before.get(name) != after.get(name))
 
 
-def _read(top: bytes, name: bytes, into: Files) -> None:
+def _read(top: bytes, name: bytes, into: Files, status: os.stat_result | None = None) -> None:
     location = top + b"/" + name
     try:
-        status = os.lstat(location)
+        status = status or os.lstat(location)
         if stat.S_ISLNK(status.st_mode):
             into[name] = (stat.S_IFLNK, os.readlink(location))
         elif stat.S_ISREG(status.st_mode):
-            with open(location, "rb", buffering=0) as file:
-                into[name] = (status.st_mode & stat.S_IXUSR, file.read(min(status.st_size, _LARGEST_FILE)))
+            descriptor = os.open(location, os.O_RDONLY)
+            try:
+                content = os.read(descriptor, min(status.st_size, _LARGEST_FILE))
+            finally:
+                os.close(descriptor)
+            into[name] = (status.st_mode & stat.S_IXUSR, content)
     except OSError:
         return  # What cannot be read shows as deleted.
 
 
-def _read_folder(top: bytes, prefix: bytes, unread: set[bytes], into: Files) -> None:
-    pending = [prefix]
+def _read_folder(top: bytes, prefix: bytes, unread: set[bytes], into: Files, seen: Seen) -> None:
+    """A file is not read again while its change time stays, unless that is too recent or coarse to trust."""
+    pending, settled = [prefix], time.time_ns() - _SETTLED_NANOSECONDS
     for folder in pending:
         try:
             entries = list(os.scandir(top + b"/" + folder))
         except OSError:
             continue
         for entry in entries:
-            if not entry.is_dir(follow_symlinks=False):
-                _read(top, folder + entry.name, into)
-            elif entry.name not in unread:
-                pending.append(folder + entry.name + b"/")
+            name = folder + entry.name
+            if entry.is_dir(follow_symlinks=False):
+                pending += [] if entry.name in unread else [name + b"/"]
+                continue
+            try:
+                status = entry.stat(follow_symlinks=False)
+            except OSError:
+                continue
+            stamp, last = (status.st_ctime_ns, status.st_ino), seen.get(name)
+            if last and last[0] == stamp:
+                into[name] = last[1]
+                continue
+            _read(top, name, into, status)
+            if name in into and status.st_ctime_ns < settled and status.st_ctime_ns % 10**9:
+                seen[name] = (stamp, into[name])
 
 
 def take_witnesses(workspace: Workspace) -> tuple[frozenset[str], tuple[tuple[str, ...], ...]]:

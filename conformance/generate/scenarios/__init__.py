@@ -18,6 +18,7 @@ from conformance.generate.scenarios import (
     planner,
     policies,
     refusals,
+    rows,
     runs,
     scale,
     tampering,
@@ -64,6 +65,9 @@ STRATEGIES: dict[str, Strategy] = {
     "core-other-hash": core.other_hash,
     "core-remotes": core.with_remotes,
     "core-runs": plain_run,
+    **dict.fromkeys(("some-pairs", "every-pair", "every-triple"), rows.one_row),
+    "greatest-sizes": rows.greatest_size,
+    "sizes-at-core": scale.size_at_core,
     "large-workspace": scale.large_workspace,
     "large-graph": scale.large_graph,
 }

@@ -5,7 +5,7 @@ from typing import Any
 from conformance.ecosystems.language import languages
 from conformance.generate.draw import Draw
 from conformance.generate.scenarios import names
-from conformance.generate.scenarios.project import any_base, foresee, season
+from conformance.generate.scenarios.project import any_base, foresee
 from conformance.model import steps as s
 from conformance.model import witnesses
 from conformance.model.expected.policy import DEFAULTS, InvalidPolicy, effective_policy
@@ -85,8 +85,6 @@ class Codebase:
             draw.do(s.Write(witnesses.FALLBACK_SCRIPT, witnesses.FALLBACK_TEXT, 0o755))
         draw.do(s.WritePolicy(self.language.policy() | policy), s.Commit())
         draw.enter_state()
-        if self.is_supplied:
-            season(draw)
         if learns or not self.is_supplied:
             draw.do(s.Baseline())
 

@@ -6,8 +6,8 @@ import json
 from collections.abc import Callable
 from typing import Any
 
+from conformance.generate.dimensions.surroundings import ENVIRONMENTS
 from conformance.generate.draw import Draw
-from conformance.generate.scenarios.hashes import ENVIRONMENTS
 from conformance.generate.scenarios.names import new_text
 from conformance.model import steps as s
 from conformance.model.paths import POLICY_FILE

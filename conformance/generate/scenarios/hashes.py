@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
+from conformance.generate.dimensions.surroundings import DISPLAY_SETTINGS, ENVIRONMENTS, OTHER_REPOSITORY
 from conformance.generate.draw import Draw
 from conformance.generate.scenarios import edits, names, policies
 from conformance.generate.scenarios.lists import respell
 from conformance.generate.scenarios.project import (
-    DISPLAY_SETTINGS,
     any_base,
     changed_paths,
     make_changes,
@@ -14,24 +14,6 @@ from conformance.generate.scenarios.project import (
 )
 from conformance.model import steps as s
 from conformance.model.paths import POLICY_FILE, is_utf8
-
-# Few and fixed, since each needs a process of its own. The zones are always on different dates.
-ENVIRONMENTS = (
-    {"PYTHONHASHSEED": "1", "LC_ALL": "C", "LANG": "C", "TZ": "EAST-14"},
-    {
-        "PYTHONHASHSEED": "2",
-        "LC_ALL": "sv_SE.UTF-8",
-        "LANG": "sv_SE.UTF-8",
-        "LANGUAGE": "sv",
-        "TZ": "WEST+12",
-    },
-    {"PYTHONHASHSEED": "3", "LC_ALL": "tr_TR.UTF-8", "LANG": "tr_TR.UTF-8", "TZ": "Asia/Kathmandu"},
-)
-_OTHER_REPOSITORY = (
-    {"GIT_DIR": "{decoy}/.git", "GIT_WORK_TREE": "{decoy}"},
-    {"GIT_INDEX_FILE": "{decoy}/.git/index"},
-    {"GIT_COMMON_DIR": "{decoy}/.git", "GIT_OBJECT_DIRECTORY": "{decoy}/.git/objects"},
-)
 
 
 def same_plan(draw: Draw) -> None:
@@ -106,7 +88,7 @@ def _later(draw: Draw) -> None:
 
 _VARIATIONS = (
     *(_move, _move_far, _configure, _configure, _stage, _stage, _touch, _same_tree_elsewhere, _later),
-    *(_set_environment(ENVIRONMENTS), _set_environment(ENVIRONMENTS), _set_environment(_OTHER_REPOSITORY)),
+    *(_set_environment(ENVIRONMENTS), _set_environment(ENVIRONMENTS), _set_environment(OTHER_REPOSITORY)),
 )
 
 

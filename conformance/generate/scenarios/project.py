@@ -9,22 +9,6 @@ from conformance.model.bulk import listed_files
 from conformance.model.expected.common import Doubt
 from conformance.model.expected.plan import right_plan
 
-DISPLAY_SETTINGS = (
-    {"color.ui": "always", "color.status": "always", "color.diff": "always"},
-    {"status.showUntrackedFiles": "no"},
-    {"core.quotePath": "false"},
-    {"core.abbrev": "5", "log.abbrevCommit": "true", "log.decorate": "full", "format.pretty": "oneline"},
-    {"diff.renames": "copies", "status.renames": "copies"},
-    {
-        "diff.renames": "false",
-        "diff.noprefix": "true",
-        "diff.mnemonicPrefix": "true",
-        "diff.relative": "true",
-    },
-    {"status.short": "true", "status.branch": "true", "status.relativePaths": "false", "column.ui": "always"},
-    {"diff.ignoreSubmodules": "all", "diff.submodule": "log", "status.submoduleSummary": "true"},
-)
-
 
 def start_project(draw: Draw, policy: dict[str, Any] | None = None) -> None:
     """Commits a few files and a policy, and enters the state."""
@@ -37,19 +21,6 @@ def start_project(draw: Draw, policy: dict[str, Any] | None = None) -> None:
         draw.do(s.WritePolicy({"enabled": True} if policy is None else policy))
     draw.do(s.Commit())
     draw.enter_state()
-    season(draw)
-
-
-def season(draw: Draw) -> None:
-    """Now and then adds a second condition to the state, for faults that need two at once."""
-    if draw.chance(25):
-        extras: list[s.Step] = [
-            s.Reshape("sha256"),
-            s.Reshape("linked-worktree"),
-            s.Reshape("packed"),
-            s.Detach(),
-        ]
-        draw.do(draw.pick(extras + [s.Configure(settings) for settings in draw.some(DISPLAY_SETTINGS, 3, 3)]))
 
 
 def make_changes(draw: Draw, least: int = 1, most: int = 4) -> None:

@@ -30,9 +30,9 @@ def real_runs(draw: Draw) -> None:
 def _scoped_run(codebase: Codebase) -> None:
     draw = codebase.draw
     policy = {"fallback": codebase.command(draw.pick(["0", "1"]))} if draw.chance(30) else {}
-    codebase.build(policy, tests=draw.card("tests", [5, 6, 6, 6, 7, 7, 7, 60]), awkward=35, learns=True)
+    codebase.build(policy, tests=draw.card("tests", [5, 6, 7]), awkward=35, learns=True)
     codebase.change_module()
-    failure = draw.card("failure", (*_FAILURES, *[None] * 5))
+    failure = draw.card("failure", (*_FAILURES, *[None] * 6))
     failing = draw.pick(codebase.tests())
     if draw.chance(50):
         codebase.change_test(draw.pick(("passes", "passes", "noisy")))
@@ -67,7 +67,7 @@ def _whole_suite(codebase: Codebase) -> None:
         # The runner's whole suite is more than the policy's test files.
         policy["test_patterns"] = [codebase.test_name("tests/{a}")]
         codebase.write_test(policy["test_patterns"][0])
-    codebase.write_test(codebase.test_name("elsewhere/{far}"), draw.card("failure", _FAILURES + _PASS * 7))
+    codebase.write_test(codebase.test_name("elsewhere/{far}"), draw.card("failure", _FAILURES + _PASS * 8))
     codebase.build(policy, tests=3, awkward=20)
     path = codebase.change_module()
     if draw.chance(25):

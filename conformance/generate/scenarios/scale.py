@@ -1,9 +1,13 @@
 """Large workspaces and graphs. The state's `size` parameter says how large, and latency is kept by state."""
 
+from conformance.generate.dimensions import sizes
+from conformance.generate.dimensions.tools import size_of
 from conformance.generate.draw import Draw
 from conformance.generate.scenarios.codebase import Codebase
 from conformance.generate.scenarios.graphs import Sketch
 from conformance.model import steps as s
+
+CORE_SIZES = ("tree-files", "changed-files", "file-bytes", "paths", "commits")
 
 
 def large_workspace(draw: Draw) -> None:
@@ -34,3 +38,23 @@ def large_graph(draw: Draw) -> None:
     for position, test in enumerate(sketch.all_tests):
         sketch.edge(test, bulk.choice(halves[position % 2]))
     draw.do(s.Execute("plan", analysis=sketch.finish()))
+
+
+def size_at_core(draw: Draw) -> None:
+    """What decides each plan is the last thing that a script comes to."""
+    last, core = "zz/last.py", "zzz/core.py"
+    draw.do(s.Write("main.py", "value = 1\n"), s.Write(last, "value = 1\n"))
+    draw.do(s.WritePolicy({"enabled": True, "max_changed_files": 20_000, "core_paths": [core]}), s.Commit())
+    base = "start" if "commits" in draw.values and draw.has("base") else None
+    if base:
+        draw.do(s.SetRef(base), s.Switch("work"), s.Write("main.py", "value = 2\n"), s.Commit())
+    draw.enter_state()
+    for value in draw.values.values():
+        value.change(draw)
+    plan = s.Plan(s.Changes(base))
+    draw.do(s.Write(last, "value = 2\n"), plan)
+    if size := size_of(draw, "file-bytes"):
+        draw.do(sizes.large_file(size, 1, "two\n"), plan)
+        draw.do(sizes.large_file(size, 0.5, "one\n"), plan, sizes.large_file(size, 0.5, "two\n"), plan)
+    elif "changed-files" in draw.values or "paths" in draw.values:
+        draw.do(s.Write(last, "value = 3\n"), plan, s.Write(core), plan)

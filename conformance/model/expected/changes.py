@@ -94,9 +94,11 @@ def found_changes(world: World, base: Tree) -> set[str] | None:
 
 def differs(world: World, base: Tree, path: str) -> bool:
     file, before = world.disk.get(path), base.get(path)
-    if file and before:
+    name = ".gitattributes"
+    if file and before and (world.git_settings or name in world.disk or name in base or name in world.index):
         _doubt_line_endings(world, base, path)
-    return (world.as_git_reads(path) if file else None) != before
+    now = world.as_git_reads(path) if file else None
+    return now is not before and now != before
 
 
 def policy_differs(world: World, base: Base) -> bool:

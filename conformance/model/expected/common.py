@@ -7,8 +7,7 @@ from typing import Any
 
 import rfc8785
 
-from conformance.model.caching import cached_if_small
-from conformance.model.paths import is_open_pattern, matches
+from conformance.model.paths import matches, settled_patterns
 from conformance.model.world import World
 
 # Where RFC 8785 may depart from `json.dumps`: in the order of keys, which shows beyond U+FFFF.
@@ -19,7 +18,6 @@ class Doubt(Exception):
     """The contract leaves the answer open or can be read two ways, so the call is not made."""
 
 
-@cached_if_small
 def digest(content: bytes) -> str:
     return "sha256:" + hashlib.sha256(content).hexdigest()
 
@@ -48,8 +46,8 @@ def is_integer(value: Any) -> bool:
 
 def same(one: Any, other: Any) -> bool:
     """Equality of JSON values: 20.0 is 20, but true is not 1."""
-    if one != other:
-        return False
+    if one is other or one != other:
+        return one is other
     if isinstance(one, dict):
         return all(same(value, other[key]) for key, value in one.items())
     if isinstance(one, list):
@@ -59,11 +57,11 @@ def same(one: Any, other: Any) -> bool:
 
 def describe(world: World, path: str) -> dict[str, Any]:
     file = world.disk.get(path)
-    return {"path": path, "mode": file and file.mode, "digest": file and digest(file.content)}
+    return {"path": path, "mode": file and file.mode, "digest": file and file.digest}
 
 
 def surely_matches(patterns: list[str], path: str) -> bool:
-    settled = [pattern for pattern in patterns if not is_open_pattern(pattern, path)]
+    settled = settled_patterns(tuple(patterns), path)
     if matches(settled, path):
         return True
     if len(settled) < len(patterns):

@@ -30,6 +30,15 @@ class Refused:
 def right_plan(world: World, params: dict[str, Any]) -> dict[str, Any] | Refused:
     """`params` has the right shape; only `base`, `changed_files` and `release` are read."""
     entries = params.get("changed_files")
+    key = ("plan", params.get("base"), params.get("release", False), None if entries is None else (*entries,))
+    if key not in world.known:
+        world.known[key] = _right_plan(world, params)
+    plan: dict[str, Any] | Refused = world.known[key]
+    return plan
+
+
+def _right_plan(world: World, params: dict[str, Any]) -> dict[str, Any] | Refused:
+    entries = params.get("changed_files")
     if not all(map(is_utf8, [*(entries or ()), params.get("base", "")])):
         raise Doubt("the request holds a lone surrogate")
     policy = effective_policy(world)

@@ -3,9 +3,9 @@
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 
+from conformance.model.caching import cached_if_small
 from conformance.model.expected.common import Doubt, is_integer
 from conformance.model.paths import POLICY_FILE, folders_above, is_utf8, is_valid_pattern
 from conformance.model.world import World
@@ -57,7 +57,7 @@ def effective_policy(world: World) -> dict[str, Any] | InvalidPolicy:
     return _read(file.content) if file else DEFAULTS
 
 
-@lru_cache(maxsize=64)
+@cached_if_small
 def _read(content: bytes) -> dict[str, Any] | InvalidPolicy:
     try:
         section = json.loads(content.decode("utf-8-sig"), object_pairs_hook=_unique, parse_constant=_not_json)

@@ -1,0 +1,167 @@
+"""The states in which git leaves a repository. Each dimension's first value is the plain one."""
+
+from conformance.generate.dimensions.tools import commit, does, size_of
+from conformance.generate.draw import Draw, Strategy, Value
+from conformance.model import steps as s
+from conformance.model.world import FILTER
+
+SUBMODULE = ".deps/library"
+BASE = "trunk"
+FORK = "fork"
+_WINDOWS = "one\r\ntwo\r\n"
+
+
+def _reshaped(step: s.Reshape, fact: str) -> Value:
+    return Value(step.into, does(step), evidence=(fact,))
+
+
+LAYOUT = (
+    Value("plain"),
+    _reshaped(s.Reshape("linked-worktree"), "linked-worktree"),
+    _reshaped(s.Reshape("separate-git-dir"), "separate-git-dir"),
+)
+OBJECT_FORMAT = (Value("sha1"), _reshaped(s.Reshape("sha256"), "sha256"))
+STORAGE = (
+    Value("loose"),
+    _reshaped(s.Reshape("packed"), "packed"),
+    _reshaped(s.Reshape("borrowed-objects"), "borrowed-objects"),
+)
+INDEX = (
+    Value("plain"),
+    _reshaped(s.Reshape("index-by-git"), "tree-cache"),
+    _reshaped(s.Reshape("index-v4"), "index-v4"),
+    _reshaped(s.Reshape("split-index"), "split-index"),
+    _reshaped(s.Reshape("untracked-cache"), "untracked-cache"),
+)
+
+
+def _leave_out(draw: Draw) -> None:
+    commit(draw, s.Write("distant/away.txt", "one\n"), s.Write("distant/deep/er.txt", "two\n"))
+    draw.do(s.Sparse("distant"))
+
+
+CHECKOUT = (Value("whole"), Value("sparse", _leave_out, evidence=("files-left-out",)))
+
+
+def _add_submodule(*, recursive: bool) -> Strategy:
+    def setup(draw: Draw) -> None:
+        draw.do(s.Nest(SUBMODULE, submodule=True, recursive=recursive))
+        draw.do(s.Nest(".deps/idle", submodule=True, checked_out=False), s.Commit(stage_all=False))
+        key = draw.pick(["diff.ignoreSubmodules", f"submodule.{SUBMODULE}.ignore"])
+        # These hide a change from git's commands, and not from the contract.
+        draw.do(s.Configure({key: draw.pick(["none", "all", "dirty", "untracked"])}))
+
+    return setup
+
+
+SUBMODULES = (
+    Value("none"),
+    Value("flat", _add_submodule(recursive=False), evidence=("submodule",)),
+    Value("nested", _add_submodule(recursive=True), evidence=("nested-submodule",)),
+)
+
+
+def _converted(name: str, rule: s.Write | s.Configure, suffix: str, same: str, fact: str) -> Value:
+    """One file comes to differ only in what git converts away, and one for real."""
+    alike, edited = f"notes/alike.{suffix}", f"notes/edited.{suffix}"
+
+    def setup(draw: Draw) -> None:
+        if isinstance(rule, s.Write):
+            kept = "".join(line + "\n" for line in draw.world.lines_of(rule.path))
+            commit(draw, s.Write(rule.path, kept + rule.text))
+        else:
+            draw.do(rule)
+        commit(draw, s.Write(alike, "one\ntwo\n"), s.Write(edited, same))
+
+    change = does(s.Write(alike, same), s.Write(edited, same + same))
+    return Value(name, setup, change, evidence=(fact,))
+
+
+CONVERSION = (
+    Value("none"),
+    _converted("autocrlf", s.Configure({"core.autocrlf": "true"}), "md", _WINDOWS, "line-endings-converted"),
+    _converted(
+        "eol-attribute",
+        s.Write(".gitattributes", "*.bat text eol=crlf\n"),
+        "bat",
+        _WINDOWS,
+        "line-endings-converted",
+    ),
+    _converted(
+        "clean-filter", s.Write(".gitattributes", f"*.up filter={FILTER}\n"), "up", "ONE\nTwo\n", "filtered"
+    ),
+)
+
+
+def _cut_history(draw: Draw) -> None:
+    commit(draw, s.Write("cloned.txt", "the oldest commit that there is\n"))
+    draw.do(s.Reshape("shallow"))
+
+
+DEPTH = (Value("whole"), Value("shallow", _cut_history, evidence=("shallow",)))
+
+
+def fork(draw: Draw) -> None:
+    """`trunk` and the branch of `HEAD` go their own ways, so that their merge base is the tip of neither."""
+    length = size_of(draw, "commits")
+    draw.do(s.SetRef(FORK), s.Switch(BASE))
+    commit(draw, s.Write("on-trunk.txt", "theirs\n"), repeats=length)
+    draw.do(s.Switch("main"))
+    commit(draw, s.Write("on-branch.txt", "ours\n"))
+    commit(draw, s.Write("on-branch-too.txt", "ours\n"), repeats=length)
+
+
+def _name_twice(draw: Draw) -> None:
+    """Git takes the tag, and warns. Taking the branch would give another merge base."""
+    fork(draw)
+    draw.do(
+        s.SetRef(BASE, BASE, draw.pick(("tag", "annotated-tag"))),
+        s.SetRef(BASE),
+        s.SetRef("main", FORK, "tag"),
+    )
+
+
+BASES = (
+    Value("none"),
+    Value("branch", fork, needs=("base",)),
+    Value("tag-and-branch", _name_twice, evidence=("ambiguous-name",), needs=("base", "wire-format")),
+)
+
+
+def _in_ci(draw: Draw) -> None:
+    variables = {"CI": "true", "GITHUB_ACTIONS": "true", "GITHUB_BASE_REF": "main"}
+    draw.do(s.SetCi(variables | {"GITHUB_EVENT_NAME": "pull_request"}), s.AddRemote(tracking="behind"))
+
+
+REMOTE = (
+    Value("none"),
+    Value("diverged", does(s.AddRemote(tracking="diverged")), evidence=("remote-head",)),
+    Value("partial-clone", does(s.AddRemote(blobless=True)), evidence=("promisor-remote",)),
+    Value("in-ci", _in_ci, evidence=("ci-variables",), needs=("own-process",)),
+)
+
+
+def _detach(draw: Draw) -> None:
+    draw.do(s.Detach())
+    commit(draw, s.Write("detached.txt", "on no branch\n"))
+
+
+def _stopped_in(operation: s.Operation, fact: str) -> Value:
+    """One conflict is settled on disk in favour of `HEAD`, and so is no change. The other has its markers."""
+    paths = ("conflicts/open.txt", "conflicts/settled.txt")
+
+    def setup(draw: Draw) -> None:
+        commit(draw, *(s.Write(path, "ours\n") for path in paths))
+        draw.do(*(s.Conflict(path, operation) for path in paths))
+
+    markers = s.Write(paths[0], "<<<<<<< ours\nours\n=======\ntheirs\n>>>>>>> theirs\n")
+    return Value(fact, setup, does(markers), evidence=(fact, "unmerged-paths"))
+
+
+HEAD = (
+    Value("on-branch"),
+    Value("detached", _detach, evidence=("head-detached",)),
+    _stopped_in("merge", "merging"),
+    _stopped_in("rebase", "rebasing"),
+    _stopped_in("cherry-pick", "cherry-picking"),
+)

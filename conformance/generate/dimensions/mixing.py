@@ -1,0 +1,67 @@
+"""Gives the cases of any scenario their values of the dimensions."""
+
+from msgspec.structs import replace
+
+from conformance.generate.dimensions.table import Dimension, dimensions_for
+from conformance.generate.draw import Draw, Strategy, Value
+from conformance.model import steps as s
+
+_SHARE_VARIED = 35
+# A project that is built to show one kind of dependency must give no reason to run everything.
+_UNSEEN = ("layout", "object-format", "storage", "index", "remote", "environment")
+_OWN_MODE_KINDS = ("direct", "transitive", "mixed")
+# The core lets a planner choose its base, so a further commit would give a wrong one more room.
+_SETTLED_BY_CORE = ("layout", "storage")
+
+
+def varied(strategy: Strategy) -> Strategy:
+    def draw_case(draw: Draw) -> None:
+        context = draw.context
+        if context.rows:
+            _take_row(draw, context.rows[draw.number - context.first_case])
+        # An entry's first case shows that its state is what it claims.
+        elif draw.number and draw.chance(_SHARE_VARIED):
+            chosen = draw.some(backdrops := _backdrops(draw), 1, 3)
+            draw.values = {each.name: draw.pick(each.values[1:]) for each in backdrops if each in chosen}
+        strategy(draw)
+        if not context.rows:
+            _ask_again(draw)
+
+    return draw_case
+
+
+def _take_row(draw: Draw, row: tuple[str, ...]) -> None:
+    names = dict(cell.split("=", 1) for cell in row)
+    for dimension in dimensions_for(draw.context.capabilities, draw.context.added).values():
+        for value in (*dimension.values[1:], *dimension.greatest):
+            if names.get(dimension.name) == value.name:
+                draw.values[dimension.name] = value
+    draw.row = row
+
+
+def _backdrops(draw: Draw) -> list[Dimension]:
+    dimensions = dimensions_for(draw.context.capabilities).values()
+    kind = draw.context.parameters.get("kind")
+    is_project = "ecosystem" in draw.context.parameters
+    if draw.has("not-git") or draw.has("large") or (is_project and kind not in _OWN_MODE_KINDS):
+        return []
+    if draw.has("core") or is_project:
+        return [
+            each for each in dimensions if each.name in (_SETTLED_BY_CORE if draw.has("core") else _UNSEEN)
+        ]
+    has_own_processes = draw.has("environment") or draw.has("ci")
+    return [
+        each
+        for each in dimensions
+        if each.is_backdrop and not (has_own_processes and each.name == "environment")
+    ]
+
+
+def _ask_again(draw: Draw) -> None:
+    """The scenario's last request is made again after each thing that happens between calls."""
+    last = draw.steps[-1]
+    is_cheap = isinstance(last, s.Plan | s.Accept) or (isinstance(last, s.Execute) and last.run is False)
+    values: list[Value] = list(draw.values.values())
+    for event in [value.event for value in values if value.event and is_cheap]:
+        event(draw)
+        draw.steps.append(replace(last, part=None))

@@ -1,0 +1,112 @@
+"""Every dimension, in the order in which their values are set up."""
+
+from dataclasses import dataclass, replace
+
+from conformance.generate.dimensions import git, runs, sizes, surroundings, time
+from conformance.generate.dimensions.tools import does
+from conformance.generate.draw import Added, Value
+from conformance.model.capabilities import Capabilities
+from conformance.model.steps import Check
+
+KEPT_CHECK = "row"
+"""The part of the checks that a case keeps even when it is not the first of its entry."""
+_METHODS = ("plan", "execute", "accept")
+
+
+@dataclass(frozen=True)
+class Dimension:
+    name: str
+    values: tuple[Value, ...]
+    """The first is the plain one, which does nothing."""
+    greatest: tuple[Value, ...] = ()
+    """Too costly to combine, so each is played once."""
+    methods: tuple[str, ...] = _METHODS
+    is_backdrop: bool = False
+    """It spoils no scenario's point, so any scenario may be given it."""
+
+
+_FEW = Value("few")
+DIMENSIONS = (
+    Dimension("layout", git.LAYOUT, is_backdrop=True),
+    Dimension("object-format", git.OBJECT_FORMAT, is_backdrop=True),
+    Dimension("storage", git.STORAGE, is_backdrop=True),
+    Dimension("index", git.INDEX, is_backdrop=True),
+    Dimension("conversion", git.CONVERSION, is_backdrop=True),
+    Dimension("submodules", git.SUBMODULES, is_backdrop=True),
+    Dimension("checkout", git.CHECKOUT, is_backdrop=True),
+    Dimension("tree-files", (_FEW, sizes.tree_files(130)), (sizes.tree_files(10_100),), is_backdrop=True),
+    Dimension(
+        "changed-files",
+        (_FEW, sizes.changed_files(130)),
+        (
+            sizes.changed_files(1_030, "edited"),
+            sizes.changed_files(1_030, "deleted"),
+            sizes.changed_files(10_100, "untracked"),
+        ),
+    ),
+    Dimension("file-bytes", (_FEW, sizes.file_bytes(1_100_000)), (sizes.file_bytes(34_000_000),)),
+    Dimension(
+        "policy",
+        (Value("small"), sizes.policy_bytes(70_000), sizes.policy_patterns(130)),
+        (sizes.policy_bytes(1_000_000), sizes.policy_patterns(1_030)),
+    ),
+    Dimension(
+        "paths",
+        (Value("short"), sizes.path_length(460), sizes.path_depth(34)),
+        (sizes.path_length(3_100), sizes.path_depth(260)),
+    ),
+    Dimension(
+        "tests", (_FEW, sizes.selected_tests(34)), (sizes.selected_tests(1_030),), ("execute", "accept")
+    ),
+    Dimension(
+        "analysis",
+        (
+            Value("small"),
+            Value("own", needs=("own", "supplied")),
+            *(sizes.analysis("edges", 1_030), sizes.analysis("limitations", 130)),
+            *(sizes.analysis("chain", 130), sizes.analysis("importers", 130)),
+        ),
+        (
+            *(sizes.analysis("edges", 101_000), sizes.analysis("limitations", 10_100)),
+            *(sizes.analysis("chain", 12_000), sizes.analysis("importers", 10_100)),
+            sizes.analysis("imports", 10_100),
+        ),
+        ("execute",),
+    ),
+    Dimension("runner", runs.RUNNER, methods=("execute",)),
+    Dimension("ending", runs.ENDING, methods=("execute",)),
+    Dimension("history", git.DEPTH),
+    Dimension("commits", (_FEW, sizes.commits(55)), (sizes.commits(1_030),)),
+    Dimension("base", git.BASES),
+    Dimension("list", (Value("none"), Value("given", needs=("files",)))),
+    Dimension("edit", time.EDIT, is_backdrop=True),
+    Dimension("git-command", time.GIT_COMMAND, is_backdrop=True),
+    Dimension("process", time.PROCESS, (time.visits(130),)),
+    Dimension("remote", git.REMOTE),
+    Dimension("head", git.HEAD, is_backdrop=True),
+    Dimension("environment", surroundings.ENVIRONMENT, is_backdrop=True),
+)
+
+
+def dimensions_for(capabilities: Capabilities, added: tuple[Added, ...] = ()) -> dict[str, Dimension]:
+    """With the values that this implementation can meet. A user's own dimensions come first."""
+    own = {each.dimension: Dimension(each.dimension, (Value("none"),)) for each in added}
+    bundled = {dimension.name: dimension for dimension in DIMENSIONS}
+    table = {name: own[name] for name in own if name not in bundled} | bundled
+    for each in added:
+        value = Value(each.state, does(*each.setup, Check(each.evidence, part=KEPT_CHECK)), needs=each.needs)
+        table[each.dimension] = replace(table[each.dimension], values=(*table[each.dimension].values, value))
+
+    def met(values: tuple[Value, ...]) -> tuple[Value, ...]:
+        return tuple(value for value in values if all(map(capabilities.has, value.needs)))
+
+    return {
+        name: replace(dimension, values=met(dimension.values), greatest=met(dimension.greatest))
+        for name, dimension in table.items()
+        if len(met(dimension.values)) > 1 and set(dimension.methods) & set(methods_of(capabilities))
+    }
+
+
+def methods_of(capabilities: Capabilities) -> list[str]:
+    roles = ("planner", "executor", "consumer")
+    return [method for method, role in zip(_METHODS, roles, strict=True) if capabilities.has(role)]

@@ -1,0 +1,134 @@
+"""The project in which one row of a covering array is played, and the requests that are made of it."""
+
+from typing import Any
+
+from msgspec.structs import replace
+
+from conformance.generate.dimensions import git, runs, sizes
+from conformance.generate.dimensions.tools import name_of_value, size_of
+from conformance.generate.draw import Draw, Value
+from conformance.generate.scenarios.codebase import Codebase
+from conformance.generate.scenarios.project import foresee
+from conformance.model import steps as s
+from conformance.model import witnesses
+from conformance.model.endings import VARIED_FALLBACK_TEXT
+from conformance.model.paths import is_within
+
+CORE_NAME = "is-core"
+
+
+class Combination:
+    """A project with the row's values, and the requests that are made of it."""
+
+    def __init__(self, draw: Draw) -> None:
+        self.draw = draw
+        self.codebase = codebase = Codebase(draw, own_mode=100 * (name_of_value(draw, "analysis") == "own"))
+        self.runner = name_of_value(draw, "runner") or runs.RUNNER[0].name
+        self.ending = name_of_value(draw, "ending")
+        self.module = codebase.modules[0]
+        # The test that decides a run is the first of them all, or the last.
+        self.decider = codebase.test_name(draw.pick(["tests/a/{decider}", "tests/z/{decider}"]))
+        self.second = codebase.test_name("tests/z/{second}")
+        self.name, self.changed = "", list[str]()
+        self.changes = s.Changes(git.BASE if "base" in draw.values else None)
+
+    def build(self, policy: dict[str, Any] | None = None) -> None:
+        draw, codebase = self.draw, self.codebase
+        behaviours, arguments = runs.ENDINGS[self.ending] if self.ending else (("passes",), ("0",))
+        section = {"max_changed_files": 100_000, "core_paths": [CORE_NAME]} | (policy or {})
+        if self.runner == "fallback-command":
+            section["fallback"] = codebase.command(draw.card("argument", arguments))
+        known = [each for each in behaviours if each in codebase.language.behaviours]
+        behaviour: s.Behaviour = draw.card("behaviour", known) if known else "fails"
+        behaviour = "passes" if "fallback" in section else behaviour
+        imports = () if codebase.is_supplied else (self.module,)
+        draw.do(s.WriteTest(self.decider, codebase.ecosystem, behaviour, imports=imports))
+        draw.do(s.WriteTest(self.second, codebase.ecosystem))
+        draw.values["fallback-script"] = Value("varied", dress=_with_more_endings)
+        codebase.build(section, tests=2, awkward=0)
+
+    def change(self) -> None:
+        draw = self.draw
+        draw.do(s.Write(self.module, self.codebase.source()))
+        if self.codebase.is_supplied:
+            draw.do(s.Write("zz/new.txt", "untracked\n"), s.Write("staged.txt"), s.Stage("staged.txt"))
+            draw.do(s.Delete(self.codebase.modules[1]))
+        for value in draw.values.values():
+            value.change(draw)
+
+    def plan(self, *, ask: bool = False, release: bool | None = None) -> None:
+        """Names the right plan for the workspace as it is now."""
+        draw = self.draw
+        self.changes = s.Changes(self.changes.base, release=release)
+        found = foresee(draw, self.changes)
+        self.changed = [file["path"] for file in found["changed_files"]] if found else []
+        if "list" in draw.values:
+            self.changes = self.listing()
+        self.name = f"plan-{draw.fresh_number()}"
+        draw.do(s.Plan(self.changes, self.name, ask))
+
+    def listing(self, omit: str | None = None) -> s.Changes:
+        few = tuple(path for path in self._few() if path != omit)
+        folders = (sizes.MANY_CHANGED,) if len(self._few()) < len(self.changed) else ()
+        return replace(self.changes, files=few, folders=folders, omit=omit if folders else None)
+
+    def _few(self) -> list[str]:
+        return [path for path in self.changed if not is_within(path, sizes.MANY_CHANGED)]
+
+    def analysis(self, unmapped: str | None = None) -> s.Analysis | None:
+        """The decider reaches every change. Any other test has one way to be selected, at the far end."""
+        draw, value = self.draw, self.draw.values.get("analysis")
+        if not self.codebase.is_supplied:
+            return None
+        pairs = [(self.decider, path) for path in self._few() if path != unmapped]
+        target = next((path for path in reversed(self.changed) if path != unmapped), self.module)
+        pairs += [(path, target) for path in draw.world.disk if "far_away" in path]
+        bulk, limitations = [], []
+        if count := size_of(draw, "changed-files"):
+            bulk.append(s.Bulk("covered", count, self.decider, sizes.MANY_CHANGED, omit=unmapped))
+        if count := size_of(draw, "tests"):
+            bulk.append(s.Bulk("tests", count, sizes.MANY_TESTS, target))
+        match value.name.partition("-")[2] if value else None:
+            case "chain" | "importers" | "imports" as kind if value:
+                bulk.append(s.Bulk(kind, value.size, self.second, target, first=False))
+            case "limitations":
+                limitations.append(s.Limitation(self.second, "parse_failure"))
+            case _:
+                pairs.append((self.second, target))
+        edges = tuple(s.Edge(f"e{number}", *pair) for number, pair in enumerate(pairs))
+        return s.Analysis(edges, tuple(limitations), bulk=tuple(bulk))
+
+    def execute(self, analysis: s.Analysis | None = None, *, run: bool = False) -> None:
+        if self.draw.has("executor"):
+            self.draw.do(s.Execute(self.name, run, analysis or self.analysis()))
+
+    def accept(self, **flaws: Any) -> None:
+        if self.draw.has("consumer"):
+            offer = s.Accept(self.name, self.changes, widened=size_of(self.draw, "tests"))
+            self.draw.do(replace(offer, **flaws))
+
+    def ask(self) -> None:
+        self.plan(ask=True)
+        self.execute()
+        self.accept()
+
+    def look_back(self) -> None:
+        """The last plan's evidence is offered again, after something has happened."""
+        self.accept()
+        self.execute()
+
+    def run(self) -> None:
+        if self.runner != "selected-tests":
+            self.plan(release=True)
+        if self.ending == "flaky":
+            # The same request passes, and then fails once. Neither a memory nor a retry is the truth.
+            self.execute(run=True)
+            self.draw.do(s.Flake())
+        self.execute(run=self.ending is not None)
+        if self.ending == "flaky":
+            self.draw.do(s.Flake(fails=False))
+
+
+def _with_more_endings(draw: Draw, step: s.Step) -> s.Step:
+    is_script = isinstance(step, s.Write) and step.path == witnesses.FALLBACK_SCRIPT
+    return replace(step, text=VARIED_FALLBACK_TEXT) if is_script else step

@@ -1,0 +1,104 @@
+"""The values are what they claim, and the arrays cover what they claim."""
+
+import json
+import random
+from itertools import combinations
+
+import pytest
+
+from conformance.engine.batches import batches_of
+from conformance.generate.dimensions.covering import covering_rows, missing
+from conformance.generate.dimensions.table import DIMENSIONS, dimensions_for
+from conformance.generate.draw import Context, Draw
+from conformance.generate.scenarios.combination import Combination
+from conformance.generate.scenarios.project import changed_paths
+from conformance.model import steps as s
+from conformance.model.capabilities import Abilities, Capabilities
+from conformance.registry import load
+from conformance.registry.model import Pairing
+from conformance.workspace.builder import Workspace
+from conformance.workspace.evidence import FACTS
+from tests.conformance.drawing import EVERYTHING, draw
+
+VALUES = {f"{each.name}={value.name}": (each.name, value) for each in DIMENSIONS for value in each.values[1:]}
+
+
+def built_with(*cells):
+    drawn = Draw(random.Random(1), Context("test", "no-remote", EVERYTHING))
+    drawn.values = dict(VALUES[cell] for cell in VALUES if cell in cells)
+    Combination(drawn).build()
+    return drawn
+
+
+@pytest.mark.parametrize("cell", VALUES)
+def test_setting_a_value_up_changes_nothing(cell):
+    drawn = built_with(cell)
+    drawn.do(s.Write("probe.txt"))
+    assert changed_paths(drawn) == ["probe.txt"]
+
+
+def test_real_git_shows_every_value_even_beside_the_others(tmp_path):
+    shown = [each for each in DIMENSIONS if any(value.evidence for value in each.values)]
+    for turn in range(max(len(each.values) for each in shown) - 1):
+        cells = [f"{each.name}={each.values[1 + turn % (len(each.values) - 1)].name}" for each in shown]
+        # A partial clone has no objects to pack.
+        cells = [cell for cell in cells if cell != "storage=packed" or "remote=partial-clone" not in cells]
+        drawn, workspace = built_with(*cells), Workspace(tmp_path, "w")
+        try:
+            workspace.become(drawn.world)
+            facts = {fact for value in drawn.values.values() for fact in value.evidence}
+            assert [fact for fact in facts if not FACTS[fact](workspace.top, drawn.world)] == []
+        finally:
+            workspace.empty()
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_the_rows_hold_every_pair_and_are_mostly_plain(seed):
+    dimensions = list(dimensions_for(EVERYTHING).values())
+    rows = covering_rows(dimensions, 2, seed)
+    for one, other in combinations(range(len(dimensions)), 2):
+        pairs = {(row[one], row[other]) for row in rows}
+        assert len(pairs) == len(dimensions[one].values) * len(dimensions[other].values)
+    assert missing(dimensions, 2, rows)[1] == []
+    assert missing(dimensions, 2, rows[1:])[1] != []
+    assert sum("changed-files=few" in row for row in rows) > 0.7 * len(rows)
+
+
+def test_only_what_an_implementation_can_meet_is_feasible():
+    server = Capabilities(("planner",), transport=Abilities(starts_process=False))
+    dimensions = dimensions_for(server)
+    assert not {"ending", "analysis", "tests"} & dimensions.keys()
+    assert [value.name for value in dimensions["environment"].values] == ["plain", "display-settings"]
+
+
+def test_any_scenario_meets_states_of_git_together():
+    kinds = [{type(step) for step in case.steps} for case in draw("stale-plans", count=100)]
+    for wanted in (s.Sparse, s.Conflict, s.SetEnvironment, s.Nest, s.Fill):
+        assert any(wanted in each and s.Reshape in each for each in kinds), wanted
+    assert any(
+        isinstance(step, s.AddRemote)
+        for case in draw("mixed-changes", "pytest-mixed", 40)
+        for step in case.steps
+    )
+
+
+def test_a_state_of_the_registry_is_paired_with_every_other_value(tmp_path):
+    (tmp_path / "states").mkdir()
+    state = {"id": "vendored", "title": "T", "objective": "O", "riskArea": "R", "ownerArea": "A"}
+    state |= {
+        "traits": ["git"],
+        "setupEvidence": ["has-commit"],
+        "cleanupGuarantees": [],
+        "dimension": "layout",
+    }
+    state["setup"] = [{"step": "write", "path": "vendor/lib.txt"}, {"step": "commit"}]
+    (tmp_path / "states/vendored.json").write_text(json.dumps(state))
+    batches = batches_of(load(tmp_path), [Pairing("every-pair", "no-remote", 1)], EVERYTHING, 1)
+    rows = [row for batch in batches for row in batch.context.rows if "layout=vendored" in row]
+    assert {cell for row in rows for cell in row} >= {
+        cell for cell in VALUES if not cell.startswith("layout=")
+    }
+    batch = next(batch for batch in batches[1:] if rows[-1] in batch.context.rows)
+    steps = next(case.steps for case in batch.cases() if case.row == rows[-1])
+    assert s.Write("vendor/lib.txt") in steps
+    assert s.Check(("has-commit",), part="row") in steps
