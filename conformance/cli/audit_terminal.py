@@ -85,7 +85,7 @@ def summary(found: Audit) -> Iterator[str]:
         yield f"Skipped, as their tests do not run here: {show(name[:9] for name in found.skipped_commits)}"
     if found.changes:
         narrowed = sum(trial.tests_saved > 0 for trial in found.measured)
-        time = "" if found.time_saved is None else f", and {found.time_saved:.0%} of their time"
+        time = "" if found.time_saved is None else f", and {found.time_saved:.0%} of a run's time"
         yield (
             f"Narrowed {narrowed} of {_measured(found)}, and saved {found.tests_saved:.0%} "
             f"of {counted(found.tests, 'test')} in {counted(found.test_files, 'file')}{time}. "
