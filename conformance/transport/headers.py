@@ -10,7 +10,7 @@ from conformance.transport.concealment import Secrets
 
 _NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 # A dollar sign inside a word belongs to a token that the shell has already put there.
-_REFERENCE = re.compile(r"\$\{([A-Za-z_]\w*)\}|(?<![^ =:])\$([A-Za-z_]\w*)", re.ASCII)
+REFERENCE = re.compile(r"\$\{([A-Za-z_]\w*)\}|(?<![^ =:])\$([A-Za-z_]\w*)", re.ASCII)
 _SCHEME = re.compile(r"(?:(?:Bearer|Basic|Token|ApiKey) +)?", re.IGNORECASE)
 _OURS = ("content-type", "content-length", "transfer-encoding", "connection", "accept-encoding")
 
@@ -31,7 +31,7 @@ def parse_header(text: str) -> Header:
         raise UsageError("--header must be NAME:VALUE, such as 'Authorization: Bearer $TOKEN'")
     if name.lower() in _OURS:
         raise UsageError(f"--header cannot set {name}, which the suite sets itself")
-    value = _REFERENCE.sub(_resolve, typed)
+    value = REFERENCE.sub(_resolve, typed)
     if not value or _SCHEME.fullmatch(value + " "):
         raise UsageError(f"--header {name} has no value. Is the shell's variable set?")
     if not re.fullmatch("[ -~]+", value):
@@ -39,8 +39,8 @@ def parse_header(text: str) -> Header:
     credential = _SCHEME.sub("", value, count=1)
     # A server may log one part of `Other-Scheme token` or of `a=token; b=token`.
     words = re.findall(r"[^ ;,]+", credential)[1:] + re.findall(r'="?([^ ;,"=]+)', credential)
-    secrets = (credential, *words, *map(_resolve, _REFERENCE.finditer(typed)))
-    if not re.fullmatch(r"([\w-]+[ =])?\0(; *[\w-]+=\0)*", _REFERENCE.sub("\0", typed)):
+    secrets = (credential, *words, *map(_resolve, REFERENCE.finditer(typed)))
+    if not re.fullmatch(r"([\w-]+[ =])?\0(; *[\w-]+=\0)*", REFERENCE.sub("\0", typed)):
         typed = f"{value.removesuffix(credential)}${_variable_for(name, credential)}"
     return Header(name, value, f"{name}: {typed}", secrets)
 

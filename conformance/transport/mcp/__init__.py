@@ -16,11 +16,12 @@ from conformance.transport.attachment import Attachment
 from conformance.transport.concealment import NO_SECRETS, Secrets
 from conformance.transport.headers import Header, secrets_of
 from conformance.transport.http_options import address_of, shared_folder
+from conformance.transport.script.binding import toml
 
 Name = Annotated[str, Meta(min_length=1)]
 
 
-class ToolNames(Struct, frozen=True, forbid_unknown_fields=True):
+class ToolNames(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     handshake: Name = "handshake"
     plan: Name = "plan"
     execute: Name = "execute"
@@ -49,11 +50,15 @@ class StandIn(Struct, frozen=True, forbid_unknown_fields=True):
             raise ValueError("an executor needs `analysis` and `ecosystems`")
 
 
-class Binding(Struct, frozen=True, forbid_unknown_fields=True):
+class Binding(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     """The table `mcp` of conformance.toml."""
 
     tools: ToolNames = ToolNames()
     handshake: StandIn | None = None
+
+    def lines(self) -> tuple[str, ...]:
+        """As TOML, for the report and the certificate."""
+        return tuple(f"{key} = {toml(value)}" for key, value in msgspec.to_builtins(self).items() if value)
 
 
 @dataclass(frozen=True)
@@ -65,8 +70,11 @@ class CommandTarget:
     arguments: tuple[str, ...] = ()
     workspaces: Path | None = None
     name = "mcp"
-    abilities = Abilities()
     secrets: Secrets = NO_SECRETS
+
+    @property
+    def abilities(self) -> Abilities:
+        return Abilities(binding=self.binding.lines())
 
     def connect(self, environment: dict[str, str]) -> Connection:
         from conformance.transport.mcp import connection, links
@@ -84,7 +92,10 @@ class UrlTarget:
     timeout: float = limits.CALL_SECONDS
     arguments: tuple[str, ...] = ()
     name = "mcp-url"
-    abilities = Abilities(starts_process=False, overlaps_calls=True)
+
+    @property
+    def abilities(self) -> Abilities:
+        return Abilities(starts_process=False, overlaps_calls=True, binding=self.binding.lines())
 
     @property
     def secrets(self) -> Secrets:
@@ -115,4 +126,4 @@ def _binding(given: Attachment) -> Binding:
         return msgspec.convert(given.tables.get("mcp", {}), Binding)
     except msgspec.ValidationError as error:
         problem, _, place = str(error).partition(" - at `$")
-        raise UsageError(f"conformance.toml: mcp{place.rstrip('`')}: {problem}") from error
+        raise UsageError(": ".join(filter(None, ("[mcp]", place.strip(".`"), problem)))) from error

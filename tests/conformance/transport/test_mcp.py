@@ -153,15 +153,15 @@ def test_what_mcp_cannot_carry_is_not_judged(params):
 @pytest.mark.parametrize(
     ("table", "message"),
     [
-        ({"tool": {}}, "mcp: Object contains unknown field `tool`"),
-        ({"tools": {"plan": 7}}, "mcp.tools.plan: Expected `str`"),
-        ({"tools": {"plan": "accept"}}, "mcp.tools: two methods cannot share a tool"),
-        ({"handshake": {"roles": ["planer"]}}, "mcp.handshake.roles[0]: Invalid enum value 'planer'"),
-        ({"handshake": {"roles": ["executor"]}}, "mcp.handshake: an executor needs `analysis`"),
+        ({"tool": {}}, "Object contains unknown field `tool`"),
+        ({"tools": {"plan": 7}}, "tools.plan: Expected `str`"),
+        ({"tools": {"plan": "accept"}}, "tools: two methods cannot share a tool"),
+        ({"handshake": {"roles": ["planer"]}}, "handshake.roles[0]: Invalid enum value 'planer'"),
+        ({"handshake": {"roles": ["executor"]}}, "handshake: an executor needs `analysis`"),
     ],
 )
 def test_a_mistake_in_the_table_names_the_key(table, message):
-    with pytest.raises(UsageError, match=re.escape(f"conformance.toml: {message}")):
+    with pytest.raises(UsageError, match=re.escape(f"[mcp]: {message}")):
         Attachment("--mcp", "server", ".", tables={"mcp": table}).target()
 
 
@@ -276,9 +276,9 @@ def test_the_reference_is_certified_over_http(tmp_path):
 
 
 @pytest.mark.nightly
-@pytest.mark.skipif(not (starter.FOLDER / "node_modules").exists(), reason="needs npm ci in the starter")
+@pytest.mark.skipif(not (starter.FOLDER / "node_modules").exists(), reason="needs npm install in the starter")
 def test_a_server_on_the_typescript_sdk_passes(tmp_path):
-    command = shlex.join(["node", str(starter.FOLDER / "mcp.mjs")])
+    command = shlex.join(["node", str(starter.FOLDER / "mjs")])
     code, output = conformance_run(tmp_path, "--profile", "smoke", "--mcp", command)
     assert code == 0, output
 

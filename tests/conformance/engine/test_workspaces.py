@@ -1,14 +1,21 @@
-"""Hooks: when they run, what they are told, and that nothing of theirs is charged to a rule."""
+"""The life of workspaces: what the hooks are told of it, and what is cleared after a killed run."""
 
+import json
 import pickle
 import shlex
+import shutil
 import subprocess
 import sys
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 
 from conformance.cli.options import make_target
 from conformance.engine.batches import batches_of, entries_for
+from conformance.engine.harness import Scratch
+from conformance.engine.leftovers import RECORD
 from conformance.engine.session import open_session
 from conformance.engine.workspaces import Workspaces
 from conformance.errors import Blocked, UsageError
@@ -17,7 +24,10 @@ from conformance.model.case import Case
 from conformance.model.expected.request import Expected
 from conformance.model.world import World
 from conformance.registry import load
+from conformance.report.claim import claim
 from conformance.transport import Message
+from conformance.transport.stdio import CommandTarget
+from tests.conformance.transport.test_stdio import is_gone
 
 PYTHON = shlex.quote(sys.executable)
 INDEXED = {
@@ -133,3 +143,74 @@ def test_the_indexed_executor_is_certified(tmp_path):
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     assert (tmp_path / "conformance-report/certificate.json").exists()
+
+
+RUN = """
+import json, subprocess, sys
+from pathlib import Path
+from conformance.engine.harness import Harness, Scratch
+from conformance.model.world import World
+from conformance.report.claim import claim
+from conformance.transport.stdio import CommandTarget
+
+claim(Path("report"))
+scratch = Scratch.make(CommandTarget(("true",), ".", workspaces=Path("workspaces").resolve()))
+harness = Harness(scratch)
+(top := harness.new_workspace().top).mkdir()
+stray = subprocess.Popen(["sleep", "60"], env=harness.environment(World()), start_new_session=True)
+print(json.dumps([str(scratch.folder), str(top), stray.pid]), flush=True)
+input()
+"""
+
+
+@pytest.fixture(autouse=True)
+def own_temporary_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    monkeypatch.setattr(tempfile, "tempdir", None)
+
+
+@contextmanager
+def a_run_to_be_killed(cwd):
+    for name in ("workspaces/users-own", "report"):
+        (cwd / name).mkdir(parents=True)
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", RUN], cwd=cwd, **pipes) as process:
+        folder, workspace, stray = json.loads(process.stdout.readline())
+        yield Path(folder), Path(workspace), stray
+        process.kill()
+
+
+def next_run():
+    Scratch.make(CommandTarget(("true",), ".")).clear()
+
+
+def test_a_run_is_spared_while_it_lives_and_cleared_once_it_is_killed(tmp_path):
+    with a_run_to_be_killed(tmp_path) as (folder, workspace, stray):
+        next_run()
+        assert folder.exists() and workspace.exists()
+        with pytest.raises(UsageError, match="another run is writing its report there"):
+            claim(tmp_path / "report")
+    copy = shutil.copytree(folder, tmp_path / "conformance-kept")
+    next_run()
+    assert is_gone(stray) and not folder.exists() and copy.exists()
+    assert [path.name for path in workspace.parent.iterdir()] == ["users-own"]
+    claim(tmp_path / "report")
+    claim(tmp_path / "workspaces/../report")
+    assert not list((tmp_path / "report").iterdir())
+
+
+def test_nothing_is_cleared_without_proof(tmp_path):
+    with a_run_to_be_killed(tmp_path) as (folder, workspace, _):
+        record = json.loads((folder / RECORD).read_text())
+    for spoilt in ({"host": "another"}, {"token": ""}, {"folder": 7}):
+        (folder / RECORD).write_text(json.dumps(record | spoilt))
+        next_run()
+    (folder / RECORD).unlink()
+    next_run()
+    (folder / RECORD).write_text(json.dumps(record))
+    folder.chmod(0o777)
+    next_run()
+    assert folder.exists() and workspace.exists()
+    folder.chmod(0o700)
+    next_run()
+    assert not folder.exists()

@@ -1,0 +1,287 @@
+"""`repro.sh`: a failure as a shell script that needs no part of the suite.
+
+The case is played once more, against a target that only writes down what a shell would do in its place.
+"""
+
+import contextlib
+import os
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from conformance.engine import hooks
+from conformance.engine.harness import Harness, Scratch
+from conformance.engine.runner import Runner
+from conformance.engine.saved import SavedCase, failure_of
+from conformance.files import write_atomically
+from conformance.model import steps as s
+from conformance.model.capabilities import Capabilities
+from conformance.model.expected.common import Doubt
+from conformance.model.settings import CI_VARIABLE, REPOSITORY_VARIABLE
+from conformance.model.witnesses import WITNESS_FILE
+from conformance.report import text
+from conformance.report.explanation import repro_file
+from conformance.report.model import Report
+from conformance.report.repro import disk
+from conformance.transport import Answer, Death, Message, Refusal, Result, shell
+from conformance.transport.concealment import NO_SECRETS
+from conformance.transport.shell import word
+from conformance.workspace.builder import Workspace
+
+_NOT_INHERITED = re.sub(r"\s", "", f"{CI_VARIABLE.pattern}|{REPOSITORY_VARIABLE.pattern}").replace(
+    r"\w", "[A-Z_]"
+)
+_ABOUT_RUNS = ("execute.really-runs", "execute.true-status", "execute.plan-integrity")
+_HEAD = r"""#!/bin/sh
+# Shows one failure of an implementation of the test-scope contract. It rebuilds the workspace with git,
+# sends the requests, and prints each answer. Run it from the folder in which the suite was run.
+# To try another build, set IMPLEMENTATION to its command or URL.
+start=$PWD
+work=$(mktemp -d) && mkdir "$work/files" && top=$(cd "$work/files" && pwd -P) || exit 2
+trap 'exit 130' INT TERM
+say() { printf '%s\n' "$*" | LC_ALL=C tr '\000-\010\013-\037\177' '[?*]'; }"""
+
+
+def write_repros(folder: Path, report: Report, cases: Mapping[str, SavedCase]) -> None:
+    """`cases` is by the failure's name."""
+    for earlier in folder.glob("failures/*/repro.sh"):
+        earlier.unlink()
+        with contextlib.suppress(OSError):
+            earlier.parent.rmdir()
+    capabilities = report.capabilities or Capabilities()
+    for failure in report.failures:
+        # The verdict stands without a script, as on a machine that merges shards and cannot hold a workspace.
+        with contextlib.suppress(*([] if os.environ.get("CONFORMANCE_TRACEBACK") else [Exception])):
+            if script := script_for(cases[failure.name], report.setup.target, capabilities):
+                write_atomically(path := folder / repro_file(failure), script)
+                path.chmod(0o755)
+
+
+def script_for(saved: SavedCase, arguments: Sequence[str], capabilities: Capabilities) -> str | None:
+    """`arguments` are the options that name the target."""
+    if not saved.exchanges:
+        return None
+    script = _Script(saved, list(zip(arguments[::2], arguments[1::2], strict=True)), capabilities)
+    try:
+        script.play()
+        return script.text()
+    finally:
+        script.scratch.clear()
+
+
+class _Shown(Exception):
+    """The failing call has been written down."""
+
+
+class _Script:
+    """A target that answers as the implementation did, and writes a line for everything that it is asked."""
+
+    name, arguments, secrets = "script", (), NO_SECRETS
+
+    def __init__(self, saved: SavedCase, options: list[tuple[str, str]], capabilities: Capabilities) -> None:
+        self._saved, self._capabilities, self.abilities = saved, capabilities, capabilities.transport
+        self._sender, self._options = shell.sender(options, self.abilities), dict(options)
+        self.lines: list[str] = []
+        self._helpers: set[str] = set()
+        self._exchanges: list[dict[str, Any]] = []
+        self._last: dict[str, Any] = {}
+        self.processes = 0
+        self.workspaces: Path | None = None
+        commands = {option: self._options[option] for option in hooks.OPTIONS if option in self._options}
+        self.scratch = Scratch.make(hooks.Hooked(self, _Hooks(commands, script=self)))
+        self._harness = _Harness(self)
+        self._mirrors = [disk.Mirror(self._harness.folder, "top")]
+        if "--workspaces" in self._options:
+            self.workspaces = self.scratch.folder / "shared"
+            self.workspaces.mkdir()
+            self._mirrors.append(disk.Mirror(self.workspaces, "shared"))
+
+    def play(self) -> None:
+        saved = self._saved
+        for case in saved.before:
+            self.runner = _Runner(self._harness, self._capabilities)
+            self.runner.play(case)
+            self.runner.workspaces.clear()
+        self._exchanges, self.runner = list(saved.exchanges), _Runner(self._harness, self._capabilities)
+        with contextlib.suppress(_Shown):
+            self.runner.play(replace(saved.case, steps=saved.case.steps[: saved.exchanges[-1]["step"] + 1]))
+
+    def text(self) -> str:
+        failure, shared = failure_of(self._saved), self._options.get("--workspaces")
+        seen = [f"The suite found {failure.name}:", failure.fact, *text.differences(failure)]
+        top = self.place(self.runner.workspaces.current.top)
+        return "\n".join(
+            [
+                _HEAD,
+                *([f"shared=$(cd {word(os.path.join('.', shared))} && pwd -P) || exit 2"] if shared else []),
+                f"unset $(env | sed -nE 's/^({_NOT_INHERITED})=.*/\\1/p') _none",
+                disk.FUNCTIONS,
+                self._sender.functions,
+                *sorted(self._helpers),
+                f"trap 'for n in $(seq {self.processes}); do stop $n; done' EXIT\n",
+                *self.lines,
+                "\nsay",
+                *(f"say {word(text.printable(line))}" for line in seen),
+                f"say The workspace is in {top}\n",
+            ]
+        )
+
+    def catch_up(self) -> None:
+        self.lines += [line for mirror in self._mirrors for line in mirror.catch_up()]
+
+    def place(self, value: str | Path) -> str:
+        held = (mirror for mirror in self._mirrors if mirror.holds(os.fsencode(value)))
+        return mirror.placed(os.fsencode(value)) if (mirror := next(held, None)) else word(str(value))
+
+    def assignments(self, variables: Mapping[str, str]) -> str:
+        return " ".join(f"{name}={self.place(value)}" for name, value in variables.items())
+
+    def connect(self, environment: dict[str, str]) -> "_Connection":
+        self.processes += 1
+        chosen = self.runner.variables
+        own = {name: value for name, value in environment.items() if name in chosen}
+        variables = self.assignments(own | {"PRD_WORKSPACES": environment["PRD_WORKSPACES"]})
+        self.lines.append(f'process_{self.processes}() {{ exec env {variables} "$@"; }}')
+        return _Connection(self, self.processes, own)
+
+    def argv_for(self, message: Message) -> tuple[str, ...]:
+        return tuple(self._last.get("argv", ()))
+
+    def request(self, process: int, variables: Mapping[str, str], message: Message) -> str:
+        """The lines that send it, or nothing if it is not known how."""
+        top = self.runner.workspaces.current.top
+        if self.abilities.speaks_wire:
+            words = self._sender.words(message)
+        elif argv := self.argv_for(message):
+            words = " ".join([self.place(top), *map(word, argv)])
+        else:
+            return ""
+        named = message.params.get("workspace_id") if isinstance(message.params, dict) else None
+        under = "".join(f" {name}={self.place(value)}" for name, value in variables.items())
+        title = word(
+            text.printable(f"-> {message.method or 'not a request'}" + (f" in {named}" if named else ""))
+        )
+        return f"say {title}{under and ' with' + under}\nask {process} {words}"
+
+    def ask(self, process: int, variables: Mapping[str, str], message: Message) -> Answer:
+        self.catch_up()
+        is_visit = isinstance(self.runner.taking, s.Visit)
+        exchange = (
+            None if is_visit else next((each for each in self._exchanges if self._is(each, message)), None)
+        )
+        earlier, self._last = self._last, exchange or {}
+        if lines := self.request(process, variables, message):
+            self._observe(message, lines)
+        if exchange is None:
+            if is_visit and message.method != "handshake":
+                raise Doubt("its answer was not kept")  # Any made up here would end the visits.
+            is_baseline = isinstance(message.params, dict) and "baseline" in message.params
+            return Result({"exit_code": 0}) if is_baseline else Refusal(None, None)
+        self._exchanges.remove(exchange)
+        if not self._exchanges:
+            raise _Shown
+        # With the same answer on each side, a contrast is shown once and not repeated.
+        return _answer(earlier if exchange.get("side") == "exposed" and "side" in earlier else exchange)
+
+    def _is(self, exchange: dict[str, Any], message: Message) -> bool:
+        """A request that was too long to keep, or was not JSON, is known by its step alone."""
+        sent = exchange["request"]
+        if exchange["step"] != self.runner.position or isinstance(sent, str):
+            return bool(exchange["step"] == self.runner.position) and message.method != "handshake"
+        return bool(
+            sent["method"] == message.method and _anywhere(sent["params"]) == _anywhere(message.params)
+        )
+
+    def _observe(self, message: Message, lines: str) -> None:
+        """Adds the request, and what shows the effects of it that are not in its answer."""
+        workspace, before, after = self.runner.workspaces.current, [], []
+        top = self.place(workspace.top)
+        if self._last and self._saved.rule == "protocol.read-only":
+            self._helpers.add(disk.STATE)
+            before.append(f'state {top} > "$work/before"')
+            after.append(f"""state {top} | diff "$work/before" - | sed -n 's/^[<>]/The call changed: &/p'""")
+        if message.method == "execute" and (
+            self._saved.rule in _ABOUT_RUNS or not self.abilities.speaks_wire
+        ):
+            self._helpers.add(disk.WITNESSES)
+            after.append(f"witnesses {top}/{WITNESS_FILE}")
+        if workspace.side.exists():
+            self._helpers.add(disk.CONTACTS)
+            after.append(f"contacts {self.place(workspace.side)}")
+        self.lines += [*before, lines, *after]
+
+
+def _anywhere(params: Any) -> Any:
+    return params | {"workspace_id": None} if isinstance(params, dict) else params
+
+
+def _answer(exchange: dict[str, Any]) -> Answer:
+    if "result" in exchange:
+        return Result(exchange["result"])
+    return Refusal(None, None) if "refusal" in exchange else Death(exchange["no_answer"])
+
+
+@dataclass(frozen=True)
+class _Connection:
+    script: _Script
+    number: int
+    variables: Mapping[str, str]
+
+    def ask(self, message: Message) -> Answer:
+        return self.script.ask(self.number, self.variables, message)
+
+    def ask_together(self, messages: Sequence[Message]) -> list[Answer]:
+        requests = (
+            f'{self.script.request(self.number, self.variables, each)} & all="$all $!"' for each in messages
+        )
+        self.script.lines += ["for round in $(seq 16); do all=", *requests, "wait $all; done"]
+        return [Refusal(None, None)] * len(messages)
+
+    def stderr_tail(self) -> str:
+        return ""
+
+    def close(self) -> None:
+        self.script.lines.append(f"stop {self.number}")
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Hooks(hooks.Hooks):
+    script: _Script
+
+    def run(self, option: str, top: Path, scratch: Path) -> None:
+        self.script.catch_up()
+        variables = self.script.assignments(hooks.variables(top))
+        self.script.lines.append(f"env {variables} sh -c {word(self.commands[option])} >&2")
+
+
+class _Harness(Harness):
+    def __init__(self, script: _Script) -> None:
+        super().__init__(script.scratch)
+        self.script = script
+
+    def new_workspace(self, place: s.Place = "home", id_style: str = "plain") -> Workspace:
+        made, script = super().new_workspace(place, id_style), self.script
+
+        class Mirrored(Workspace):
+            def empty(self) -> None:
+                super().empty()
+                script.catch_up()  # With a workspace goes whatever the implementation kept there.
+
+        return Mirrored(made.top.parent, made.id)
+
+
+class _Runner(Runner):
+    _harness: _Harness
+
+    def _take(self, step: s.Step) -> None:
+        self.taking, self.position = step, self._step
+        self.variables = {*self._world.environment, *self._world.ci}
+        if isinstance(step, s.Wait):
+            self._harness.script.lines.append(f"sleep {step.seconds:g}")
+        else:
+            # A listener would be gone with the suite. A remote on disk notes contacts just as well.
+            super()._take(replace(step, via="path") if isinstance(step, s.AddRemote) else step)

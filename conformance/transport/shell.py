@@ -1,0 +1,217 @@
+"""Each transport in POSIX shell, for a script that sends requests where the suite is not installed.
+
+Every script defines `process_N`, which runs its arguments in the surroundings of process N, and `say`.
+A transport adds `ask N …`, which prints an answer, and `stop N`.
+"""
+
+import math
+import os
+import re
+import shlex
+import tomllib
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from conformance import limits
+from conformance.model.capabilities import Abilities
+from conformance.transport import Message
+from conformance.transport.decoding import encode
+from conformance.transport.headers import REFERENCE
+
+_ODD = re.compile(rb"([^\n -~]+)")
+
+
+def word(text: str | bytes) -> str:
+    """One word for the shell, in printable ASCII, so that it survives being pasted."""
+    parts = _ODD.split(text.encode(errors="surrogateescape") if isinstance(text, str) else text)
+    spelled = (
+        f"\"$(printf %b '{_octal(part)}')\"" if place % 2 else shlex.quote(part.decode())
+        for place, part in enumerate(parts)
+        if part
+    )
+    return "".join(spelled) or "''"
+
+
+def escaped(data: bytes) -> str:
+    """One word from which `printf %b` gives these bytes, even NUL."""
+    plain = data.replace(b"\\", b"\\\\").replace(b"\t", b"\\t").replace(b"\r", b"\\r")
+    return word(_ODD.sub(lambda odd: _octal(odd[0]).encode(), plain))
+
+
+def _octal(data: bytes) -> str:
+    return "".join(f"\\0{byte:03o}" for byte in data)
+
+
+_STREAMS = r"""
+tell() { printf '%b\n' "$1" > "$pipe.in"; }
+hear() {
+  while IFS= read -r line; do
+    case $line in '' | *'"method":"notifications/'* | *'"method": "notifications/'*) continue ;; esac
+    say "<- $line"; break
+  done < "$pipe.out"
+}
+ask() { # PROCESS LINE
+  pipe=$work/$1 waiting=$(mktemp "$work/waiting.XXXXXX")
+  (
+    for _ in $(seq "$timeout"); do sleep 1; [ -e "$waiting" ] || exit; done
+    echo "(no answer within $timeout s)" 1<> "$pipe.out"
+    kill -9 "$(cat "$pipe.pid")"
+  ) > /dev/null 2>&1 &
+  if [ ! -p "$pipe.in" ]; then
+    mkfifo "$pipe.in" "$pipe.out"
+    {
+      exec 3<&0
+      eval "process_$1 $IMPLEMENTATION <&3 3<&- &"
+      echo $! > "$pipe.pid"; wait $!; code=$?; rm -f "$pipe.pid"
+      echo "(the process exited with $code)"; cat > /dev/null
+    } < "$pipe.in" > "$pipe.out" &
+    # This holds both pipes open between requests.
+    exec 4> "$pipe.in" 5< "$pipe.out"; sleep 86400 > /dev/null 2>&1 &
+    echo $! > "$pipe.holder"; exec 4>&- 5<&-
+    greet
+  fi
+  tell "$2"; hear; rm -f "$waiting"
+}
+stop() {
+  pipe=$work/$1
+  [ -p "$pipe.in" ] || return 0
+  kill "$(cat "$pipe.holder")"
+  for _ in $(seq 20); do [ -e "$pipe.pid" ] && sleep 0.05; done
+  [ -e "$pipe.pid" ] && kill -9 "$(cat "$pipe.pid")"
+  rm -f "$pipe".* "$work"/waiting.*
+}
+"""
+_HTTP = r"""
+post() { # URL BODY [OPTION...]
+  url=$1 body=$2; shift 2
+  printf %b "$body" | fetch "$url" -H 'Content-Type: application/json' --data-binary @- "$@"
+}
+request() { # URL [BODY]
+  say "<- $(if [ $# = 1 ]; then fetch "$1"; else post "$1" "$2"; fi)"
+}
+"""
+_URL = r"""
+ask() { shift; path=$1; shift; request "$IMPLEMENTATION$path" "$@"; }
+stop() { :; }
+"""
+_SERVE = r"""
+: "${PORT:=28080}"
+ask() { # PROCESS PATH [BODY]
+  if [ "$serving" != "$1" ]; then
+    stop "$serving"; serving=$1
+    eval "process_$1 $(printf %s "$IMPLEMENTATION" | sed "s/{port}/$PORT/g") >&2 &"
+    server=$!
+    for _ in $(seq "${timeout}0"); do
+      kill -0 "$server" && ! fetch "http://localhost:$PORT/v1/handshake" > /dev/null 2>&1 || break
+      sleep 0.1
+    done
+  fi
+  shift; path=$1; shift; request "http://localhost:$PORT$path" "$@"
+}
+serving=
+stop() { [ "$1" ] && [ "$1" = "$serving" ] && { serving=; kill "$server"; wait "$server"; } 2> /dev/null; }
+"""
+_MCP_URL = r"""
+session= version=
+tell() {
+  post "$IMPLEMENTATION" "$1" -D "$work/head" -H 'Accept: application/json, text/event-stream' \
+    -H "Mcp-Session-Id: $session" -H "MCP-Protocol-Version: $version"
+}
+ask() { # PROCESS MESSAGE
+  if [ ! "$version" ]; then
+    version=$(tell "$initialize" | sed -n 's/.*"protocolVersion": *"\([0-9-]*\)".*/\1/p')
+    session=$(tr -d '\r' < "$work/head" | grep -i '^mcp-session-id:' | sed 's/^[^:]*: *//')
+    tell "$initialized" > /dev/null
+  fi
+  say "<- $(tell "$2")"
+}
+stop() { :; }
+"""
+_ONE_SHOT = r"""
+ask() { # PROCESS TOP ARGUMENT...
+  process=$1 at=$2; shift 2
+COPYING
+  case " $* " in *" -m "*) set -- "PYTHONPATH=$start${PYTHONPATH:+:$PYTHONPATH}" "$@" ;; esac
+  say "<- $(cd "$at" && ("process_$process" "$@") < /dev/null; echo "(the command exited with $?)")"
+}
+stop() { :; }
+"""
+_OPENING = """
+initialize='{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-06-18",'\\
+'"capabilities":{},"clientInfo":{"name":"repro","version":"1"}}}'
+initialized='{"jsonrpc":"2.0","method":"notifications/initialized"}'
+"""
+
+
+class Sender(NamedTuple):
+    functions: str
+    words: Callable[[Message], str]
+    """What follows `ask N`."""
+
+
+def sender(options: Sequence[tuple[str, str]], abilities: Abilities) -> Sender:
+    """From the options that name a target. $IMPLEMENTATION can name another."""
+    given = {"--command": "reference-executor serve"} | dict(options)
+    binding = tomllib.loads("\n".join(abilities.binding))
+    timeout = math.ceil(float(given.get("--timeout", limits.CALL_SECONDS)))
+    if not abilities.speaks_wire:
+        folder = os.path.dirname(given.get("--config", ""))
+        return Sender(_one_shot(binding.get("copy", {}), folder), _line)
+    tools = binding.get("tools", {})
+
+    def call(message: Message) -> str:
+        params = {"name": tools.get(message.method, message.method), "arguments": message.params}
+        return _line(Message("tools/call", params))
+
+    http = _fetch(header for option, header in options if option == "--header") + _HTTP
+    ways = {
+        "--serve": Sender(http + _SERVE, _path_and_body),
+        "--url": Sender(http + _URL, _path_and_body),
+        "--mcp": Sender(
+            f'{_OPENING}greet() {{ tell "$initialize"; hear; tell "$initialized"; }}{_STREAMS}', call
+        ),
+        "--mcp-url": Sender(http + _OPENING + _MCP_URL, call),
+        "--command": Sender(f"\ngreet() {{ :; }}{_STREAMS}", _line),
+    }
+    option = next(option for option in ways if option in given)
+    if option.endswith("url"):
+        value = given[option] if option == "--mcp-url" else given[option].rstrip("/").removesuffix("/v1")
+    else:
+        value = shlex.join(shlex.split(given[option]))  # The suite starts it without a shell.
+    head = f'[ "$IMPLEMENTATION" ] || IMPLEMENTATION={word(value)}\ntimeout={timeout}'
+    return Sender(head + ways[option].functions, ways[option].words)
+
+
+def _one_shot(copies: dict[str, str], folder: str) -> str:
+    """Here `ask` takes the workspace's top, and the command to run there."""
+    copying = "".join(
+        f'  [ -e "$at"/{word(place)} ] || {{ mkdir -p "$(dirname "$at"/{word(place)})"; '
+        f'cp -R {word(os.path.join(".", folder, source))} "$at"/{word(place)}; }}\n'
+        for source, place in copies.items()
+    )
+    return _ONE_SHOT.replace("COPYING\n", copying)
+
+
+def _line(message: Message) -> str:
+    request_id = 1 if message.request_id is None else message.request_id
+    request = {"jsonrpc": "2.0", "id": request_id, "method": message.method, "params": message.params}
+    return escaped(encode(request) if message.raw is None else message.raw)
+
+
+def _path_and_body(message: Message) -> str:
+    method = message.posted_to or message.method
+    body = encode(message.params) if message.raw is None else message.raw
+    return word(f"/v1/{method}") + ("" if method == "handshake" else f" {escaped(body)}")
+
+
+def _fetch(headers: Iterable[str]) -> str:
+    """A header names the variable that holds its secret, and the script reads it from there."""
+    options, needed = "", ""
+    for header in headers:
+        parts = REFERENCE.split(header)
+        names = [braced or bare for braced, bare in zip(parts[1::3], parts[2::3], strict=True)]
+        needed += "".join(f'\n: "${{{name}:?}}"' for name in names)
+        pairs = zip(parts[::3], [*(f'"${name}"' for name in names), ""], strict=True)
+        options += " -H " + "".join((word(text) if text else "") + name for text, name in pairs)
+    ending = r"-w ' (status %{http_code}, %{content_type})'"
+    return f'{needed}\nfetch() {{ curl -sS --noproxy \'*\' --max-time "$timeout" {ending}{options} "$@"; }}'
