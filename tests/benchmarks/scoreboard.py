@@ -1,4 +1,4 @@
-"""Plays every kind of dependency against four real selectors, and rewrites docs/scoreboard.md and its cases.
+"""Plays every kind of dependency against real selectors, and rewrites docs/scoreboard.md and its cases.
 
 tox -e testmon,impacted,scoreboard
 
@@ -8,8 +8,11 @@ With each tool's report, `conformance matrix` sets them side by side in .cache/s
 
 import argparse
 import json
+import os
+import re
 import shlex
 import shutil
+import subprocess
 import sys
 from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
@@ -20,6 +23,7 @@ import msgspec
 
 from conformance.cli.options import make_target
 from conformance.cli.reporting import setup_for
+from conformance.ecosystems.language import languages
 from conformance.engine.batches import batches_of, entries_for
 from conformance.engine.coverage import Coverage
 from conformance.engine.diagnosis import diagnose_all
@@ -41,8 +45,17 @@ ALL_MISSES = DOCS.parent / ".cache/misses"
 REPORTS, MATRIX = DOCS.parent / ".cache/reports", DOCS.parent / ".cache/scoreboard"
 SHRINK_SECONDS = 60
 RULE, SEED = "execute.safe-selection", 1
-TOOLS = ("testmon", "impacted", "jest", "vitest")
-MARKER = "<!-- The rest of this page is written by tests/benchmarks/scoreboard.py. -->"
+ADAPTERS = ("testmon", "impacted", "jest", "vitest")
+# Turborepo refuses a project without workspaces, such as the one that the suite tries a command out in.
+_TURBO = (
+    "grep -q workspaces package.json || exec jest; "
+    "turbo run test --affected --experimental-allow-no-turbo-json"
+)
+COMMANDS = {
+    "go": {"verify_command": "go test ./...", "baseline_command": "go test ./...", "ecosystems": ["go"]},
+    "turbo": {"verify_command": shlex.join(["sh", "-c", _TURBO]), "ecosystems": ["jest"]},
+}
+BOARDS = {"adapters": ADAPTERS, "commands": tuple(COMMANDS)}
 
 _NOT_PYTHON = (
     "data-file computed-data-path test-data documentation readme unnamed-data dotfile package-resource "
@@ -58,6 +71,8 @@ DOCUMENTED = {
     "impacted": _NOT_PYTHON,
     "jest": f"{_COMPUTED} plugin-import",
     "vitest": "reading spawning data-added linked-data",
+    "go": "",
+    "turbo": "",
 }
 
 
@@ -77,17 +92,37 @@ def store(folder, kind, saved):
     (folder / f"{kind}.json").write_text(json.dumps(msgspec.to_builtins(stored)) + "\n")
 
 
+def title_of(tool, handshake):
+    if tool in ADAPTERS:
+        return f"{handshake['name']} {handshake['version']}"
+    asking = {"go": ["go", "env", "GOVERSION"], "turbo": ["turbo", "--version"]}[tool]
+    version = subprocess.run(asking, capture_output=True, text=True, check=True).stdout.strip()
+    return f"{'go test' if tool == 'go' else 'Turborepo'} {version.removeprefix('go')}"
+
+
+def is_scored(tool, entry, state):
+    if tool in ADAPTERS or entry.scenario != "breaking-changes":
+        return tool in ADAPTERS and entry.scenario != "mixed-changes"
+    kind = languages()[state.parameters["ecosystem"]].kinds[state.parameters["kind"]]
+    # A command is told no base.
+    return kind.delivery != "committed" and (tool != "turbo" or bool(kind.layout))
+
+
 def score(tool, python):
     registry, kept, everything = load(), DOCS / "misses" / tool, ALL_MISSES / tool
-    target = make_target(command=shlex.join([python, "-m", "selector_adapters", tool]))
+    target = make_target(
+        **COMMANDS.get(tool, {"command": shlex.join([python, "-m", "selector_adapters", tool])})
+    )
     with open_session(target) as session:
-        result = Score(f"{session.handshake['name']} {session.handshake['version']}")
+        result = Score(title_of(tool, session.handshake))
         findings = Findings(session.handshake, session.capabilities, result.coverage)
         for folder in (kept, everything):
             shutil.rmtree(folder, ignore_errors=True)
             folder.mkdir(parents=True)
         entries = entries_for(registry, "own-mode", session.capabilities, [RULE])
-        once = [Pairing(each.scenario, each.state, 1) for each in entries if each.scenario != "mixed-changes"]
+        once = [
+            Pairing(e.scenario, e.state, 1) for e in entries if is_scored(tool, e, registry.states[e.state])
+        ]
         worker = Worker(session.harness, session.capabilities)
         for batch in batches_of(registry, once, session.capabilities, SEED):
             played, state = worker.play(batch), registry.states[batch.context.state]
@@ -96,6 +131,9 @@ def score(tool, python):
                 if saved.failure.ending or saved.rule.startswith(("protocol.", "execute.outcome-shape")):
                     print(f"{tool}, {state.id}: {saved.rule}: {saved.failure.fact}", file=sys.stderr)
                     result.is_sound = False
+            for gap in played.coverage.not_covered:
+                print(f"{tool}, {state.id}: not covered: {gap}", file=sys.stderr)
+                result.is_sound = False
             result.coverage.add(played.coverage)
             kind, family = state.parameters["kind"], state.risk_area.removeprefix("missed tests: ")
             misses = [saved for _, saved in played.sightings if saved.rule == RULE]
@@ -112,7 +150,7 @@ def score(tool, python):
                 for folder in (kept, everything) if is_kept else (everything,):
                     store(folder, kind, saved)
         everyday = entries_for(registry, "everyday", session.capabilities, registry.rules)
-        for batch in batches_of(registry, everyday, session.capabilities, SEED):
+        for batch in batches_of(registry, everyday if tool in ADAPTERS else [], session.capabilities, SEED):
             result.coverage.add(Coverage(saving=worker.play(batch).coverage.saving))
     report = conclude(registry, "own-mode", SEED, setup_for(target, registry, rule_filter=(RULE,)), findings)
     write_report(REPORTS / tool, report, findings.failures.values(), registry)
@@ -129,14 +167,18 @@ def page(scores):
     families = sorted({family for each in scores.values() for family in each.families})
     rows = [[name, *(missed_of([s.families.get(name, {})]) for s in scores.values())] for name in families]
     rows.append(["**All kinds**", *(f"**{missed_of(s.families.values())}**" for s in scores.values())])
-    for title, metric in (("Narrowing rate", "narrowing-rate"), ("Selected tests needed", "needed-share")):
+    # A command's run may stop at its first failure, so what it left out is no measure of what it selects.
+    if not scores.keys() & COMMANDS.keys():
+        for title, metric in (
+            ("Narrowing rate", "narrowing-rate"),
+            ("Selected tests needed", "needed-share"),
+        ):
+            shares = (metrics.VALUES[metric](each.coverage) for each in scores.values())
+            rows.append([title, *(metrics.display("share", share) for share in shares)])
+        grades = (saving.savings_of(each.coverage.saving) for each in scores.values())
         rows.append(
-            [title, *(metrics.display("share", metrics.VALUES[metric](s.coverage)) for s in scores.values())]
+            ["[Saving](reports.md#the-grade)", *(", ".join(p.shown for p in each) for each in grades)]
         )
-    grades = (saving.savings_of(each.coverage.saving) for each in scores.values())
-    rows.append(
-        ["[Saving](reports.md#the-grade)", *(", ".join(pair.shown for pair in each) for each in grades)]
-    )
     blocks = [table(("Kinds missed", *(each.title for each in scores.values())), rows)]
     for tool, each in scores.items():
         known, lines = DOCUMENTED[tool].split(), []
@@ -148,22 +190,32 @@ def page(scores):
                 if kinds[kind]
             ]
             lines += [[family, ", ".join(names)]] if names else []
-        blocks += [f"## {each.title}", table(("Family", "Missed"), lines)]
+        blocks += [f"### {each.title}", table(("Family", "Missed"), lines)]
     return "\n\n".join(blocks)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    for tool in TOOLS:
+    parser.add_argument("--board", choices=BOARDS, action="append", help="rewrite only this part of the page")
+    for tool in ADAPTERS:
         parser.add_argument(f"--{tool}", default=sys.executable, metavar="PYTHON", help="runs its adapter")
-    pythons = vars(parser.parse_args())
-    with ProcessPoolExecutor() as pool:
-        scores = dict(zip(TOOLS, pool.map(score, TOOLS, map(pythons.get, TOOLS)), strict=True))
-    path = DOCS / "scoreboard.md"
-    introduction = path.read_text("utf-8").partition(MARKER)[0]
-    path.write_text(f"{introduction}{MARKER}\n\n{page(scores)}\n", "utf-8")
-    write_matrix([read_result(REPORTS / tool) for tool in scores], MATRIX)
-    return not all(each.is_sound for each in scores.values())
+    arguments = parser.parse_args()
+    programs = Path(os.environ["SELECTOR_NODE_MODULES"], ".bin")
+    os.environ["PATH"] += f"{os.pathsep}{programs}"
+    os.environ.update(
+        TURBO_TELEMETRY_DISABLED="1", TURBO_NO_UPDATE_NOTIFIER="1", npm_config_update_notifier="false"
+    )
+    path, is_sound = DOCS / "scoreboard.md", True
+    for board in arguments.board or BOARDS:
+        pythons = [getattr(arguments, tool, sys.executable) for tool in BOARDS[board]]
+        with ProcessPoolExecutor() as pool:
+            scores = dict(zip(BOARDS[board], pool.map(score, BOARDS[board], pythons), strict=True))
+        before, marker, _, end, after = re.split(f"(<!-- /?{board} -->)", path.read_text("utf-8"))
+        path.write_text(f"{before}{marker}\n\n{page(scores)}\n\n{end}{after}", "utf-8")
+        if board == "adapters":
+            write_matrix([read_result(REPORTS / tool) for tool in scores], MATRIX)
+        is_sound &= all(each.is_sound for each in scores.values())
+    return not is_sound
 
 
 if __name__ == "__main__":

@@ -23,6 +23,7 @@ class Workspaces(JavaScript):
         super().__init__(name)
         top = json.loads(self.runner_files["package.json"])
         self.module_type = top["type"]
+        self.scripts = {"test": "jest" if self.is_jest else "vitest run --globals"}
         fields = {"workspaces": ["packages/*"], "packageManager": "npm@10.8.2"}
         self.runner_files = {**self.runner_files, "package.json": _json(top | fields)}
 
@@ -38,16 +39,18 @@ class Workspaces(JavaScript):
     def package(self, stem: str, *uses: str, table: str | None = "dependencies", **fields: object) -> Files:
         """With no `table`, the packages that it uses are installed and not declared."""
         declared = {table: {f"@acme/{name}": "*" for name in uses}} if table and uses else {}
-        script = "jest" if self.is_jest else "vitest run --globals"
         usual = {"name": f"@acme/{stem}", "version": "1.0.0", "type": self.module_type}
-        manifest = usual | {"scripts": {"test": f"{script} --passWithNoTests"}} | declared | fields
+        manifest = usual | declared | fields
         links = {f"packages/{stem}/node_modules/@acme/{name}": Symlink(f"../../../{name}") for name in uses}
         return {f"packages/{stem}/package.json": _json(manifest), **links}
 
     def manifest(self, path: str, probe: Probe) -> Files:
         if probe.requires == _BROUGHT:
             return {}
-        return self.package(posixpath.basename(posixpath.dirname(path)), *probe.requires.split())
+        stem, uses = posixpath.basename(posixpath.dirname(path)), probe.requires.split()
+        if path == self.module_path(stem):
+            return self.package(stem, *uses)
+        return self.package(stem, *uses, scripts=self.scripts)
 
 
 _BROUGHT = "-"
@@ -160,12 +163,16 @@ def _settings(js: Workspaces) -> Iterator[Kind]:
         from_setup,
         {
             **with_setup,
-            **js.package("$own", "$mod", table="devDependencies"),
+            **js.package("$own", "$mod", table="devDependencies", scripts=js.scripts),
             setup: f"{js.plain().head}\nglobalThis.amount = $f;\n",
         },
         test=_OWN_TEST,
     )
-    raising = {**split, **js.package("$own"), "packages/$own/raise.js": "globalThis.amount = 22;\n"}
+    raising = {
+        **split,
+        **js.package("$own", scripts=js.scripts),
+        "packages/$own/raise.js": "globalThis.amount = 22;\n",
+    }
     raised, raises = from_setup._replace(value="globalThis.amount ?? 1"), "setupFiles: ['./raise.js']"
     yield Kind(
         "workspace-settings-edit",
