@@ -330,7 +330,9 @@ class Runner:
                 and not (expected.core.switch == "invalid" or expected.core.may_refuse)
             ):
                 call.answer = Death(cast(Refusal, call.answer).message)
-        is_long = expected.running and len(expected.running.suite) > limits.TIMED_TEST_FILES
+        truth = expected.execution
+        uses_runner = truth and (truth.mode == "own" or message.params.get("run", True))
+        is_long = truth and uses_runner and len(truth.tests) > limits.TIMED_TEST_FILES
         if is_long and isinstance(call.answer, Death) and call.answer.is_hang:
             raise NotCovered(
                 f"a run of more than {limits.TIMED_TEST_FILES} test files: it outlasted --timeout"
