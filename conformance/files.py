@@ -51,6 +51,10 @@ def read_as(path: Path, shape: type[T]) -> T:
 
 
 def write_atomically(path: Path, text: str) -> None:
+    if path.exists() and not (path.is_file() or path.is_dir()):
+        path.write_text(text, encoding="utf-8", errors="backslashreplace")  # A device or a pipe.
+        return
+    path = path.resolve()  # A link stays a link.
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{secrets.token_hex(6)}.tmp")
     try:

@@ -17,6 +17,7 @@ from conformance.model.case import Case
 from conformance.model.ecosystem import ecosystems
 from conformance.rules import Finding
 from conformance.rules.history import Call
+from conformance.rules.rule import Check, checks_of
 from conformance.transport import Death, Refusal, Result
 from conformance.transport.concealment import Secrets
 from conformance.workspace.evidence import FACTS
@@ -40,6 +41,8 @@ class Failure(Struct, frozen=True, kw_only=True):
     fact: str
     kind: str
     """Two failures of one rule are distinct if this differs."""
+    clause: str = ""
+    """At the level `core`, which asks less than the rule's description says: what should have held."""
     request: str = ""
     scenario: str
     state: str
@@ -123,6 +126,8 @@ def _describe(result: CaseResult, finding: Finding) -> Failure:
     call, verdict, conceal = finding.call, finding.verdict, result.secrets.conceal_within
     fact = conceal(verdict.fact)
     plan = call.expected.plan or (call.expected.execution and call.expected.execution.plan) or {}
+    declared = result.history.capabilities
+    checks = checks_of(finding.rule, declared) if declared.level == "core" else {}
     step, core = result.case.steps[call.step], call.expected.core
     analysis = step.analysis if isinstance(step, s.Execute) else None
     edges = analysis.edges if analysis and len(analysis.edges) <= limits.DRAWN_EDGES else ()
@@ -132,6 +137,7 @@ def _describe(result: CaseResult, finding: Finding) -> Failure:
         check=finding.check,
         follows=verdict.follows,
         kind=verdict.check,
+        clause=checks.get(verdict.check, Check()).clause,
         request=conceal(_request(call)),
         scenario=result.case.scenario,
         state=result.case.state,

@@ -31,6 +31,10 @@ class Explanation:
         return "KNOWN" if self.is_known else "FAILED"
 
     @property
+    def description(self) -> str:
+        return text.printable(self.failure.clause or self.rule.requirement.description)
+
+    @property
     def differences(self) -> list[str]:
         return text.differences(self.failure) if "difference" in self.rule.surface.diagnostics else []
 

@@ -26,7 +26,7 @@ def summary_markdown(report: Report, explained: Iterable[Explanation]) -> str:
         ),
     ]
     for each in explained:
-        blocks += [f"### {each.label} {_span(each.failure.name)}", each.rule.requirement.description]
+        blocks += [f"### {each.label} {_span(each.failure.name)}", each.description]
         blocks.append(code_block(each.lines()))
     values = [(m.title, metrics.display(m.unit, m.value)) for m in report.metrics if m.value is not None]
     values += [(f"Saving, {each.name} (95% interval)", each.shown) for each in report.savings]

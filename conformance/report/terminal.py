@@ -24,8 +24,8 @@ def say(line: str = "", *, label: str = "", colour: str | None = None, err: bool
 
 
 def show_explanation(explained: Explanation) -> None:
-    rule, colour = explained.rule, "yellow" if explained.is_known else "red"
-    say(f"{explained.failure.name}   {rule.requirement.description}", label=explained.label, colour=colour)
+    colour = "yellow" if explained.is_known else "red"
+    say(f"{explained.failure.name}   {explained.description}", label=explained.label, colour=colour)
     for line in explained.lines():
         say(f"  {line}")
     say()

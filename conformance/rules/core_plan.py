@@ -35,7 +35,7 @@ def _refusal(call: Call, *switches: str) -> Verdicts:
     level="core",
     checks={
         "scoped-without-policy": Check("With no policy, a change gives full.", is_essential=True),
-        "scoped-while-off": Check("So it does unless enabled is true.", is_essential=True),
+        "scoped-while-off": Check("Unless enabled is true, a change gives full.", is_essential=True),
         **WRONGLY_REFUSED,
     },
 )
@@ -118,10 +118,10 @@ def explicit_list(call: Call, history: History) -> Verdicts:
         )
     first = _same_situation(call, history)
     if first and first.params["changed_files"] != call.params["changed_files"]:
-        answers = _decision(first), _decision(call)
+        answers = [_decision(each) | {"changed": _named(each)} for each in (first, call)]
         fact = f"The list {first.params['changed_files']} names the same files, and gave another plan."
         follows = [*faults, f"{surroundings.RULE}/varies-by-itself"]
-        yield check("varies-by-spelling", answers[0] != answers[1] and fact, *answers, follows)
+        yield check("varies-by-spelling", answers[0] != answers[1] and fact, answers[0], answers[1], follows)
 
 
 @rule(
@@ -227,6 +227,10 @@ def _same_situation(call: Call, history: History) -> Call | None:
     return next((each for each in earlier if situation(each) == situation(call)), None)
 
 
+def _named(call: Call) -> list[str]:
+    return sorted(call.shown_plan.paths or ()) if call.shown_plan else []
+
+
 def _decision(call: Call) -> dict[str, object]:
     assert call.shown_plan
     return {"strategy": call.shown_plan.strategy, **call.shown_plan.hashes}
@@ -295,7 +299,7 @@ def _sensitivity(
     level="core",
     checks={
         "file-changed": Check("Planning changes no file that git tracks or would track.", needs=("planner",)),
-        "repository-changed": Check("It stages and commits nothing.", needs=("planner",)),
+        "repository-changed": Check("Planning stages and commits nothing.", needs=("planner",)),
     },
 )
 def read_only(call: Call, history: History) -> Verdicts:

@@ -34,7 +34,7 @@ def test_the_guide_leads_from_a_build_to_a_verified_certificate(tmp_path):
     assert (code, [words for words in CERTIFIED if words not in printed]) == (0, []), printed
 
 
-@pytest.mark.guide
+@pytest.mark.nightly
 def test_all_of_the_guide_works_as_it_is_written(tmp_path):
     (tmp_path / "fixtures").symlink_to(TOP / "fixtures")
     with socket.create_server(("127.0.0.1", 0)) as free:

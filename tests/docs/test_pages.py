@@ -81,6 +81,6 @@ def test_the_action_and_the_workflows_pass_actionlint(tmp_path):
     subprocess.run(["git", "init", "-q", tmp_path], check=True)
     shutil.copy(TOP / "action.yml", tmp_path)
     shutil.copytree(TOP / ".github", tmp_path / ".github")
-    (tmp_path / ".github/workflows/nightly.yml").write_text(*blocks("docs/fuzzing.md", "yaml"))
+    (tmp_path / ".github/workflows/fuzzing.yml").write_text(*blocks("docs/fuzzing.md", "yaml"))
     done = subprocess.run(["actionlint"], cwd=tmp_path, capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (0, "")

@@ -14,7 +14,8 @@ from conformance.model.paths import POLICY_FILE
 
 _MODULES = ("pkg/alpha.py", "pkg/beta.py", "pkg/deep/er/gamma.py", "src/app.js", "main.py")
 _OTHERS = ("README.md", "docs/guide.md", "data/table.csv", "tests/test_alpha.py", ".tools/run.py", "bin/task")
-_CORE = ("pkg/core/engine.py", "schema/tables.sql", "kernel.py")
+_CORE = ("pkg/core/engine.py", "docs/rules.md", "kernel.py")
+_SPARE = "lib/old.py"
 _AWKWARD = (
     *("pkg/a b.py", "my docs/read me.md", "pkg/caf\u00e9.py", "\u65e5\u672c\u8a9e/\u30c6\u30b9\u30c8.py"),
     *("\U0001f600.py", '"quoted".py', "it's.py", "tab\there.py", "app/[id].js", "a -> b.py", "star*.py"),
@@ -44,21 +45,12 @@ def _new(draw: Draw, folder: str = "pkg/") -> str:
     return _edit(draw, f"{folder}new{draw.fresh_number()}.py")
 
 
-def _tracked(draw: Draw, path: str | None = None) -> str:
-    """A file that is committed and that nothing else in the case touches. Commits only that."""
-    draw.do(
-        s.Stage(path := _edit(draw, path or f"lib/old{draw.fresh_number()}.py")), s.Commit(stage_all=False)
-    )
-    return path
-
-
 def _many(draw: Draw, count: int) -> None:
     draw.do(*(s.Write(f"many/m{number:03}.py", new_text(draw)) for number in range(count)))
 
 
 def _rename(draw: Draw, *, staged: bool, name: str = "lib/moved.py") -> None:
-    old = _tracked(draw)
-    draw.do(s.Move(old, name), *([s.Stage(old), s.Stage(name)] if staged else []))
+    draw.do(s.Move(_SPARE, name), *([s.Stage(_SPARE), s.Stage(name)] if staged else []))
 
 
 def _changes(draw: Draw) -> list[Callable[[], object]]:
@@ -66,26 +58,26 @@ def _changes(draw: Draw) -> list[Callable[[], object]]:
     return [
         lambda: _edit(draw, draw.pick(_OTHERS)),
         lambda: [_edit(draw, path) for path in _OTHERS],
-        lambda: do(s.Stage(_edit(draw, _tracked(draw)))),
-        lambda: do(s.Stage(path := _edit(draw, _tracked(draw))), s.Write(path, new_text(draw))),
+        lambda: do(s.Stage(_edit(draw, _SPARE))),
+        lambda: do(s.Stage(_edit(draw, _SPARE)), s.Write(_SPARE, new_text(draw))),
         lambda: _new(draw),
         lambda: do(s.Stage(_new(draw))),
         lambda: do(s.Stage(_new(draw), intent_only=True)),
         lambda: [_new(draw, folder) for folder in ("fresh/", "fresh/inner/", ".hidden/", "")],
         lambda: do(s.Write("pkg/empty/__init__.py"), s.Write("logo.png", "\udc89PNG\0\udcff\r\n")),
-        lambda: do(s.Write(_tracked(draw), "")),
-        lambda: do(s.Delete(_tracked(draw))),
-        lambda: do(s.Delete(path := _tracked(draw)), s.Stage(path)),
+        lambda: do(s.Write(_SPARE, "")),
+        lambda: do(s.Delete(_SPARE)),
+        lambda: do(s.Delete(_SPARE), s.Stage(_SPARE)),
         lambda: _rename(draw, staged=True),
         lambda: _rename(draw, staged=True, name=draw.pick(_AWKWARD)),
         lambda: _rename(draw, staged=False),
         lambda: [_edit(draw, path) for path in _AWKWARD],
-        lambda: [_edit(draw, path) for path in [_tracked(draw, name) for name in draw.some(_AWKWARD, 5, 5)]],
+        lambda: [_edit(draw, f"lib/{path}") for path in _AWKWARD],
         lambda: do(s.Write("debug.log", "x\n"), s.Write("out/built.py", "x\n")),
         lambda: do(s.Write("pkg/local.py", "x\n"), s.Exclude("/pkg/local.py")),
-        lambda: _edit(draw, _tracked(draw, "kept.log")),
+        lambda: _edit(draw, "kept.log"),
         lambda: do(*map(s.Touch, _OTHERS)),
-        lambda: do(s.Write(path := _tracked(draw), new_text(draw)), s.Stage(path), s.Restore(path)),
+        lambda: do(s.Stage(_edit(draw, _SPARE)), s.Restore(_SPARE)),
         lambda: do(s.Link("pkg/latest.py", "alpha.py")),
         lambda: do(s.Configure({"status.showUntrackedFiles": "no"}), s.Write("pkg/unseen.py", "x\n")),
         lambda: _many(draw, draw.pick([70, 130, 260])),
@@ -93,15 +85,21 @@ def _changes(draw: Draw) -> list[Callable[[], object]]:
 
 
 def changes(draw: Draw) -> None:
-    """One sort of change beside a plain edit, since another might rightly give `full` and hide it."""
+    """One sort of change and at most a plain edit, since another might rightly give `full` and hide it."""
+    # All in the first commit: with a second, a missing file could pass for one that another base lacks.
+    draw.do(
+        *(s.Write(path, new_text(draw)) for path in (_SPARE, "kept.log", *(f"lib/{p}" for p in _AWKWARD)))
+    )
+    draw.do(s.Stage("kept.log"))
     _start(draw, _ROOMY | ({"neighbour_limit": 2} if draw.chance(50) else {}))
     for path in sorted(draw.world.nested) if draw.has("submodules") else ():
         draw.do(s.Nest(path, commit=2))
     draw.card("change", _changes(draw))()
-    if draw.chance(35):
+    if is_alone := draw.number < len(_changes(draw)) and not draw.context.setup:
         draw.do(s.Plan())
-    _edit(draw)
-    draw.do(s.Plan())
+    if not is_alone or draw.chance(30):
+        _edit(draw)
+        draw.do(s.Plan())
 
 
 def bases(draw: Draw) -> None:
@@ -143,6 +141,8 @@ def policies(draw: Draw) -> None:
     is_first = draw.number < len(_QUICK_POLICIES)
     rest = [policy for policy in _POLICIES if policy not in _QUICK_POLICIES]
     _start(draw, _QUICK_POLICIES[draw.number] if is_first else draw.card("policy", rest))
+    if is_first:
+        draw.do(s.Write("README.md", new_text(draw)), s.Plan(), s.Plan(s.Changes(files=_MODULES[:1])))
     _edit(draw, _MODULES[0])
     draw.do(s.Plan())
 
@@ -169,16 +169,18 @@ def _core_path(draw: Draw) -> None:
 
 
 def _too_many(draw: Draw) -> None:
-    limit = draw.pick([1, 2, 3, 4]) if draw.number % 5 == 1 else draw.pick([8, 12, 64])
+    """One more than the limit, of which one is of a sort that a planner might leave uncounted."""
+    limit = draw.pick([1, 2, 3, 4] if draw.number % 5 == 1 else [8, 12, 64])
+    paths = [f"lib/part{number}.py" for number in range(limit)]
+    draw.do(*(s.Write(path, new_text(draw)) for path in paths))
     _start(draw, {"enabled": True, "max_changed_files": limit})
-    kind = draw.pick(["edit", "mixed", "folder"] if limit < len(_MODULES) else ["mixed", "folder"])
-    paths = {"edit": _MODULES, "mixed": (_MODULES[0], *_OTHERS), "folder": ()}[kind][: limit + 1]
     for path in paths:
         _edit(draw, path)
-    _many(draw, limit + 1 - len(paths))
-    draw.do(s.Plan())
-    listed = (*paths, *(path for path in draw.world.disk if path.startswith("many/")))
-    draw.do(s.Plan(s.Changes(files=listed)))
+    others = ("main.py", "README.md", "tests/test_alpha.py", "fresh/one.py")
+    lasts: list[s.Step] = [*(s.Write(path, new_text(draw)) for path in others), s.Delete("main.py")]
+    for last, path in list(zip(lasts, (*others, "main.py"), strict=True))[: 5 if limit < 5 else 1]:
+        draw.do(last, s.Plan(), s.Restore(path))
+    draw.do(s.Plan(s.Changes(files=(*paths, _edit(draw, "main.py")))))
 
 
 def _release(draw: Draw) -> None:
@@ -199,8 +201,8 @@ def lists(draw: Draw) -> None:
     _start(draw, {"enabled": True, "max_changed_files": len(paths) + 1})
     for path in (_MODULES[0], *paths[draw.below(2) :]):
         _edit(draw, path)
-    dotted = (f"./{path}" for path in paths)
-    for spelled in (paths, paths[::-1], paths + paths, list(dotted)):
+    dotted = [f"./{path}" for path in paths]
+    for spelled in (paths, paths[::-1], paths + paths, dotted, paths + dotted):
         draw.do(s.Plan(s.Changes(files=tuple(spelled))))
     _edit(draw, paths[0])
     draw.do(s.Plan(s.Changes(files=tuple(paths))))
