@@ -15,3 +15,5 @@ jobs:
       - uses: actions/checkout@v7
       - uses: mamba-org/setup-micromamba@v2
       - run: .ci/run -e nightly
+        env:
+          CONFORMANCE_EXHAUSTIVE: "1"
