@@ -42,6 +42,9 @@ def read_configuration(named: Path | None, context: click.Context) -> Configurat
                 raise UsageError(f"{path}: its format-version is {value!r}, and this release reads 1")
         elif key in TABLES and isinstance(value, dict):
             tables[key] = value
+            # TOML does not let `mcp` be both a string and a table.
+            if key == "mcp" and isinstance(value.get("command"), str):
+                options[key] = value.pop("command")
         elif key not in known:
             raise UsageError(f"{path}: {unknown('key', spelled, [*known, *TABLES])}")
         elif (name := str(known[key].name)) in options:

@@ -1,5 +1,6 @@
 """A failure in words, with as much as its surface's `diagnostics` capture."""
 
+import shlex
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -23,6 +24,7 @@ class Explanation:
     """None for a stored case whose state the registry no longer has."""
     replay: str | None = None
     is_known: bool = False
+    repro: str | None = None
     followers: tuple[Failure, ...] = ()
     """Those that this one would explain."""
 
@@ -68,6 +70,8 @@ class Explanation:
         lines += self.caveats
         if self.log:
             lines += ["Standard error ends with:", *(f"  | {line}" for line in self.log)]
+        if self.repro:
+            lines.append(f"Without the suite: {self.repro}")
         if self.replay:
             lines.append(self.replay)
         return [text.printable(line) for line in lines]
@@ -93,8 +97,16 @@ def explain(failures: Collection[Failure], registry: Registry, excuses: Collecti
     return explained
 
 
+def repro_file(failure: Failure) -> str:
+    return failure.file.removesuffix(".json") + "/repro.sh"
+
+
 def explanations(report: Report, registry: Registry, folder: Path) -> list[Explanation]:
     return [
-        replace(each, replay=text.replay_command(str(folder / each.failure.file), report.setup.target))
+        replace(
+            each,
+            replay=text.replay_command(str(folder / each.failure.file), report.setup.target),
+            repro=shlex.join(["sh", str(folder / repro_file(each.failure))]),
+        )
         for each in explain(report.failures, registry, report.setup.known_failures)
     ]

@@ -17,6 +17,7 @@ from conformance.report.junit import junit_xml
 from conformance.report.markdown import summary_markdown
 from conformance.report.model import FORMAT_VERSION, Report
 from conformance.report.page import report_html
+from conformance.report.repro import write_repros
 
 CERTIFICATE = "certificate.json"
 
@@ -42,6 +43,7 @@ def write_report(folder: Path, report: Report, cases: Iterable[SavedCase], regis
     write_atomically(folder / "report.html", report_html(report, explained, registry))
     if certificate := certificate_for(report):
         write_json(folder / CERTIFICATE, certificate)
+    write_repros(folder, report, by_name)
 
 
 def folder_of(path: Path) -> Path:
