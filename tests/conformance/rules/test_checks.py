@@ -3,7 +3,9 @@
 from dataclasses import replace
 
 import pytest
+from msgspec import UNSET
 
+from conformance.engine.requests import edited
 from conformance.model import steps as s
 from conformance.model.expected.policy import DEFAULTS
 from conformance.model.expected.request import Expected
@@ -412,6 +414,26 @@ def test_a_right_history_upholds_the_check_and_a_spoiled_one_breaks_it(name):
 def test_a_history_without_a_chance_to_go_wrong_proves_nothing(rule, calls):
     judgement = judged(calls)
     assert (judgement.findings, rule in judgement.exercised) == ({}, False)
+
+
+def places_in(value, above=()):
+    keys = value if isinstance(value, dict) else range(len(value))[:1] if isinstance(value, list) else ()
+    return [place for key in keys for place in ((*above, key), *places_in(value[key], (*above, key)))]
+
+
+@pytest.mark.parametrize(
+    "calls", [[TWO, GOOD, GOOD], [GOOD, LISTED], [UNCERTAIN], [UNMAPPED], [FLAWED["stale"]]]
+)
+def test_a_value_of_another_type_anywhere_in_an_answer_is_a_finding_and_no_error(calls):
+    *earlier, last = calls
+    for place in places_in(last.result):
+        for junk in (1.5, [[]], {"path": {}}, UNSET):
+            spoiled = edited(last.result, [s.Edit(place, junk)])
+            findings = judged([*earlier, replace(last, answer=Result(spoiled))]).findings
+            # A list of an outcome may rightly be shorter.
+            assert findings or (junk is UNSET and last.method == "execute" and isinstance(place[-1], int)), (
+                place
+            )
 
 
 @pytest.mark.parametrize(
