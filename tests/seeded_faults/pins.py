@@ -6,6 +6,7 @@ searches `release` for each fault whose pin is missing or no longer shows it, an
 pattern is a fault's name, kind or rule.
 """
 
+import json
 import sys
 from contextlib import contextmanager
 from fnmatch import fnmatchcase
@@ -46,7 +47,9 @@ class Pin(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 def read_pins():
-    return {pin.fault: pin for pin in msgspec.json.Decoder(Pin).decode_lines(PINS.read_bytes())}
+    # msgspec's own JSON has no lone surrogates, which stand for the bytes that are not UTF-8.
+    pins = (msgspec.convert(json.loads(line), Pin) for line in PINS.read_bytes().splitlines())
+    return {pin.fault: pin for pin in pins}
 
 
 @contextmanager
@@ -116,7 +119,8 @@ def _proving_case(fault, options):
 
 def _write(pin):
     pins = {name: each for name, each in read_pins().items() if name in FAULTS} | {pin.fault: pin}
-    write_atomically(PINS, msgspec.json.Encoder().encode_lines([pins[n] for n in sorted(pins)]).decode())
+    lines = (json.dumps(msgspec.to_builtins(pins[name]), separators=(",", ":")) for name in sorted(pins))
+    write_atomically(PINS, "".join(f"{line}\n" for line in lines))
 
 
 def main(patterns):
