@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 from msgspec.structs import replace
 
 from conformance.engine.batches import without_checks
+from conformance.engine.bisection import boundaries
 from conformance.engine.causes import CACHE_RULE, causes_first, root_causes
 from conformance.engine.result import CaseResult, run_case
 from conformance.engine.saved import Failure, SavedCase, annotated, failure_of, save
@@ -56,6 +57,7 @@ class Search:
         self._deadline = None if seconds is None else time.monotonic() + seconds
         self._second_opinion = self._seen.rule == CACHE_RULE
         self._before: tuple[Case, ...] = ()
+        self._boundaries: list[str] = []
         self._has_ended = self._ran_out = False
         self.confirmed: CaseResult | None = None
         """The latest result that failed in a fresh process."""
@@ -76,12 +78,20 @@ class Search:
         if self._before or not self._has_time() or not self._fails_afresh(shrink(case, self._fails)):
             shrink(case, lambda smaller: self._has_time() and self._fails_afresh(smaller, self._before))
         self._has_ended = True
+        if (result := self.confirmed) and self._deadline is not None:
+            call = result.judgement.findings[self._seen.name].call
+            found = boundaries(result.case, call, lambda smaller: self._fails_afresh(smaller, self._before))
+            self._boundaries = list(found)
+            if self.confirmed is not result:
+                self._boundaries = []
 
     def best(self) -> SavedCase:
         """At any moment, so that an interruption loses nothing."""
         if self.confirmed is None:
             return self._sighting
-        return self.noted(save(self.confirmed, self._seen.name, self._before), self._seen)
+        saved = self.noted(save(self.confirmed, self._seen.name, self._before), self._seen)
+        edges = "".join(f" It {boundary}." for boundary in self._boundaries)
+        return annotated(saved, fact=failure_of(saved).fact + edges)
 
     def noted(self, saved: SavedCase, seen: Failure) -> SavedCase:
         is_cut = self._deadline is not None and (self._ran_out or not self._has_ended)

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
+from conformance.engine.bisection import has_sizes, shrink_sizes
 from conformance.model import steps as s
 from conformance.model.case import Case
 
@@ -15,7 +16,12 @@ _JOINED_EDGES = 40
 _LISTS_IN: dict[type, list[tuple[str, ...]]] = {
     s.Plan: [("edits",), ("changes", "files")],
     s.Accept: [("edits",), ("changes", "files"), ("unselected",), ("unaccounted",)],
-    s.Execute: [("analysis", "edges"), ("analysis", "limitations"), ("analysis", "neighbours")],
+    s.Execute: [
+        ("analysis", "edges"),
+        ("analysis", "limitations"),
+        ("analysis", "neighbours"),
+        ("analysis", "bulk"),
+    ],
     s.WritePolicy: [("section",)],
     s.Configure: [("settings",)],
     s.SetCi: [("variables",)],
@@ -37,8 +43,12 @@ def fewest(items: Sequence[T], suffice: Callable[[list[T]], bool]) -> list[T]:
 
 def shrink(case: Case, fails: Callable[[Case], bool]) -> Case:
     """`fails` keeps the time: once it says no to everything, this soon returns."""
+    if has_sizes(case):
+        # Each play of a large case is slow, so its other calls and its sizes go first.
+        quiet = _with_last_call_only(case)
+        case = shrink_sizes(quiet if fails(quiet) else case, fails, is_first=True)
     while True:
-        smaller = _drop_steps(case, fails)
+        smaller = shrink_sizes(_drop_steps(case, fails), fails, is_first=False)
         for position, step in enumerate(smaller.steps):
             if step.part is not None:
                 continue
@@ -48,6 +58,17 @@ def shrink(case: Case, fails: Callable[[Case], bool]) -> Case:
         if smaller == case:
             return case
         case = smaller
+
+
+def _with_last_call_only(case: Case) -> Case:
+    *earlier, last = case.steps
+    needed = getattr(last, "plan", None)
+    kept = (
+        replace(step, ask=False) if isinstance(step, s.Plan) else step
+        for step in earlier
+        if not isinstance(step, s.Request) or (needed and getattr(step, "name", None) == needed)
+    )
+    return replace(case, steps=(*kept, last))
 
 
 def _drop_steps(case: Case, fails: Callable[[Case], bool]) -> Case:

@@ -106,10 +106,8 @@ class Draw:
         self.do(*self.context.setup)
         if self.context.evidence:
             self.do(Check(self.context.evidence))
-        # A commit would take away what these states are there for.
-        if self.world.head_commit and not self.world.merging:
-            for value in self.values.values():
-                value.setup(self)
+        for value in self.values.values():
+            value.setup(self)
 
     def has(self, need: str) -> bool:
         """A trait of the state, or a role, mode or ecosystem of the implementation."""

@@ -272,7 +272,8 @@ def _begin_operation(world: World, head: Revision, step: s.Conflict) -> None:
     theirs = world.resolve(step.other) if step.other else None
     if theirs and (bases := merge_bases(head, theirs, world.shallow)):
         _take(world, bases[0].tree, theirs.tree)
-    world.merging, world.operation = theirs or _new_revision(world, head.tree, head), step.during
+    tree = head.tree | {step.path: Entry("file", b"theirs\n")}
+    world.merging, world.operation = theirs or _new_revision(world, tree, head), step.during
     if step.during == "rebase":
         world.head = head
 

@@ -16,7 +16,16 @@ from dulwich.config import ConfigFile
 from dulwich.object_format import get_object_format
 
 from conformance.model.paths import to_bytes
-from conformance.model.revisions import AUTHOR, GIT_MODES, Entry, Revision, ancestry, blob, identify
+from conformance.model.revisions import (
+    AUTHOR,
+    GIT_MODES,
+    Entry,
+    Revision,
+    ancestry,
+    blob,
+    identify,
+    nested_commit,
+)
 from conformance.model.world import FILTER, World
 from conformance.workspace.scratch import git, remove
 
@@ -164,7 +173,10 @@ class Repository:
         if self.work_tree and self.own != self.common:
             files[self.own / "gitdir"] = os.fsencode(self.work_tree / ".git") + b"\n"
             files[self.own / "commondir"] = b"../..\n"
-            files[self.common / "HEAD"] = b"ref: refs/heads/main-checkout\n"
+            # The main checkout is at another commit, so that an answer about it shows.
+            self._store((elsewhere := nested_commit(1)).stored(world.object_format).objects.items())
+            self._store_blobs(elsewhere.tree.values(), world)
+            files[self.common / "HEAD"] = ids(elsewhere)
         return files
 
     def _config(self, world: World, remote_settings: dict[str, str]) -> bytes:

@@ -1,8 +1,10 @@
 """The states in which git leaves a repository. Each dimension's first value is the plain one."""
 
+from conformance.ecosystems.language import languages
 from conformance.generate.dimensions.tools import commit, does, size_of
 from conformance.generate.draw import Draw, Strategy, Value
 from conformance.model import steps as s
+from conformance.model.expected.running import ecosystem_of
 from conformance.model.world import FILTER
 
 SUBMODULE = ".deps/library"
@@ -37,6 +39,9 @@ INDEX = (
 
 def _leave_out(draw: Draw) -> None:
     commit(draw, s.Write("distant/away.txt", "one\n"), s.Write("distant/deep/er.txt", "two\n"))
+    if ecosystem := ecosystem_of(draw.world):
+        # Git lists it, and it does not exist, so it is no test file.
+        commit(draw, s.WriteTest("distant/" + languages()[ecosystem].test_name("far_away"), ecosystem))
     draw.do(s.Sparse("distant"))
 
 
@@ -47,9 +52,14 @@ def _add_submodule(*, recursive: bool) -> Strategy:
     def setup(draw: Draw) -> None:
         draw.do(s.Nest(SUBMODULE, submodule=True, recursive=recursive))
         draw.do(s.Nest(".deps/idle", submodule=True, checked_out=False), s.Commit(stage_all=False))
-        key = draw.pick(["diff.ignoreSubmodules", f"submodule.{SUBMODULE}.ignore"])
         # These hide a change from git's commands, and not from the contract.
-        draw.do(s.Configure({key: draw.pick(["none", "all", "dirty", "untracked"])}))
+        where = draw.pick([".gitmodules", "diff.ignoreSubmodules", f"submodule.{SUBMODULE}.ignore"])
+        what = draw.pick(["all", "all", "dirty", "none"])
+        if where == ".gitmodules":
+            text = draw.world.disk[where].content.decode()
+            commit(draw, s.Write(where, text.replace("\tpath", f"\tignore = {what}\n\tpath")))
+        else:
+            draw.do(s.Configure({where: what}))
 
     return setup
 
@@ -98,7 +108,15 @@ def _cut_history(draw: Draw) -> None:
     draw.do(s.Reshape("shallow"))
 
 
-DEPTH = (Value("whole"), Value("shallow", _cut_history, evidence=("shallow",)))
+def _begin_again(draw: Draw) -> None:
+    draw.do(s.Reset(), s.Switch("afresh", orphan=True))
+
+
+HISTORY = (
+    Value("whole"),
+    Value("shallow", _cut_history, evidence=("shallow",)),
+    Value("orphaned", event=_begin_again),
+)
 
 
 def fork(draw: Draw) -> None:
@@ -128,16 +146,10 @@ BASES = (
 )
 
 
-def _in_ci(draw: Draw) -> None:
-    variables = {"CI": "true", "GITHUB_ACTIONS": "true", "GITHUB_BASE_REF": "main"}
-    draw.do(s.SetCi(variables | {"GITHUB_EVENT_NAME": "pull_request"}), s.AddRemote(tracking="behind"))
-
-
 REMOTE = (
     Value("none"),
     Value("diverged", does(s.AddRemote(tracking="diverged")), evidence=("remote-head",)),
     Value("partial-clone", does(s.AddRemote(blobless=True)), evidence=("promisor-remote",)),
-    Value("in-ci", _in_ci, evidence=("ci-variables",), needs=("own-process",)),
 )
 
 

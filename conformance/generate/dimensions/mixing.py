@@ -7,8 +7,8 @@ from conformance.generate.draw import Draw, Strategy, Value
 from conformance.model import steps as s
 
 _SHARE_VARIED = 35
-# A project that is built to show one kind of dependency must give no reason to run everything.
-_UNSEEN = ("layout", "object-format", "storage", "index", "remote", "environment")
+# For a state that a commit would undo, and a project that must give no reason to run everything.
+_WITHOUT_COMMITS = ("layout", "object-format", "storage", "index", "environment")
 _OWN_MODE_KINDS = ("direct", "transitive", "mixed")
 # The core lets a planner choose its base, so a further commit would give a wrong one more room.
 _SETTLED_BY_CORE = ("layout", "storage")
@@ -40,21 +40,21 @@ def _take_row(draw: Draw, row: tuple[str, ...]) -> None:
 
 
 def _backdrops(draw: Draw) -> list[Dimension]:
-    dimensions = dimensions_for(draw.context.capabilities).values()
-    kind = draw.context.parameters.get("kind")
-    is_project = "ecosystem" in draw.context.parameters
+    context = draw.context
+    is_project, kind = "ecosystem" in context.parameters, context.parameters.get("kind")
     if draw.has("not-git") or draw.has("large") or (is_project and kind not in _OWN_MODE_KINDS):
         return []
-    if draw.has("core") or is_project:
-        return [
-            each for each in dimensions if each.name in (_SETTLED_BY_CORE if draw.has("core") else _UNSEEN)
-        ]
-    has_own_processes = draw.has("environment") or draw.has("ci")
-    return [
-        each
-        for each in dimensions
-        if each.is_backdrop and not (has_own_processes and each.name == "environment")
-    ]
+    dimensions = dimensions_for(context.capabilities)
+    names = {name for name in dimensions if dimensions[name].is_backdrop}
+    if draw.has("core"):
+        names = {*_SETTLED_BY_CORE}
+    elif is_project:
+        names = {*_WITHOUT_COMMITS, "remote"}
+    elif any(isinstance(step, s.Conflict) or step == s.Reshape("unborn") for step in context.setup):
+        names = {*_WITHOUT_COMMITS}
+    if draw.has("environment") or draw.has("ci"):
+        names.discard("environment")  # Each mixture would need a process of its own.
+    return [each for each in dimensions.values() if each.name in names]
 
 
 def _ask_again(draw: Draw) -> None:

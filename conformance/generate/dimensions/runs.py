@@ -1,16 +1,37 @@
 """What is run, and how it ends."""
 
-from conformance.generate.draw import Value
-from conformance.model.steps import Behaviour
+from msgspec.structs import replace
+
+from conformance.generate.draw import Draw, Value
+from conformance.model.endings import VARIED_FALLBACK_TEXT
+from conformance.model.steps import Behaviour, Step, Write
+from conformance.model.witnesses import FALLBACK_SCRIPT
 
 ENDINGS: dict[str, tuple[tuple[Behaviour, ...], tuple[str, ...]]] = {
-    "passes": (("passes", "floods", "noisy"), ("floods", "0")),
+    "passes": (("passes", "noisy"), ("floods", "0")),
     "fails": (("floods-and-fails", "fails-late", "fails"), ("floods-and-fails", "1")),
-    "errors": (("errors-in-teardown", "uncollectable", "errors"), ("5", "2", "127")),
-    "killed": (("interrupted", "killed"), ("terminated", "killed")),
+    "breaks-down": (
+        ("errors-in-teardown", "uncollectable", "errors", "interrupted", "killed"),
+        ("5", "127", "terminated", "killed"),
+    ),
     "flaky": (("flaky",), ("flaky",)),
 }
 """The ways to end so: for a test, and as the fallback command's first argument."""
 
 ENDING = (Value("not-run"), *map(Value, ENDINGS))
 RUNNER = (Value("fallback-command"), Value("selected-tests"), Value("whole-suite"))
+IN_TURN: tuple[Behaviour, ...] = (
+    *("floods", "killed", "floods-and-fails", "passes", "uncollectable", "errors-in-teardown", "interrupted"),
+)
+"""For one selection in one workspace, where what is left of one run may be taken for the next."""
+
+
+def use_varied_script(draw: Draw) -> None:
+    """From here on, the fallback script is the one that knows every ending."""
+
+    def dress(draw: Draw, step: Step) -> Step:
+        if isinstance(step, Write) and step.path == FALLBACK_SCRIPT:
+            return replace(step, text=VARIED_FALLBACK_TEXT)
+        return step
+
+    draw.values["fallback-script"] = Value("varied", dress=dress)

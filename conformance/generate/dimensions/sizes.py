@@ -11,6 +11,7 @@ from conformance.model import steps as s
 from conformance.model.expected.policy import DEFAULTS
 from conformance.model.expected.running import ecosystem_of
 
+TREE = "0-tree"
 MANY_CHANGED = "many"
 MANY_TESTS = "tests/all"
 LARGE_FILE = "assets/large.dat"
@@ -24,7 +25,7 @@ def tree_files(count: int) -> Value:
     """They sort first. At 10,000, any listing of them is over a MiB."""
 
     def setup(draw: Draw) -> None:
-        draw.do(s.Fill("0-tree", count, "kept\n", _WIDE + "{}.txt", staged=True), s.Commit(stage_all=False))
+        draw.do(s.Fill(TREE, count, "kept\n", _WIDE + "{}.txt", staged=True), s.Commit(stage_all=False))
 
     return Value(str(count), setup, size=count)
 

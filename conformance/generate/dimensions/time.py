@@ -25,7 +25,6 @@ EDIT = (
     _edited("changed-again", _AGAIN),
     _edited("clean-file", replace(_AGAIN, path=_CLEAN)),
     _edited("older-file", replace(_AGAIN, age=_YEAR)),
-    _edited("undone", s.Write(_CHANGED, "version 0\n")),
 )
 
 
@@ -69,4 +68,4 @@ def visits(count: int) -> Value:
     return Value(f"{count}-workspaces", event=does(s.Visit(count)), needs=("wire-format",))
 
 
-PROCESS = (Value("same"), visits(5))
+PROCESS = (Value("same"), visits(3))

@@ -68,6 +68,7 @@ STRATEGIES: dict[str, Strategy] = {
     **dict.fromkeys(("some-pairs", "every-pair", "every-triple"), rows.one_row),
     "greatest-sizes": rows.greatest_size,
     "sizes-at-core": scale.size_at_core,
+    "large-project": scale.large_project,
     "large-workspace": scale.large_workspace,
     "large-graph": scale.large_graph,
 }

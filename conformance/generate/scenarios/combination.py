@@ -6,12 +6,10 @@ from msgspec.structs import replace
 
 from conformance.generate.dimensions import git, runs, sizes
 from conformance.generate.dimensions.tools import name_of_value, size_of
-from conformance.generate.draw import Draw, Value
+from conformance.generate.draw import Draw
 from conformance.generate.scenarios.codebase import Codebase
 from conformance.generate.scenarios.project import foresee
 from conformance.model import steps as s
-from conformance.model import witnesses
-from conformance.model.endings import VARIED_FALLBACK_TEXT
 from conformance.model.paths import is_within
 
 CORE_NAME = "is-core"
@@ -34,7 +32,7 @@ class Combination:
 
     def build(self, policy: dict[str, Any] | None = None) -> None:
         draw, codebase = self.draw, self.codebase
-        behaviours, arguments = runs.ENDINGS[self.ending] if self.ending else (("passes",), ("0",))
+        behaviours, arguments = runs.ENDINGS.get(self.ending or "", (("passes",), ("0",)))
         section = {"max_changed_files": 100_000, "core_paths": [CORE_NAME]} | (policy or {})
         if self.runner == "fallback-command":
             section["fallback"] = codebase.command(draw.card("argument", arguments))
@@ -44,7 +42,7 @@ class Combination:
         imports = () if codebase.is_supplied else (self.module,)
         draw.do(s.WriteTest(self.decider, codebase.ecosystem, behaviour, imports=imports))
         draw.do(s.WriteTest(self.second, codebase.ecosystem))
-        draw.values["fallback-script"] = Value("varied", dress=_with_more_endings)
+        runs.use_varied_script(draw)
         codebase.build(section, tests=2, awkward=0)
 
     def change(self) -> None:
@@ -82,7 +80,7 @@ class Combination:
             return None
         pairs = [(self.decider, path) for path in self._few() if path != unmapped]
         target = next((path for path in reversed(self.changed) if path != unmapped), self.module)
-        pairs += [(path, target) for path in draw.world.disk if "far_away" in path]
+        pairs += [(path, target) for path in draw.world.index if "far_away" in path]
         bulk, limitations = [], []
         if count := size_of(draw, "changed-files"):
             bulk.append(s.Bulk("covered", count, self.decider, sizes.MANY_CHANGED, omit=unmapped))
@@ -127,8 +125,5 @@ class Combination:
         self.execute(run=self.ending is not None)
         if self.ending == "flaky":
             self.draw.do(s.Flake(fails=False))
-
-
-def _with_more_endings(draw: Draw, step: s.Step) -> s.Step:
-    is_script = isinstance(step, s.Write) and step.path == witnesses.FALLBACK_SCRIPT
-    return replace(step, text=VARIED_FALLBACK_TEXT) if is_script else step
+            if self.runner == "fallback-command":
+                self.execute(run=True)

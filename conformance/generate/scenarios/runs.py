@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from conformance.generate.dimensions.runs import use_varied_script
 from conformance.generate.draw import Draw
 from conformance.generate.scenarios import edits
 from conformance.generate.scenarios.codebase import Codebase
@@ -18,6 +19,10 @@ _FAILURES: tuple[s.Behaviour, ...] = (
     "uncollectable",
     "uncollectable",
     "killed",
+)
+_COMMAND_ENDINGS = (
+    *("0", "0", "0", "0", "0", "0", "1", "2", "5", "127", "255"),
+    *("noisy", "floods", "floods-and-fails", "killed", "terminated"),
 )
 _PASS: tuple[s.Behaviour, ...] = ("passes",)
 
@@ -77,9 +82,8 @@ def _whole_suite(codebase: Codebase) -> None:
 
 def fallback_commands(draw: Draw) -> None:
     codebase = Codebase(draw)
-    command = codebase.command(
-        draw.card("ending", ["0", "0", "0", "0", "1", "2", "5", "127", "255", "noisy", "killed"])
-    )
+    use_varied_script(draw)
+    command = codebase.command(draw.card("ending", _COMMAND_ENDINGS))
     if draw.in_turn("missing", 10):
         command = [witnesses.MISSING_PROGRAM, "0"]
     codebase.build({"fallback": command}, tests=2)

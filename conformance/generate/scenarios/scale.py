@@ -1,8 +1,12 @@
 """Large workspaces and graphs. The state's `size` parameter says how large, and latency is kept by state."""
 
+from dataclasses import replace
+
 from conformance.generate.dimensions import sizes
 from conformance.generate.dimensions.tools import size_of
-from conformance.generate.draw import Draw
+from conformance.generate.draw import Draw, Value
+from conformance.generate.projects.project import FIXED, Project
+from conformance.generate.projects.strategies import add_bystanders, begin
 from conformance.generate.scenarios.codebase import Codebase
 from conformance.generate.scenarios.graphs import Sketch
 from conformance.model import steps as s
@@ -58,3 +62,35 @@ def size_at_core(draw: Draw) -> None:
         draw.do(sizes.large_file(size, 0.5, "one\n"), plan, sizes.large_file(size, 0.5, "two\n"), plan)
     elif "changed-files" in draw.values or "paths" in draw.values:
         draw.do(s.Write(last, "value = 3\n"), plan, s.Write(core), plan)
+
+
+def large_project(draw: Draw) -> None:
+    """For an executor's own analysis: one change breaks many tests, each behind something large."""
+    ecosystem = draw.card("ecosystem", draw.context.capabilities.ecosystems or ["pytest"])
+    draw.context, draw.values = replace(draw.context, parameters={"ecosystem": ecosystem}), {}
+    project = Project(draw)
+    language, origin = project.language, project.start(project.plain, project.package())
+    draw.do(s.Fill(sizes.TREE, 2_100, name="unused{}" + language.suffix, per_folder=100))
+    project.part = "long-chain"
+    breaks = [project.dependent(project.lengthen(origin, 34))]
+    project.part = "large-files"
+    draw.values["padding"] = Value("padding", dress=_padded)
+    breaks.append(project.dependent(project.lengthen(origin, 1)))
+    draw.values = {}
+    # The quickest runner gets more than the usual caps.
+    for number in range(104 if ecosystem == "pytest" else 18):
+        project.part = f"dependent-{number}"
+        breaks.append(project.dependent(origin))
+    add_bystanders(project)
+    project.commit()
+    begin(project)
+    project.change(origin)
+    project.part = FIXED
+    project.execute(breaks)
+
+
+def _padded(draw: Draw, step: s.Step) -> s.Step:
+    """Its imports come after more than a MiB of blank lines."""
+    if isinstance(step, s.Write):
+        return s.Write(step.path, step.text, padding=1_100_000, filler="\n", part=step.part)
+    return step

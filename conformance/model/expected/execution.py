@@ -7,8 +7,8 @@ from conformance.contract import schema_problem
 from conformance.model.expected.common import Doubt, describe, hash_of, is_test_file, without_hash
 from conformance.model.expected.graph import Graph
 from conformance.model.expected.plan import right_plan, strategy_for
-from conformance.model.expected.policy import DEFAULTS, InvalidPolicy, effective_policy
-from conformance.model.paths import is_path, is_utf8, matches
+from conformance.model.expected.policy import InvalidPolicy, effective_policy
+from conformance.model.paths import is_path, is_utf8
 from conformance.model.witnesses import EXECUTOR_FOLDERS
 from conformance.model.world import World
 
@@ -89,10 +89,8 @@ def execution(
     if not all(world.ignores(folder, is_folder=True) for folder in EXECUTOR_FOLDERS):
         raise Doubt("the workspace does not ignore the executor's folders")
     changed = frozenset(file["path"] for file in plan["changed_files"])
-    patterns = [*plan["policy"]["test_patterns"], *DEFAULTS["test_patterns"]]
-    matters = (path in changed or matches(patterns, path) for path in world.left_out)
-    if not all(map(is_utf8, world.disk)) or any(matters):
-        raise Doubt("a file's name is not UTF-8, or a test or a changed file is left out of the checkout")
+    if not all(map(is_utf8, world.disk)) or changed & world.left_out:
+        raise Doubt("a file's name is not UTF-8, or a changed file is left out of the checkout")
     tests = frozenset(path for path in world.disk if is_test_file(world, plan["policy"], path))
     malformed = analysis is not None and _is_malformed(analysis, plan)
     if analysis is None:
