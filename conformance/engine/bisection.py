@@ -109,7 +109,7 @@ def _measure(step: s.Step, size: _Size, call: Call) -> tuple[int, str] | None:
                 expected.plan or (expected.execution and expected.execution.plan) or params.get("plan") or {}
             )
             changed = {file["path"] for file in plan.get("changed_files", ())}
-            changed = changed or (expected.core.readings[0].must if expected.core else set())
+            changed = changed or set(expected.core.readings[0].must if expected.core else ())
             if step.paths()[-1] in changed:
                 return len(changed), "changed files"
             if step.ecosystem:

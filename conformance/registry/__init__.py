@@ -11,7 +11,7 @@ from conformance.errors import UsageError
 from conformance.files import parse, read_as, read_json
 from conformance.registry.kinds import derived_entries
 from conformance.registry.model import Metrics, Profile, Registry, Role, Scenario, State, Surface
-from conformance.registry.validation import validate
+from conformance.registry.validation import Place, validate
 
 FOLDER = Path(__file__).parent
 _SHAPES: dict[str, type[Any]] = {
@@ -28,20 +28,20 @@ def load(extra: Path | None = None) -> Registry:
     """The bundled registry, with a team's own profiles, scenarios and states from `extra`, validated."""
     if extra:
         _require_additions(extra)
-    files = {("metrics", "known"): FOLDER / "metrics/known.json"}
+    places: dict[tuple[str, str], Place] = {}
     entries: dict[str, dict[str, Any]] = {kind: {} for kind in _SHAPES}
     states, profiles = derived_entries()
     for kind, derived in (("states", states), ("profiles", profiles)):
         entries[kind] = {entry.id: entry for entry in derived}
-        files |= dict.fromkeys(((kind, name) for name in entries[kind]), FOLDER / "kinds.py")
+        places |= dict.fromkeys(((kind, name) for name in entries[kind]), Place(FOLDER / "kinds.py"))
     for kind, shape in _SHAPES.items():
         paths = _files(FOLDER / kind) + (_files(extra / kind) if extra else [])
-        for path, entry in ((file, each) for file in paths for each in _entries(file, shape)):
+        for place, entry in (each for path in paths for each in _entries(path, shape)):
             # Replacing an entry would let a weakened `release` earn a certificate.
-            if taken := files.get((kind, entry.id)):
-                raise UsageError(f"{path}: {entry.id} is already the id of {taken} - at `$.id`")
-            entries[kind][entry.id], files[kind, entry.id] = entry, path
-    metrics = {metric.id: metric for metric in read_as(files["metrics", "known"], Metrics).metrics}
+            if taken := places.get((kind, entry.id)):
+                raise place.error("id", f"{entry.id} is already the id of an entry in {taken.path}")
+            entries[kind][entry.id], places[kind, entry.id] = entry, place
+    metrics = {metric.id: metric for metric in read_as(FOLDER / "metrics/known.json", Metrics).metrics}
     content = json.dumps(msgspec.to_builtins([*entries.values(), metrics]), sort_keys=True)
     registry = Registry(
         surfaces=entries["surfaces"],
@@ -52,17 +52,17 @@ def load(extra: Path | None = None) -> Registry:
         metrics=metrics,
         hash="sha256:" + hashlib.sha256(content.encode()).hexdigest(),
     )
-    validate(registry, files)
+    validate(registry, places)
     return registry
 
 
-def _entries(path: Path, shape: Any) -> list[Any]:
+def _entries(path: Path, shape: Any) -> list[tuple[Place, Any]]:
     """A file holds a list of entries, or one that it is named for."""
     if isinstance(document := read_json(path), list):
-        return parse(document, list[shape], path)
+        return [(Place(path, f"$[{n}]"), each) for n, each in enumerate(parse(document, list[shape], path))]
     if (entry := parse(document, shape, path)).id != path.stem:
-        raise UsageError(f"{path}: the file of {entry.id} must be named {entry.id}.json - at `$.id`")
-    return [entry]
+        raise Place(path).error("id", f"the file of {entry.id} must be named {entry.id}.json")
+    return [(Place(path), entry)]
 
 
 def _files(folder: Path) -> list[Path]:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from conformance.contract import ROLE_OF_METHOD
 from conformance.errors import UsageError
@@ -20,8 +21,18 @@ Problems = Iterator[tuple[str, str]]
 _RULES = [reader.rule for reader in READERS["wire"]]
 
 
-def validate(registry: Registry, files: dict[tuple[str, str], Path]) -> None:
-    """`files` has each entry's path, by kind and id. A check may rely on those before it having passed."""
+class Place(NamedTuple):
+    """Where an entry is written."""
+
+    path: Path
+    within: str = "$"
+
+    def error(self, field: str, problem: str) -> UsageError:
+        return UsageError(f"{self.path}: {problem} - at `{self.within}.{field}`")
+
+
+def validate(registry: Registry, places: dict[tuple[str, str], Place]) -> None:
+    """`places` is by kind and id. A check may rely on those before it having passed."""
     checks = _Checks(registry)
     stages: list[tuple[str, Iterable[tuple[str, Problems]]]] = [
         ("process-roles", ((name, checks.role(name)) for name in registry.roles)),
@@ -34,7 +45,7 @@ def validate(registry: Registry, files: dict[tuple[str, str], Path]) -> None:
     for kind, entries in stages:
         for name, problems in entries:
             for field, problem in problems:
-                raise UsageError(f"{files[kind, name]}: {problem} - at `$.{field}`")
+                raise places[kind, name].error(field, problem)
 
 
 def _one(kind: str, field: str, name: str, known: Collection[str]) -> Problems:

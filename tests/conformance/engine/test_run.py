@@ -126,8 +126,9 @@ def test_a_users_git_and_pytest_settings_do_not_reach_a_workspace(tmp_path):
 
 def test_a_state_that_does_not_build_what_it_claims_blocks_the_run(tmp_path):
     state = json.loads(
-        (Path(sys.modules["conformance"].__file__).parent / "registry/states/no-remote.json").read_bytes()
+        (Path(sys.modules["conformance"].__file__).parent / "registry/states/repositories.json").read_bytes()
     )
+    state = next(each for each in state if each["id"] == "no-remote")
     profile = tiny_profile(tmp_path, ("local-changes", "boast", 1))
     (tmp_path / "registry/states").mkdir()
     (tmp_path / "registry/states/boast.json").write_text(

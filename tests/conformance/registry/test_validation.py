@@ -9,8 +9,9 @@ from conformance.registry import load
 from conformance.rules.rule import READERS
 from tests.conformance.drawing import conformance, registry, report_in, tiny_profile
 
-POLICY, STATE = "surfaces/policy.json", "states/detached.json"
-SCENARIO, PROFILE = "scenarios/same-plan.json", "profiles/smoke.json"
+POLICY, STATE = "surfaces/policy.json", "states/repositories.json"
+SCENARIO, PROFILE = "scenarios/planner.json", "profiles/smoke.json"
+IN_LIST = {STATE: "detached", SCENARIO: "same-plan"}
 BLOCK = {"metric": "cases", "action": "block"}
 
 # The file, the field, its new value, and what the refusal says beside that file and field.
@@ -44,7 +45,7 @@ MISTAKES = [
     (POLICY, "requirements.0.confidence", 0.39, ">= 0.4"),
     (POLICY, "requirements.0.id", "kindness", "policy.kindness has no function"),
     (STATE, "id", "Detached", "matching regex"),
-    (STATE, "id", "loose", "must be named loose.json"),
+    (PROFILE, "id", "loose", "must be named loose.json"),
 ]
 
 
@@ -57,13 +58,17 @@ def bundled(tmp_path, monkeypatch):
     return folder
 
 
-def change(path, field, value):
-    document = place = json.loads(path.read_bytes())
+def change(path, field, value, entry=None):
+    """Returns the place of the entry in its file."""
+    document = json.loads(path.read_bytes())
+    position = entry and [each["id"] for each in document].index(entry)
+    place = document[position] if entry else document
     *way, last = (int(key) if key.isdigit() else key for key in field.split("."))
     for key in way:
         place = place[key]
     place[last] = value
     path.write_text(json.dumps(document))
+    return f"$[{position}]" if entry else "$"
 
 
 def refusal(extra=None):
@@ -74,11 +79,11 @@ def refusal(extra=None):
 
 @pytest.mark.parametrize(("name", "field", "value", "words"), MISTAKES)
 def test_a_mistake_is_refused_by_file_and_field(bundled, name, field, value, words):
-    change(bundled / name, field, value)
+    place = change(bundled / name, field, value, IN_LIST.get(name))
     message = refusal()
     assert message.startswith(f"{bundled / name}: ")
     assert words in message
-    assert f"`$.{field.replace('.0', '[0]')}" in message
+    assert f"`{place}.{field.replace('.0', '[0]')}" in message
 
 
 def test_a_pair_that_a_requirements_states_forbid_is_refused(tmp_path):
@@ -89,7 +94,7 @@ def test_a_pair_that_a_requirements_states_forbid_is_refused(tmp_path):
 
 
 def test_a_pair_that_a_hard_block_forbids_is_refused(bundled):
-    change(bundled / "states/no-remote.json", "incompatibleSurfaces", ["accept"])
+    change(bundled / STATE, "incompatibleSurfaces", ["accept"], "no-remote")
     assert "the state's incompatibleSurfaces has accept" in refusal()
 
 
@@ -125,7 +130,9 @@ def test_release_blocks_on_every_rule():
 def test_pairing_a_new_state_with_a_scenario_takes_json_alone(tmp_path):
     profile = tiny_profile(tmp_path, ("same-plan", "vendored", 3), blocking=["plan.hash-deterministic"])
     setup = [{"step": "write", "path": "vendor/lib.py", "text": "x = 1\n"}, {"step": "commit"}]
-    state = json.loads((module.FOLDER / "states/no-remote.json").read_bytes())
+    state = next(
+        each for each in json.loads((module.FOLDER / STATE).read_bytes()) if each["id"] == "no-remote"
+    )
     (tmp_path / "registry/states").mkdir()
     (tmp_path / "registry/states/vendored.json").write_text(
         json.dumps(state | {"id": "vendored", "setup": setup})
