@@ -278,7 +278,7 @@ def test_the_reference_is_certified_over_http(tmp_path):
 @pytest.mark.nightly
 @pytest.mark.skipif(not (starter.FOLDER / "node_modules").exists(), reason="needs npm install in the starter")
 def test_a_server_on_the_typescript_sdk_passes(tmp_path):
-    command = shlex.join(["node", str(starter.FOLDER / "mjs")])
+    command = shlex.join(["node", str(starter.FOLDER / "mcp.mjs")])
     code, output = conformance_run(tmp_path, "--profile", "smoke", "--mcp", command)
     assert code == 0, output
 
