@@ -16,6 +16,7 @@ INPUT_FILE_BYTES = 32 * MIB
 CASE_STEPS = 50_000
 CASE_PADDING_BYTES = 64 * MIB
 CASE_COUNT = 200_000
+REPOSITORY_BYTES = 1024 * MIB
 CASE_WORKSPACES = 2_000
 # A run of more test files than this may take longer than a call is given, and be none the worse.
 TIMED_TEST_FILES = 64

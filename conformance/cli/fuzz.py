@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from conformance.cli import options
-from conformance.cli.run import filter_options
+from conformance.cli.run import filter_options, with_repository
 
 _UNITS = {"h": 3600, "m": 60, "s": 1, "": 1}
 
@@ -35,6 +35,7 @@ def _parse_duration(_context: click.Context, _option: click.Parameter, text: str
 @options.report_option
 @options.registry_option
 @filter_options
+@with_repository
 def command(seconds: float, corpus: Path, **given: Any) -> None:
     """Replay a corpus, then explore until time is up.
 

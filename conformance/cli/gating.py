@@ -4,13 +4,18 @@ import os
 import re
 import secrets
 import shlex
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from conformance import limits
 from conformance.cli import reporting
 from conformance.engine.corpus import read_corpus
 from conformance.engine.run import Findings, Options
-from conformance.errors import UsageError
+from conformance.errors import Blocked, UsageError
+from conformance.generate.scenarios.repository import STRATEGY
+from conformance.model.imported import import_of_head, tree_of
+from conformance.model.steps import Import
 from conformance.registry import load
 from conformance.registry.model import Registry
 from conformance.report.artifacts import Artifact, changed_since, given_artifact, read_artifact
@@ -21,8 +26,10 @@ from conformance.report.passport import TTL_HOURS
 from conformance.report.saving import parse_share
 from conformance.report.terminal import say
 from conformance.transport import Target
+from conformance.workspace.scratch import scratch_parents
 
 _HOURS = {"h": 1, "d": 24, "w": 7 * 24, "y": 365 * 24}
+_ROOMY_BYTES = 32 * limits.MIB
 
 
 @dataclass(frozen=True)
@@ -64,6 +71,22 @@ def _read_artifacts(paths: tuple[str, ...], report: Path) -> dict[Path, Artifact
     return artifacts
 
 
+def _read_repository(path: Path | None, registry: Registry, profile: str) -> Import | None:
+    if path is None:
+        if any(registry.scenarios[each.scenario].strategy == STRATEGY for each in registry.pairings(profile)):
+            raise UsageError(f"the profile {profile} needs --repository")
+        return None
+    try:
+        start = import_of_head(str(top := path.resolve()))
+    except Blocked as error:
+        raise UsageError(f"--repository: {error}") from error
+    if sum(len(entry.content) for entry in tree_of(start.repository, start.commit).values()) > _ROOMY_BYTES:
+        os.environ.setdefault("TMPDIR", tempfile.gettempdir())  # Its copies may not fit in shared memory.
+    if any(parent.is_relative_to(top) for parent in scratch_parents()):
+        raise UsageError(f"the copies would be made inside {path}: set TMPDIR to another folder")
+    return start
+
+
 def _valid_hours(text: str | None, *, is_bound: bool) -> int:
     if text is None:
         return TTL_HOURS
@@ -95,6 +118,7 @@ def prepare(
     paths: tuple[str, ...] = (),
     digests: tuple[str, ...] = (),
     valid_for: str | None = None,
+    repository: Path | None = None,
 ) -> Job:
     """Reads and checks everything that the user named, and writes nothing."""
     registry = load(extra)
@@ -102,13 +126,14 @@ def prepare(
     selected = selected_rules(registry, rules, min_confidence)
     known = read_excuses(known_failures, registry)
     stored, corpus_hash = read_corpus(corpus) if corpus else ((), None)
+    start = _read_repository(repository, registry, profile)
     valid_hours = _valid_hours(valid_for, is_bound=bool(paths or digests))
     artifacts = _read_artifacts(paths, folder)
     if seed is None:
         # Shards must agree on their seed without being told it.
         seed = 0 if shard[1] > 1 and not is_fuzz else secrets.randbelow(10**9)
     options = Options(
-        profile, seed, selected, jobs, shard, fail_fast, not no_shrink, stored, frozenset(known)
+        profile, seed, selected, jobs, shard, fail_fast, not no_shrink, stored, frozenset(known), start
     )
     setup = reporting.setup_for(
         target,
@@ -122,6 +147,7 @@ def prepare(
         corpus_files=len(stored),
         artifacts=tuple(dict.fromkeys([*artifacts.values(), *map(given_artifact, digests)])),
         valid_hours=valid_hours,
+        repository=start,
         min_saving=None if min_saving is None else parse_share(min_saving, "--min-saving"),
     )
     review = Review([entry for entry in known.values() if entry.rule in selected], registry)

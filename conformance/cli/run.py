@@ -1,11 +1,16 @@
 """`conformance run`."""
 
+import functools
+import secrets
 import sys
+import tempfile
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from conformance.cli import options
+from conformance.errors import UsageError
 
 if TYPE_CHECKING:
     from conformance.cli.gating import Job
@@ -23,6 +28,30 @@ def filter_options(function: options.Command) -> options.Command:
     return rule_option(confidence_option(excuses(function)))
 
 
+def with_repository(function: options.Command) -> options.Command:
+    """Adds --repository, which changes the defaults of --profile and --report."""
+
+    @functools.wraps(function)
+    def wrapper(**given: Any) -> Any:
+        def is_default(name: str) -> bool:
+            return (
+                click.get_current_context().get_parameter_source(name) is click.core.ParameterSource.DEFAULT
+            )
+
+        if path := given["repository"]:
+            top, shared = path.resolve(), given["target"].workspaces
+            if shared and shared.is_relative_to(top):
+                raise UsageError(f"--workspaces is inside {path}, which is never written to")
+            if is_default("profile"):
+                given["profile"] = "repository"
+            if is_default("folder") and given["folder"].resolve().is_relative_to(top):
+                given["folder"] = Path(tempfile.gettempdir(), f"conformance_report_{secrets.token_hex(4)}")
+        return function(**given)
+
+    words = "Judge a planner on a copy of this git repository's HEAD. With --profile, that is played too."
+    return click.option("--repository", type=options.EXISTING_FOLDER, metavar="PATH", help=words)(wrapper)
+
+
 _GATE_OPTIONS = (
     options.with_target,
     options.profile_option,
@@ -33,6 +62,7 @@ _GATE_OPTIONS = (
     click.option("--no-shrink", is_flag=True, help="Save failing cases as they were drawn."),
     click.option("--corpus", type=options.FOLDER, help="Replay the cases in this folder first."),
     options.registry_option,
+    with_repository,
     click.option(
         "--min-saving", metavar="SHARE", help="Fail if a mode and ecosystem saves less, such as 0.5."
     ),
@@ -110,6 +140,8 @@ def _show_plan(job: "Job") -> None:
     show_outline(outline(job.registry, asked.profile, asked.rules, declared))
     if asked.corpus:
         say(f"Before them, {counted(sum(batch.count for batch in asked.corpus), 'case')} from the corpus.")
+    if start := asked.repository:
+        say(f"Edits are made on a copy of {counted(start.count, 'file')} of {start.repository}.")
     index, shards = asked.shard
     if shards > 1:
         mine = batches_for(job.registry, asked, declared)[index - 1 :: shards]

@@ -15,12 +15,12 @@ from conformance.generate.dimensions.mixing import varied
 from conformance.generate.dimensions.table import KEPT_CHECK, dimensions_for
 from conformance.generate.draw import Context, draw_cases
 from conformance.generate.projects.everyday import EVERYDAY
-from conformance.generate.scenarios import STRATEGIES
+from conformance.generate.scenarios import STRATEGIES, repository
 from conformance.generate.scenarios.over_http import SURFACE
 from conformance.generate.scenarios.scale import CORE_SIZES
 from conformance.model.capabilities import Capabilities
 from conformance.model.case import Case
-from conformance.model.steps import Check
+from conformance.model.steps import Check, Import
 from conformance.registry.model import Pairing, Registry
 
 SIZE = 10
@@ -108,19 +108,30 @@ def is_playable(registry: Registry, entry: Pairing, capabilities: Capabilities) 
 
 
 def entries_for(
-    registry: Registry, profile: str, capabilities: Capabilities, rules: Collection[str]
+    registry: Registry,
+    profile: str,
+    capabilities: Capabilities,
+    rules: Collection[str],
+    start: Import | None = None,
 ) -> list[Pairing]:
-    """The profile's entries that this implementation can play, and that prove one of these rules."""
+    """The profile's entries that this implementation can play, and that prove one of these rules.
+
+    `start` is the user's own repository, which brings entries of its own.
+    """
     return [
         entry
-        for entry in registry.pairings(profile)
+        for entry in registry.pairings(profile, *([repository.PROFILE] if start else []))
         if is_playable(registry, entry, capabilities)
         and any(rule in rules for rule in registry.scenarios[entry.scenario].proves)
     ]
 
 
 def batches_of(
-    registry: Registry, entries: Iterable[Pairing], capabilities: Capabilities, seed: int
+    registry: Registry,
+    entries: Iterable[Pairing],
+    capabilities: Capabilities,
+    seed: int,
+    start: Import | None = None,
 ) -> list[Drawn]:
     """Scenarios take turns, and so do their states: a run that stops early has seen a little of each."""
     by_scenario: dict[str, list[tuple[float, Drawn]]] = defaultdict(list)
@@ -138,16 +149,17 @@ def batches_of(
             parameters,
             run_seed=seed,
             added=registry.added_values,
+            repository=start if scenario.strategy == repository.STRATEGY else None,
         )
-        size = _SIZES.get(scenario.strategy, SIZE)
+        size = _SIZES.get(scenario.strategy, 1 if context.repository else SIZE)
         rows = _rows(scenario.strategy, context, entry.cases, seed) if scenario.strategy in _SIZES else []
         cases = len(rows) or entry.cases
-        for start in range(0, cases, size):
-            key = hashlib.sha256(f"{seed}/{scenario.id}/{state.id}/{start}".encode()).digest()
-            count = min(size, cases - start)
-            told = dataclasses.replace(context, first_case=start, rows=tuple(rows[start : start + size]))
+        for first in range(0, cases, size):
+            key = hashlib.sha256(f"{seed}/{scenario.id}/{state.id}/{first}".encode()).digest()
+            count = min(size, cases - first)
+            told = dataclasses.replace(context, first_case=first, rows=tuple(rows[first : first + size]))
             batch = Drawn(scenario.strategy, told, int.from_bytes(key[:8]), count)
-            by_scenario[scenario.id].append((start / cases, batch))
+            by_scenario[scenario.id].append((first / cases, batch))
     placed = [
         (position / len(own), batch)
         for own in by_scenario.values()

@@ -15,6 +15,7 @@ Fails = Callable[[Case], bool]
 _SIZES_IN: dict[type, tuple[str, ...]] = {
     s.Write: ("padding", "trailing"),
     s.Fill: ("count",),
+    s.Import: ("count",),
     s.WritePolicy: ("padding", "patterns"),
     s.Commit: ("repeats",),
     s.Visit: ("count",),
@@ -115,6 +116,8 @@ def _measure(step: s.Step, size: _Size, call: Call) -> tuple[int, str] | None:
             if step.ecosystem:
                 return sum(file.test is not None for file in world.disk.values()), "test files"
             return len(world.disk.keys() | world.head_tree.keys()), "files"
+        case s.Import(), _:
+            return size.value, "files of the repository"
         case s.Write(), _ if step.path in world.disk:
             return len(world.disk[step.path].content), f"bytes in {step.path}"
         case s.WritePolicy(), "padding" if POLICY_FILE in world.disk:

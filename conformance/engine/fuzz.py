@@ -1,23 +1,59 @@
 """Replays a corpus, then explores with fresh seeds until time is up, and adds what it finds to the corpus."""
 
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from dataclasses import dataclass
-from itertools import count
+from dataclasses import dataclass, field, replace
+from itertools import combinations, count
 from pathlib import Path
 
 from conformance import limits
 from conformance.engine import corpus
-from conformance.engine.batches import Batch, batches_of, entries_for
+from conformance.engine.batches import Batch, Drawn
 from conformance.engine.causes import is_excused, root_causes
+from conformance.engine.coverage import Coverage
 from conformance.engine.diagnosis import Search
 from conformance.engine.pool import play_all
-from conformance.engine.run import Findings, Options, Progress, note
+from conformance.engine.run import Findings, Options, Progress, drawn_for, note
 from conformance.engine.saved import SavedCase, annotated, failure_of
 from conformance.engine.session import Session
 from conformance.engine.worker import Played
 from conformance.registry.model import Registry
+
+_LONGEST_REST = 7
+
+
+class Steering:
+    """An entry whose batches reach no new clause and no new pair sits out more and more of its turns."""
+
+    def __init__(self) -> None:
+        self._clauses: set[tuple[str, str]] = set()
+        self._combined: set[tuple[str, ...]] = set()
+        self._fruitless: Counter[str] = Counter()
+        self._rested: Counter[str] = Counter()
+
+    def wants(self, batch: Drawn) -> bool:
+        name = batch.name
+        is_due = self._rested[name] >= min(self._fruitless[name], _LONGEST_REST)
+        is_wanted = is_due or any(map(self._new_in, batch.context.rows))
+        self._rested[name] = 0 if is_wanted else self._rested[name] + 1
+        return is_wanted
+
+    def learn(self, name: str, coverage: Coverage) -> None:
+        """Drops the rows that add no pair from `coverage`, since there is no end of rows."""
+        known = len(self._clauses) + len(self._combined)
+        self._clauses.update((name, check) for check in coverage.checks)
+        for rows in coverage.rows.values():
+            for row in list(rows):
+                if not (new := self._new_in(tuple(row.split()))):
+                    del rows[row]
+                self._combined |= new
+        is_fruitful = len(self._clauses) + len(self._combined) > known
+        self._fruitless[name] = 0 if is_fruitful else self._fruitless[name] + 1
+
+    def _new_in(self, row: tuple[str, ...]) -> set[tuple[str, ...]]:
+        return set(combinations(row, min(len(row), 2))) - self._combined
 
 
 @dataclass(frozen=True)
@@ -28,6 +64,7 @@ class Fuzz:
     seconds: float
     progress: Progress
     announce: Callable[[SavedCase, Path], None]
+    steering: Steering = field(default_factory=Steering)
 
     def __call__(self, session: Session, findings: Findings) -> None:
         deadline = time.monotonic() + self.seconds
@@ -67,11 +104,13 @@ class Fuzz:
                 self.announce(saved, corpus.add_to_corpus(self.folder, saved))
 
     def _fresh_batches(self, session: Session) -> Iterator[Batch]:
-        registry, options = self.registry, self.options
-        entries = entries_for(registry, options.profile, session.capabilities, options.rules)
-        index, shards = options.shard
-        for seed in count(options.seed + index - 1, shards) if entries else ():
-            yield from batches_of(registry, entries, session.capabilities, seed)
+        index, shards = self.options.shard
+        for seed in count(self.options.seed + index - 1, shards):
+            if not (
+                batches := drawn_for(self.registry, replace(self.options, seed=seed), session.capabilities)
+            ):
+                return
+            yield from filter(self.steering.wants, batches)
 
     def _play(
         self, session: Session, batches: Iterator[Batch], findings: Findings, deadline: float | None
@@ -79,8 +118,11 @@ class Fuzz:
         if deadline and time.monotonic() >= deadline:
             return
         gave_up = 0
-        with closing(play_all(session, enumerate(batches), self.options.jobs)) as results:
-            for _, played in results:
+        under_way: dict[int, Batch] = {}
+        numbered = ((number, under_way.setdefault(number, batch)) for number, batch in enumerate(batches))
+        with closing(play_all(session, numbered, self.options.jobs)) as results:
+            for number, played in results:
+                self.steering.learn(under_way.pop(number).name, played.coverage)
                 findings.coverage.add(played.coverage)
                 yield played
                 self.progress("fuzzing", findings.coverage.cases, 0, len(findings.failures))

@@ -10,7 +10,7 @@ from itertools import accumulate
 from typing import Any
 
 from conformance import limits
-from conformance.engine.batches import Batch, Stored, batches_of, entries_for
+from conformance.engine.batches import Batch, Drawn, Stored, batches_of, entries_for
 from conformance.engine.causes import cause_among, is_excused
 from conformance.engine.coverage import Coverage
 from conformance.engine.diagnosis import diagnose_all
@@ -19,6 +19,7 @@ from conformance.engine.saved import SavedCase, annotated, failure_of
 from conformance.engine.session import Session, open_session
 from conformance.errors import Blocked
 from conformance.model.capabilities import Capabilities
+from conformance.model.steps import Import
 from conformance.registry.model import Registry
 from conformance.transport import Target
 
@@ -39,6 +40,7 @@ class Options:
     corpus: tuple[Stored, ...] = ()
     excused: frozenset[str] = frozenset()
     """Checks, and whole rules."""
+    repository: Import | None = None
 
     def wants(self, sighting: SavedCase) -> bool:
         # No filter hides a crash: the rules that were asked for went unjudged in that case.
@@ -117,8 +119,12 @@ def observe(target: Target, work: Callable[[Session, Findings], None]) -> Findin
 
 def batches_for(registry: Registry, options: Options, capabilities: Capabilities) -> list[Batch]:
     """Those of every shard."""
-    entries = entries_for(registry, options.profile, capabilities, options.rules)
-    return [*options.corpus, *batches_of(registry, entries, capabilities, options.seed)]
+    return [*options.corpus, *drawn_for(registry, options, capabilities)]
+
+
+def drawn_for(registry: Registry, options: Options, capabilities: Capabilities) -> list[Drawn]:
+    entries = entries_for(registry, options.profile, capabilities, options.rules, options.repository)
+    return batches_of(registry, entries, capabilities, options.seed, options.repository)
 
 
 def play_profile(

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from conformance.model import effects
 from conformance.model.capabilities import Capabilities
 from conformance.model.case import Case
-from conformance.model.steps import Check, Step
+from conformance.model.steps import Check, Import, Step
 from conformance.model.world import World
 
 T = TypeVar("T")
@@ -67,6 +67,8 @@ class Context:
     rows: tuple[tuple[str, ...], ...] = ()
     """Of a covering array: one for each case of this batch, with each value as `dimension=name`."""
     added: tuple[Added, ...] = ()
+    repository: Import | None = None
+    """What --repository names."""
 
 
 @lru_cache(maxsize=256)

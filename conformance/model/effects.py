@@ -2,10 +2,19 @@
 
 import json
 from dataclasses import fields, replace
+from itertools import islice
 
 from conformance.model import steps as s
 from conformance.model.ecosystem import ecosystems
-from conformance.model.paths import POLICY_FILE, all_folders_above, folders_above, is_within, to_bytes
+from conformance.model.imported import tree_of
+from conformance.model.paths import (
+    POLICY_FILE,
+    all_folders_above,
+    folders_above,
+    is_within,
+    matches,
+    to_bytes,
+)
 from conformance.model.revisions import (
     RECURSIVE,
     Entry,
@@ -100,6 +109,8 @@ def _apply_to_repository(world: World, step: s.Step) -> None:
     match step:
         case s.Restore() if source := world.resolve(step.source):
             _check_out(world, step.path, source.tree.get(step.path))
+        case s.Import():
+            _import(world, step)
         case s.Stage(path=None):
             _stage_all(world)
         case s.Stage(path=str(path), intent_only=True) if path in world.disk and path not in world.index:
@@ -151,6 +162,19 @@ def _apply_to_repository(world: World, step: s.Step) -> None:
             _add_remote(world, step)
 
 
+def _import(world: World, step: s.Import) -> None:
+    world.is_imported, is_empty = True, not (world.disk or world.folders or world.index)
+    for path, entry in islice(tree_of(step.repository, step.commit).items(), step.count):
+        # The suite may put the implementation there, in place of the version that was committed.
+        if world.excludes and matches(world.excludes, path):
+            continue
+        if is_empty and entry.mode != "submodule":
+            world.index[path], world.disk[path] = entry, entry.file
+        else:
+            _set_entry(world, path, entry)
+            _check_out(world, path, entry)
+
+
 def _config_key(key: str) -> str:
     return key if key.count(".") > 1 else key.lower()
 
@@ -187,8 +211,7 @@ def _check_out(world: World, path: str, entry: Entry | None) -> None:
     if entry is None:
         world.disk.pop(path, None)
     elif entry.mode != "submodule":
-        permissions = {"file": 0o644, "executable": 0o755, "symlink": None}[entry.mode]
-        _put(world, path, File(entry.content, permissions, test=entry.test))
+        _put(world, path, entry.file)
     elif path not in world.nested:
         apply(world, s.MakeFolder(path))
 

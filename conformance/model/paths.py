@@ -55,6 +55,25 @@ def is_open_pattern(pattern: str, path: str) -> bool:
     return _has_open_form(pattern) or ("?" in pattern and not path.isascii()) or "\n" in path or "\r" in path
 
 
+def may_match_unread(pattern: str, path: str) -> bool:
+    """For a pattern that `names_entry` may misread: whether git could match it with a part of the path."""
+    if not (is_open_pattern(pattern, path) or "\\" in pattern):
+        return False
+    # Git matches bytes, which these are one for one.
+    pattern, path = (to_bytes(text).decode("latin-1") for text in (pattern, path))
+    pattern = re.sub(r"\[:[a-z]+:\](?=[^\[]*\])", "x", pattern)
+    if re.search(r"\[[!^]?\]|\[[^\]]*[\[\\]|\\\Z", pattern):  # Where a bracket ends is hard to say.
+        pattern = re.split(r"[\[\\]", pattern)[0] + "*"
+    tokens = re.findall(r"\\.|\[[^\]]+\]|/*\*\*+/*|.", pattern.strip("/"), re.DOTALL)
+    return re.search(rf"(\A|/){''.join(map(_loosely, tokens))}(/|\Z)", path, re.DOTALL) is not None
+
+
+def _loosely(token: str) -> str:
+    if token == "?" or token.startswith("["):
+        return "."
+    return ".*" if token.lstrip("/").startswith("*") else re.escape(token[-1])
+
+
 def settled_patterns(patterns: tuple[str, ...], path: str) -> tuple[str, ...]:
     """Those that are not open for this path."""
     return () if "\n" in path or "\r" in path else _settled(patterns, "a" if path.isascii() else "\u00e9")

@@ -52,6 +52,14 @@ class Entry:
     content: bytes
     test: WriteTest | None = field(default=None, compare=False)
 
+    @property
+    def file(self) -> File:
+        """What git checks out where nothing is converted."""
+        permissions = {"file": 0o644, "executable": 0o755, "symlink": None}[self.mode]
+        made = File(self.content, permissions, test=self.test)
+        vars(made)["entry"] = self  # Its object id is then worked out once.
+        return made
+
     def object_id(self, object_format: str) -> bytes:
         if self.mode == "submodule":
             return nested_commit(int(self.content)).stored(object_format).commit_id

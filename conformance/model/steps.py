@@ -27,6 +27,10 @@ Place = Literal["home", "elsewhere", "in-repository"]
 _GIT_FOLDER = re.compile(r"(\A|/)\.git(/|\Z)", re.IGNORECASE)
 
 
+def is_in_work_tree(path: str) -> bool:
+    return is_path(path) and not _GIT_FOLDER.search(path)
+
+
 class Value(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     pass
 
@@ -42,7 +46,7 @@ class BaseStep(Value, frozen=True, kw_only=True, tag_field="step", tag=_kebab_ca
     def __post_init__(self) -> None:
         for field in ("path", "destination"):
             path = getattr(self, field, None)
-            if path is not None and (not is_path(path) or _GIT_FOLDER.search(path)):
+            if path is not None and not is_in_work_tree(path):
                 raise ValueError(f"`{field}` must stay inside the workspace and outside .git: {path!r}")
 
 
@@ -138,6 +142,14 @@ class Restore(BaseStep, frozen=True):
 
 
 # Git
+
+
+class Import(BaseStep, frozen=True):
+    """Checks out and stages the first `count` files of a commit in a repository on this machine."""
+
+    repository: str
+    commit: Annotated[str, Meta(pattern=r"^[0-9a-f]{40}([0-9a-f]{24})?$")]
+    count: Count
 
 
 class Stage(BaseStep, frozen=True):
@@ -467,5 +479,5 @@ Step = (
     | Nest | Sparse | Reshape | AddRemote
     | SetEnvironment | SetCi | Restart | Twin | Replace | Wait | Check | SpoilAnalysis
     | Handshake | Plan | Baseline | Execute | Accept | Send | Plant | Overlap
-    | Fill | Reset | Stash | Visit | Flake | SkipRefresh
+    | Fill | Reset | Stash | Visit | Flake | SkipRefresh | Import
 )  # fmt: skip

@@ -5,12 +5,13 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
 
-from conformance.model.paths import all_folders_above, folders_above, is_within, names_entry
+from conformance.model.paths import all_folders_above, folders_above, is_within, may_match_unread, names_entry
 from conformance.model.revisions import Entry, File, Revision
 from conformance.model.steps import AddRemote, IndexForm, Operation, Place, SpoilAnalysis
 
 FILTER = "lowercase"
 """The one clean filter that a workspace's git knows."""
+_Sources = tuple[tuple[str, tuple[str, ...]], ...]
 
 
 @dataclass
@@ -44,6 +45,8 @@ class World:
     sparse: tuple[str, ...] = ()
     left_out: set[str] = field(default_factory=set)
 
+    is_imported: bool = False
+    """Its files are a stranger's, so git is told to convert none, and its ignore rules may have any form."""
     excludes: tuple[str, ...] = ()
     git_settings: dict[str, str] = field(default_factory=dict)
     remotes: dict[str, AddRemote] = field(default_factory=dict)
@@ -104,11 +107,20 @@ class World:
 
     def ignores(self, path: str, *, is_folder: bool = False) -> bool:
         """What the ignore rules say, whether or not the path is tracked."""
+        return _is_ignored(path, is_folder, self._ignore_rules(path))
+
+    def may_misread_rules_for(self, path: str) -> bool:
+        """Whether an ignore rule of a form that the model does not read could bear on the path."""
+        lines = (line.removeprefix("!") for _, lines in self._ignore_rules(path) for line in lines)
+        return any(may_match_unread(line, path) for line in lines)
+
+    def _ignore_rules(self, path: str) -> "_Sources":
         if (key := ("ignore rules", path.rpartition("/")[0])) not in self.known:
             folders = ("", *(above + "/" for above in folders_above(path)))
             files = ((folder, self.lines_of(folder + ".gitignore")) for folder in folders)
             self.known[key] = (("", self.excludes), *files)
-        return _is_ignored(path, is_folder, self.known[key])
+        sources: _Sources = self.known[key]
+        return sources
 
     def lines_of(self, path: str) -> tuple[str, ...]:
         """The lines that count in one of git's rule files."""
@@ -137,7 +149,8 @@ class World:
         file = self.disk.get(path)
         if file is None:
             return None
-        if file.permissions is None or not (".gitattributes" in self.disk or self.git_settings):
+        may_convert = ".gitattributes" in self.disk or self.git_settings
+        if file.permissions is None or self.is_imported or not may_convert:
             return file.entry
         content = file.content
         if self.is_filtered(path):
@@ -162,7 +175,7 @@ def _rule_lines(content: bytes) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=4096)
-def _is_ignored(path: str, is_folder: bool, sources: tuple[tuple[str, tuple[str, ...]], ...]) -> bool:
+def _is_ignored(path: str, is_folder: bool, sources: _Sources) -> bool:
     """`sources` has each folder's lines, weakest first. Nothing brings back a file in an ignored folder."""
     if "/" in path and _is_ignored(path.rpartition("/")[0], True, sources[:-1]):
         return True

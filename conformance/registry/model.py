@@ -176,9 +176,9 @@ class Registry:
             Added(s.dimension, s.id, s.setup, s.setup_evidence, s.needs) for s in states if s.dimension
         )
 
-    def pairings(self, profile: str) -> list[Pairing]:
-        """A profile's entries and those that it includes, with each pair once."""
-        names = [profile]
+    def pairings(self, *profiles: str) -> list[Pairing]:
+        """Their entries and those that they include, with each pair once."""
+        names = list(dict.fromkeys(profiles))
         for name in names:
             names += [other for other in dict.fromkeys(self.profiles[name].include) if other not in names]
         cases: dict[tuple[str, str], int] = {}

@@ -106,7 +106,8 @@ def explanations(report: Report, registry: Registry, folder: Path) -> list[Expla
         replace(
             each,
             replay=text.replay_command(str(folder / each.failure.file), report.setup.target),
-            repro=shlex.join(["sh", str(folder / repro_file(each.failure))]),
+            repro=shlex.join(["sh", str(script)]) if script.exists() else None,
         )
         for each in explain(report.failures, registry, report.setup.known_failures)
+        for script in [folder / repro_file(each.failure)]
     ]

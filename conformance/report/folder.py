@@ -37,13 +37,13 @@ def write_report(folder: Path, report: Report, cases: Iterable[SavedCase], regis
     for failure in report.failures:
         write_json(folder / failure.file, by_name[failure.name])
     write_json(folder / "report.json", report)
+    write_repros(folder, report, by_name)
     explained = explanations(report, registry, folder)
     write_atomically(folder / "junit.xml", junit_xml(report, explained))
     write_atomically(folder / "summary.md", summary_markdown(report, explained))
     write_atomically(folder / "report.html", report_html(report, explained, registry))
     if certificate := certificate_for(report):
         write_json(folder / CERTIFICATE, certificate)
-    write_repros(folder, report, by_name)
 
 
 def folder_of(path: Path) -> Path:

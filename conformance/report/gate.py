@@ -6,10 +6,13 @@ from fnmatch import fnmatchcase
 
 from msgspec.structs import replace
 
+from conformance.engine.batches import STRENGTHS
 from conformance.engine.causes import causes_first, is_excused
 from conformance.engine.run import Findings
 from conformance.engine.saved import Failure, failure_of
 from conformance.errors import UsageError
+from conformance.generate.dimensions.covering import missing
+from conformance.generate.dimensions.table import dimensions_for
 from conformance.registry.model import GatedRules, Registry, Rule
 from conformance.report import metrics, saving
 from conformance.report.model import (
@@ -17,6 +20,7 @@ from conformance.report.model import (
     Breach,
     Implementation,
     Measure,
+    Pairs,
     Report,
     RuleResult,
     Seconds,
@@ -97,6 +101,7 @@ def conclude(
         failures=tuple(failures),
         metrics=tuple(measures),
         savings=savings,
+        pairs=_pairs(registry, findings),
         breaches=tuple(breaches),
         stale_known_failures=tuple(sorted(stale)),
         missed_kinds=tuple(
@@ -110,6 +115,21 @@ def conclude(
         blocked=findings.blocked,
         tally=coverage,
     )
+
+
+def _pairs(registry: Registry, findings: Findings) -> Pairs | None:
+    played = (registry.scenarios[name] for name in findings.coverage.played if name in registry.scenarios)
+    strength = max((STRENGTHS.get(scenario.strategy, 0) for scenario in played), default=0)
+    if not strength:
+        return None
+    dimensions = dimensions_for(findings.capabilities, registry.added_values).values()
+    rows = [tuple(row.split()) for rows in findings.coverage.rows.values() for row in rows]
+    feasible, rest = missing(dimensions, 2, rows)
+    pairs = Pairs(feasible, feasible - len(rest), tuple(map(" with ".join, rest)))
+    if strength == 2:
+        return pairs
+    feasible, rest = missing(dimensions, 3, rows)
+    return replace(pairs, feasible_triples=feasible, covered_triples=feasible - len(rest))
 
 
 def _verdict(rules: list[RuleResult], findings: Findings, *, is_barred: bool, is_whole: bool) -> Verdict:
@@ -175,5 +195,7 @@ def _not_covered(findings: Findings, setup: Setup, platforms: Collection[str]) -
         f"{gap} (in {', '.join(sorted(states))})"
         for gap, states in sorted(findings.coverage.not_covered.items())
     ]
+    if setup.repository and findings.handshake is not None and not findings.capabilities.has("planner"):
+        gaps.append("--repository, which needs a planner")
     others = [name for name in platforms if not setup.platform.startswith(name.replace("macos", "darwin"))]
     return (*gaps, *(f"the platform {name}" for name in others))

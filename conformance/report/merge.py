@@ -7,9 +7,8 @@ from typing import Any
 import msgspec
 
 from conformance import __version__
-from conformance.engine.batches import batches_of, entries_for
 from conformance.engine.coverage import Coverage
-from conformance.engine.run import Findings
+from conformance.engine.run import Findings, Options, drawn_for
 from conformance.errors import UsageError
 from conformance.model.capabilities import Capabilities
 from conformance.registry.model import Registry
@@ -58,8 +57,8 @@ def _unplayed_share(report: Report, registry: Registry) -> str | None:
     setup, tally = report.setup, report.tally
     rules = selected_rules(registry, setup.rule_filter, setup.min_confidence)
     declared, (index, total) = report.capabilities or Capabilities(), setup.shard
-    drawn = batches_of(
-        registry, entries_for(registry, report.profile, declared, rules), declared, report.seed
+    drawn = drawn_for(
+        registry, Options(report.profile, report.seed, rules, repository=setup.repository), declared
     )
     # The corpus is dealt out first.
     due = Coverage(batches={"stored": {"files": len(range(index - 1, setup.corpus_files, total))}})
@@ -152,6 +151,7 @@ def _identity(report: Report) -> dict[str, Any]:
         "--min-confidence": setup.min_confidence,
         "list of known failures": sorted(setup.known_failures),
         "corpus": setup.corpus_hash,
+        "repository's commit": setup.repository and setup.repository.commit,
         "list of artifacts": sorted({each.digest for each in setup.artifacts}),
         "--valid-for": f"{setup.valid_hours}h",
         "--min-saving": setup.min_saving,

@@ -7,6 +7,7 @@ from msgspec import Struct
 from conformance.engine.coverage import Coverage
 from conformance.engine.saved import Failure
 from conformance.model.capabilities import Abilities, Capabilities, Level
+from conformance.model.steps import Import
 from conformance.report.artifacts import Artifact
 from conformance.report.passport import TTL_HOURS
 from conformance.report.saving import Saving
@@ -45,6 +46,7 @@ class Setup(Struct, frozen=True, kw_only=True):
     """As they were before the run."""
     valid_hours: int = TTL_HOURS
     min_saving: float | None = None
+    repository: Import | None = None
 
     @property
     def is_part(self) -> bool:
@@ -95,6 +97,17 @@ class Breach(Struct, frozen=True):
     message: str
 
 
+class Pairs(Struct, frozen=True):
+    """Of values of two dimensions, among those that the implementation can meet."""
+
+    feasible: int
+    covered: int
+    missing: tuple[str, ...]
+    feasible_triples: int | None = None
+    covered_triples: int | None = None
+    """Only for a run that set out to cover them."""
+
+
 class Report(Struct, frozen=True, kw_only=True):
     format_version: int
     verdict: Verdict
@@ -111,6 +124,7 @@ class Report(Struct, frozen=True, kw_only=True):
     """Likely root causes first."""
     metrics: tuple[Measure, ...] = ()
     savings: tuple[Saving, ...] = ()
+    pairs: Pairs | None = None
     breaches: tuple[Breach, ...] = ()
     stale_known_failures: tuple[str, ...] = ()
     missed_kinds: tuple[str, ...] = ()

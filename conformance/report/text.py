@@ -8,7 +8,7 @@ from typing import Any
 
 from conformance.engine.saved import Failure
 from conformance.report import saving
-from conformance.report.model import Report
+from conformance.report.model import Pairs, Report
 
 _MOST_DIFFERENCES = 8
 _LONGEST_VALUE = 300
@@ -45,6 +45,13 @@ def totals(report: Report) -> str:
     return f"{counts} ({', '.join(run)}){grade}{untried}"
 
 
+def pairs_covered(pairs: Pairs) -> str:
+    counts = [f"{pairs.covered:,} of {pairs.feasible:,} pairs"]
+    if pairs.feasible_triples is not None:
+        counts.append(f"{pairs.covered_triples:,} of {pairs.feasible_triples:,} triples")
+    return f"{' and '.join(counts)} of sizes, git states, events and endings were covered."
+
+
 def headline(report: Report) -> str:
     return f"{report.implementation.name} {report.implementation.version}: {totals(report)}"
 
@@ -67,6 +74,7 @@ def particulars(report: Report) -> dict[str, str]:
         "platform": setup.platform,
         "suite version": setup.suite_version,
         "registry": setup.registry_hash,
+        "repository": f"{start.repository} at {start.commit}" if (start := setup.repository) else "",
         "corpus": setup.corpus_hash or "",
     }
     return {name: value for name, value in known.items() if value}

@@ -163,6 +163,8 @@ class Repository:
             files[self.common / "shallow"] = ids(*boundary)
         if world.excludes:
             files[self.common / "info/exclude"] = to_bytes("".join(line + "\n" for line in world.excludes))
+        if world.is_imported:
+            files[self.common / "info/attributes"] = b"* -text -filter -ident -working-tree-encoding\n"
         if world.sparse:
             lines = "/*\n" + "".join(f"!/{folder}/\n" for folder in world.sparse)
             files[self.own / "info/sparse-checkout"] = to_bytes(lines)

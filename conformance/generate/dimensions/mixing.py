@@ -50,7 +50,9 @@ def _backdrops(draw: Draw) -> list[Dimension]:
         names = {*_SETTLED_BY_CORE}
     elif is_project:
         names = {*_WITHOUT_COMMITS, "remote"}
-    elif any(isinstance(step, s.Conflict) or step == s.Reshape("unborn") for step in context.setup):
+    elif context.repository or any(
+        isinstance(step, s.Conflict) or step == s.Reshape("unborn") for step in context.setup
+    ):
         names = {*_WITHOUT_COMMITS}
     if draw.has("environment") or draw.has("ci"):
         names.discard("environment")  # Each mixture would need a process of its own.

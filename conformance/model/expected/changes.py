@@ -78,6 +78,7 @@ def listed_changes(world: World, paths: set[str]) -> set[str] | None:
 def found_changes(world: World, base: Tree) -> set[str] | None:
     if not world.is_git:
         return None
+    doubt_ignore_rules(world)
     submodules = {p for tree in (base, world.index) for p, entry in tree.items() if entry.mode == "submodule"}
     # Every one is looked at, so that a doubt about one is not hidden by another.
     hidden = [_submodule_moved(world, base, path) for path in submodules]
@@ -92,10 +93,16 @@ def found_changes(world: World, base: Tree) -> set[str] | None:
     return None if any(hidden) or not all(map(is_utf8, changed)) else changed
 
 
+def doubt_ignore_rules(world: World) -> None:
+    if world.is_imported and any(map(world.may_misread_rules_for, world.disk.keys() - world.index.keys())):
+        raise Doubt("an ignore rule with brackets or escapes may match a new file")
+
+
 def differs(world: World, base: Tree, path: str) -> bool:
     file, before = world.disk.get(path), base.get(path)
     name = ".gitattributes"
-    if file and before and (world.git_settings or name in world.disk or name in base or name in world.index):
+    may_convert = world.git_settings or name in world.disk or name in base or name in world.index
+    if file and before and may_convert and not world.is_imported:
         _doubt_line_endings(world, base, path)
     now = world.as_git_reads(path) if file else None
     return now is not before and now != before

@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from conformance.model.expected.changes import Tree, find_base
+from conformance.model.expected.changes import Tree, doubt_ignore_rules, find_base
 from conformance.model.expected.common import Doubt
 from conformance.model.paths import POLICY_FILE, is_utf8, is_within
 from conformance.model.revisions import Entry, Revision, ancestry
@@ -51,6 +51,7 @@ def core_truth(world: World, params: dict[str, Any]) -> Core:
         raise Doubt("the core does not say which policy holds while it is being changed")
     if not all(map(is_utf8, world.disk)):
         raise Doubt("the core does not say how a name that is not UTF-8 is spelled")
+    doubt_ignore_rules(world)
     switch, policy = _policy(world)
     inner = {path for path, entry in world.index.items() if entry.mode == "submodule"} | world.nested.keys()
     readings: tuple[Reading, ...]

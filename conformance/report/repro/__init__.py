@@ -63,7 +63,8 @@ def write_repros(folder: Path, report: Report, cases: Mapping[str, SavedCase]) -
 
 def script_for(saved: SavedCase, arguments: Sequence[str], capabilities: Capabilities) -> str | None:
     """`arguments` are the options that name the target."""
-    if not saved.exchanges:
+    # A script would hold a copy of all the user's code.
+    if not saved.exchanges or any(isinstance(step, s.Import) for step in saved.case.steps):
         return None
     script = _Script(saved, list(zip(arguments[::2], arguments[1::2], strict=True)), capabilities)
     try:

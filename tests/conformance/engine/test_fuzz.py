@@ -3,7 +3,19 @@ import subprocess
 
 import pytest
 
-from tests.conformance.drawing import CONFORMANCE, conformance, report_in, seeded, tiny_profile
+from conformance.engine.batches import batches_of
+from conformance.engine.coverage import Coverage
+from conformance.engine.fuzz import Steering
+from conformance.registry.model import Pairing
+from tests.conformance.drawing import (
+    CONFORMANCE,
+    EVERYTHING,
+    conformance,
+    registry,
+    report_in,
+    seeded,
+    tiny_profile,
+)
 
 WRONG = ["--command", seeded("any-setting-enables")]
 
@@ -61,3 +73,27 @@ def test_a_damaged_corpus_file_is_named_and_kept(tmp_path, fuzz):
 def test_a_time_that_cannot_be_read_is_wrong_usage(tmp_path, time):
     done = conformance("fuzz", "--for", time, "--corpus=corpus", cwd=tmp_path)
     assert (done.returncode, "such as 90s" in done.stderr) == (2, True)
+
+
+def test_time_goes_to_entries_that_reach_new_clauses():
+    entries = [Pairing(name, "no-remote", 1000) for name in ("local-changes", "escalation")]
+    steering, played = Steering(), []
+    for batch in filter(steering.wants, batches_of(registry(), entries, EVERYTHING, 1)):
+        played.append(batch.context.scenario)
+        clause = str(len(played)) if batch.context.scenario == "escalation" else "the same"
+        steering.learn(batch.name, Coverage(checks={clause: {"held": 1}}))
+    assert played.count("escalation") == 100
+    assert 10 < played.count("local-changes") < 20
+
+
+def test_rows_are_played_and_kept_only_while_they_hold_new_pairs():
+    steering, total, played = Steering(), Coverage(), []
+    for seed in (1, 2):
+        batches = batches_of(registry(), [Pairing("every-pair", "no-remote", 1)], EVERYTHING, seed)
+        for batch in filter(steering.wants, batches):
+            coverage = Coverage(rows={"every-pair": {" ".join(row): 1 for row in batch.context.rows}})
+            steering.learn(batch.name, coverage)
+            total.add(coverage)
+            played += [seed] * batch.count
+        assert len(total.rows["every-pair"]) == played.count(1)
+    assert 0 < played.count(2) < played.count(1) / 2

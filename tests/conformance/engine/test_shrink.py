@@ -1,8 +1,12 @@
 import pytest
 
+from conformance.engine.bisection import least
+from conformance.engine.diagnosis import Search
+from conformance.engine.saved import failure_of, save
 from conformance.engine.shrink import fewest, shrink
 from conformance.model import steps as s
 from conformance.model.case import Case
+from tests.seeded_faults.pins import session_with
 
 
 @pytest.mark.parametrize("needed", [set(), {0}, {99}, {3, 50, 51, 98}])
@@ -53,3 +57,19 @@ def test_a_chain_is_cut_to_the_length_that_shows_the_fault():
 
     case = Case("any", "any", (s.Execute("plan", analysis=s.Analysis(edges)),))
     assert len(shrink(case, takes_two_hops_or_more).steps[0].analysis.edges) == 2
+
+
+@pytest.mark.parametrize("edge", [0, 1, 8, 257, 9_999, 10_000])
+def test_the_least_size_is_found_in_few_plays(edge):
+    tried = []
+    assert least(10_000, lambda size: tried.append(size) or size >= edge) == edge
+    assert len(tried) <= 20
+
+
+def test_a_failure_of_size_says_where_it_begins():
+    policy = s.WritePolicy({"enabled": True, "max_changed_files": 1000})
+    case = Case("any", "any", (policy, s.Commit(), s.Fill("many", 400), s.Plan()))
+    with session_with("last-batch-is-never-flushed") as session:
+        result = session.replay(case)
+        (search := Search(session, save(result, next(iter(result.judgement.findings))), 600)).run()
+    assert failure_of(search.best()).fact.endswith("It breaks at 257 changed files, holds at 256.")

@@ -18,7 +18,7 @@ from conformance.registry import load
 from conformance.registry.model import Pairing
 from conformance.workspace.builder import Workspace
 from conformance.workspace.evidence import FACTS
-from tests.conformance.drawing import EVERYTHING, draw
+from tests.conformance.drawing import EVERYTHING, conformance, draw, report_in, tiny_profile
 
 VALUES = {f"{each.name}={value.name}": (each.name, value) for each in DIMENSIONS for value in each.values[1:]}
 
@@ -102,3 +102,14 @@ def test_a_state_of_the_registry_is_paired_with_every_other_value(tmp_path):
     steps = next(case.steps for case in batch.cases() if case.row == rows[-1])
     assert s.Write("vendor/lib.txt") in steps
     assert s.Check(("has-commit",), part="row") in steps
+
+
+def test_the_report_counts_the_pairs_that_were_played_and_lists_the_rest(tmp_path):
+    profile = tiny_profile(tmp_path, ("some-pairs", "no-remote", 1))
+    done = conformance("run", *profile, "--seed=1", "--jobs=1", cwd=tmp_path)
+    report = report_in(tmp_path)
+    (row,), pairs = map(str.split, report["tally"]["rows"]["some-pairs"]), report["pairs"]
+    assert pairs["covered"] == len(row) * (len(row) - 1) / 2 == pairs["feasible"] - len(pairs["missing"])
+    assert f"{row[0]} with {row[1]}" not in pairs["missing"]
+    assert f"{pairs['covered']} of {pairs['feasible']:,} pairs" in done.stdout
+    assert pairs["missing"][0] in (tmp_path / "conformance-report/report.html").read_text()
