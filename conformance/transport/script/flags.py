@@ -21,7 +21,7 @@ _PLAIN = {
     "files": "--(files|paths|changed|changed-(files?|paths?))",
 }
 _LIKELY = {
-    "base": "base|since|against|from|ref|rev|compare|diff|branch|target",
+    "base": "base|since|against|--from|ref|rev|compare|diff|branch|target",
     "release": "release|ship|publish",
     "files": "file|path|change|only|stdin",
 }
@@ -54,8 +54,10 @@ def offers(key: str, text: str) -> Iterator[str]:
             yield f"{flag} release"
         elif re.search(_LIKELY[key], flag):
             yield from (flag + form for form in _FORMS[key])
+        elif key == "release" and re.search(rf"{flag}[ =](?:(?!--).)*\brelease\b", text, re.DOTALL):
+            yield f"{flag}=release"  # Only its description says so, so it must work to be taken.
     if key == "files" and re.search(r"(?<![\w-])(file|path|changed)\w*>? ?\]?\.\.\.", text, re.I):
-        yield "{files}"
+        yield from ("{files}", "-- {files}")
 
 
 def _is_plain(key: str, offer: str) -> bool:

@@ -6,7 +6,7 @@ behaviour would take the fault for the format.
 
 import json
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -24,6 +24,7 @@ _NOT_STRATEGY = re.compile(
     "fall_?back|otherwise|miss|default|policy|config|setting|reason|why|trigger|cause", re.I
 )
 _CHANGES = re.compile("chang|touch|modif|diff|dirty|edit", re.I)
+_LEFT_ASIDE = re.compile("ignor|skip|exclu|omit|drop|unchanged|filter", re.I)
 _REQUESTS = re.compile(
     "impact|request|instruct|quer|analy|step|action|ask|call|tool|neighbo|expand|lookup", re.I
 )
@@ -200,7 +201,21 @@ def _changed(answers: Answers) -> tuple[str, ...]:
         if holding[place] - covered and not (chosen and is_request(place)) and not _is_digests(place, chosen):
             chosen.append(place)
             covered |= holding[place]
-    return tuple(chosen)
+    return _with_unseen_groups(tuple(chosen), answers)
+
+
+def _with_unseen_groups(chosen: tuple[str, ...], answers: Answers) -> tuple[str, ...]:
+    """Paths that are grouped by status may have a status that no probe brought about, such as a conflict."""
+    groups = [re.fullmatch(r'([^\[(*]+)\.(\w+|"[^"]+")(\[\].*)', place) for place in chosen]
+    shapes = Counter((group[1], group[3]) for group in groups if group)
+    for (holder, rest), count in shapes.items():
+        names = [name for answer in answers.values() for name in texts(f"keys({holder})", answer)]
+        kept = [p for p, g in zip(chosen, groups, strict=True) if not g or (g[1], g[3]) != (holder, rest)]
+        wider = (f"{holder}.*{rest}", *kept)
+        is_same = all({*texts(wider, answer)} == {*texts(chosen, answer)} for answer in answers.values())
+        if count > 1 and is_same and _CHANGES.search(holder) and not any(map(_LEFT_ASIDE.search, names)):
+            return wider
+    return chosen
 
 
 def _is_digests(place: str, chosen: list[str]) -> bool:

@@ -19,6 +19,7 @@ from conformance.errors import Blocked
 from conformance.transport.one_shot import anchored
 from conformance.transport.script import probes
 from conformance.transport.script.binding import Binding
+from conformance.transport.script.flags import offers
 from conformance.transport.script.learning import learn
 from planner_scripts import FOLDER
 from tests.conformance.drawing import conformance, report_in, tiny_profile
@@ -109,6 +110,31 @@ def test_a_format_is_learned(spell, learned):
     assert {key: getattr(binding, key) for key in learned} == learned
     plan = binding.read(documents["rename"], "/top")
     assert (plan["strategy"], set(plan["changed_files"])) == ("impact_scoped", probes.CHANGED["rename"])
+
+
+@pytest.mark.parametrize(("beside", "named"), [({}, ["x.py"]), ({"ignored": []}, [])])
+def test_a_status_that_no_probe_showed_is_read_unless_some_are_no_changes(beside, named):
+    def spell(strategy, paths, *_):
+        groups = {"tests": [p for p in paths if "test" in p], "others": [p for p in paths if "test" not in p]}
+        return {"strategy": strategy, "changes": groups | beside}
+
+    plan = learn(Binding(), answers(spell)).read({"strategy": "none", "changes": {"unmerged": ["x.py"]}}, "/")
+    assert plan["changed_files"] == named
+
+
+@pytest.mark.parametrize(
+    ("key", "text", "offer"),
+    [
+        ("release", "  --trigger NAME  an event,\n   such as release\n  --json", "--trigger=release"),
+        ("release", "  --json  print JSON\n  --event {push,release}", "--event release"),
+        ("files", "usage: plan [--json] [-- FILE...]", "-- {files}"),
+        ("base", "usage: plan [--files-from FILE] [--from REF]", "--from={base}"),
+    ],
+)
+def test_help_suggests_a_flag(key, text, offer):
+    found = list(offers(key, text))
+    assert offer in found
+    assert not any(each.startswith(("--json", "--files-from")) for each in found)
 
 
 def test_strategies_with_names_of_their_own_are_told_apart_by_behaviour():
