@@ -47,9 +47,9 @@ def test_from_install_to_evidence_that_goes_stale(tmp_path):
     scoped = verify(tmp_path)
     assert scoped.returncode == 0
     assert scoped.stdout.startswith(
-        "Running 1 test file for 1 changed file:\n  test_price.py: depends on price.py"
+        "Running 1 of 2 test files for 1 changed file:\n  test_price.py: loads price.py"
     )
-    assert "1 passed" in scoped.stdout
+    assert "Ran 1 test in 1 of 2 test files." in scoped.stdout
     assert git(tmp_path, "status", "--porcelain") == b" M price.py\n"
     assert command(tmp_path, "reference_planner", "accept", OUTCOME_PATH).returncode == 0
 
@@ -86,10 +86,37 @@ def test_where_the_analysis_cannot_work_the_fallback_runs(tmp_path):
     )
     verified = verify(root)
     assert verified.returncode == 0
-    assert verified.stdout.splitlines()[1:3] == [
-        "  analysis_unavailable: pytest.ini cannot be parsed.",
-        "ran",
-    ]
+    cause, output = verified.stdout.splitlines()[1:3]
+    assert (cause.startswith("  analysis_unavailable:"), "pytest.ini" in cause, output) == (True, True, "ran")
+
+
+@pytest.mark.parametrize(
+    ("words", "options", "cause"),
+    [(["--python", "true"], "", "did not report a run"), ([], "--collect-only", "did not run every test")],
+)
+def test_a_pass_needs_evidence_that_tests_ran(tmp_path, words, options, cause):
+    verified = verify(build(tmp_path, SHOP, {}), "--release", *words, PYTEST_ADDOPTS=options)
+    assert (verified.returncode, cause in verified.stdout) == (1, True)
+    assert json.loads((tmp_path / OUTCOME_PATH).read_text())["status"] == "failed"
+
+
+def test_a_coverage_threshold_is_judged_on_the_whole_suite(tmp_path):
+    pytest.importorskip("pytest_cov")
+    files = SHOP | {".coveragerc": "[report]\nfail_under = 100\n", ".gitignore": ".coverage\n"}
+    root = build(tmp_path, files, {"price.py": "VALUE = 1\ndef unused():\n    pass\n"})
+    verified = verify(root, PYTEST_ADDOPTS="-p pytest_cov --cov")
+    assert (verified.returncode, "coverage threshold" in verified.stdout) == (1, True)
+    assert "2 passed" in verified.stdout
+
+
+@pytest.mark.nightly
+def test_the_workers_of_xdist_make_one_record(tmp_path):
+    root = build(tmp_path, SHOP, {})
+    assert "Ran 2 tests in 2 of 2" in verify(root, "--release", PYTEST_ADDOPTS="-p xdist -n 2").stdout
+    write(root, {"price.py": "VALUE = 22\n"})
+    verified = verify(root, PYTEST_ADDOPTS="-p xdist -n 2")
+    assert "test_price.py: loads price.py" in verified.stdout
+    assert (verified.returncode, "Ran 1 test in 1 of 2" in verified.stdout) == (1, True)
 
 
 def test_outside_git_a_full_run_is_a_pass(tmp_path):

@@ -1,7 +1,8 @@
-"""Own mode misses no broken test. What is broken is taken from real full runs."""
+"""Own mode lets no breaking change pass, without a record and with one. Everything really runs."""
 
+import os
 import re
-import subprocess
+import sys
 
 import pytest
 
@@ -9,34 +10,46 @@ from reference_executor import running
 from reference_executor.execute import execute
 from reference_planner.plan import make_plan
 from tests.reference_executor.own.examples import EVERYTHING, NARROWED, PROJECT
-from tests.reference_executor.workspaces import build
+from tests.reference_executor.own.examples_of_runs import FALSE_PASSES, SHARED_WORK
+from tests.reference_executor.workspaces import build, write
 
-EXAMPLES = NARROWED | EVERYTHING
+EXAMPLES = NARROWED | EVERYTHING | FALSE_PASSES | SHARED_WORK
+IN_EVERY_COMMIT = {
+    ("a subfolder would move the root", "source"),
+    ("a fixture of an installed plugin", "source"),
+    ("a submodule rebinds a name", "record"),
+    ("an attribute of a module's object", "record"),
+    ("data file", "record"),
+}
+# Shared work hides nothing in the source. PROBED_PYTHON tries the probe in another Python.
+CASES = [
+    pytest.param(name, way, marks=[] if (name, way) in IN_EVERY_COMMIT else [pytest.mark.nightly])
+    for name in EXAMPLES
+    for way in ("source", "record")
+    if way == "record" or name not in SHARED_WORK
+]
 
 
-def failing_files(root):
-    argv = running.whole_suite_command(running.Runner())
-    finished = subprocess.run(
-        [*argv, "-rfE", "--tb=no", "--assert=plain", "--continue-on-collection-errors"],
-        cwd=root,
-        env=running.environment_for(argv, running.Runner()),
-        capture_output=True,
-        text=True,
-    )
-    assert finished.returncode in (0, 1), finished.stdout + finished.stderr
-    return set(re.findall(r"^(?:FAILED|ERROR) ([^:\s]+)", finished.stdout, re.MULTILINE))
+@pytest.mark.parametrize(("name", "way"), CASES)
+def test_a_breaking_change_fails(tmp_path, monkeypatch, capfd, name, way):
+    files, change = EXAMPLES[name]
+    root = build(tmp_path / "w", PROJECT | files, {})
+    has_plugin = (tmp_path / "site-packages").exists()
+    python = os.environ.get("PROBED_PYTHON", sys.executable)
+    runner = running.Runner(python, in_project=has_plugin or python != sys.executable, learns=way == "record")
+    if has_plugin:
+        monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site-packages"))
+        monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+        monkeypatch.setenv("PYTEST_PLUGINS", "till")
+    if runner.learns:
+        assert execute(root, make_plan(root, release=True), runner=runner)["status"] == "passed"
+    write(root, change)
+    capfd.readouterr()
 
-
-@pytest.mark.parametrize("name", EXAMPLES)
-def test_every_broken_test_is_selected(tmp_path, name):
-    root = build(tmp_path, PROJECT | EXAMPLES[name].files, EXAMPLES[name].change)
-    broken = failing_files(root)
-    assert broken and all("hidden" in path for path in broken)
-
-    outcome = execute(root, make_plan(root), run=False)
-    selected = {test["path"] for test in outcome["selected_tests"]}
-    assert outcome["strategy"] == "full" or broken <= selected
+    outcome = execute(root, make_plan(root), runner=runner)
+    assert outcome["status"] == "failed"
+    assert re.search(r"^(FAILED|ERROR) \S*hidden", "".join(capfd.readouterr()), re.MULTILINE)
     assert "The analysis failed" not in str(outcome)
-    if name in NARROWED:
-        assert outcome["strategy"] == "impact_scoped"
-        assert "tests/test_bystander.py" not in selected
+    if name in NARROWED | SHARED_WORK and "conftest.py" not in files:
+        selected = {test["path"] for test in outcome["selected_tests"]}
+        assert selected and "tests/test_bystander.py" not in selected

@@ -1,0 +1,144 @@
+"""What the record saves on a real project, what it costs, and whether it misses a test.
+
+Run from the checkout's top: python -m tests.benchmarks.real_projects PROJECT SOURCE --python PYTHON
+
+PROJECT is a scratch checkout with no local changes and a policy that is enabled. Files under its folder
+SOURCE are edited in place and put back. Times are processor times of whole commands.
+"""
+
+import argparse
+import ast
+import os
+import random
+import resource
+import statistics
+import subprocess
+import sys
+import tempfile
+from collections import defaultdict
+from contextlib import contextmanager
+from pathlib import Path
+
+from reference_executor.execute import execute
+from reference_executor.learned import record
+from reference_executor.running import Runner
+from reference_planner.plan import make_plan
+
+# Left in a function to learn whether a test gets there. It shares nothing with the executor's probe.
+TRIPWIRE = "__import__('tripwires').reach({})"
+TRIPWIRES = """
+import os
+reached = set()
+def reach(number, log=os.open(os.environ['TRIPWIRES'], os.O_WRONLY | os.O_APPEND), write=os.write):
+    if number not in reached:
+        reached.add(number)
+        write(log, b'%d ' % number)
+"""
+
+
+def functions_in(source):
+    """The file, line and column of each function's first statement, where that has a line of its own."""
+    for file in sorted(source.rglob("*.py")):
+        for node in ast.walk(ast.parse(file.read_bytes())):
+            if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+                body = node.body[ast.get_docstring(node) is not None :]
+                if body and body[0].lineno > node.lineno and ast.unparse(body[0])[:3] != "...":
+                    starts = [body[0], *getattr(body[0], "decorator_list", ())]
+                    yield file, min(start.lineno for start in starts), body[0].col_offset
+
+
+@contextmanager
+def inserted(statements):
+    originals = {file: file.read_bytes() for file, _, _ in statements}
+    lines = {file: content.splitlines(keepends=True) for file, content in originals.items()}
+    try:
+        for (file, line, column), statement in sorted(statements.items(), reverse=True):
+            lines[file].insert(line - 1, f"{' ' * column}{statement}\n".encode())
+        for file in lines:
+            file.write_bytes(b"".join(lines[file]))
+        yield
+    finally:
+        for file, content in originals.items():
+            file.write_bytes(content)
+
+
+def seconds_for(argv, root, **options):
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    code = subprocess.run(argv, cwd=root, stdout=subprocess.DEVNULL, **options).returncode
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    if code:
+        print(f"  exit code {code}: {' '.join(argv[1:])}")
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def selections(root, runner, edits, tests):
+    for edit in edits:
+        with inserted({edit: "raise RuntimeError"}):
+            outcome = execute(root, make_plan(root), run=False, runner=runner)
+        yield tests if outcome["strategy"] == "full" else {test["path"] for test in outcome["selected_tests"]}
+
+
+def misses(root, python, edits, selected, tests):
+    """Runs each test file alone, with cold caches. It must reach no edit that it was left out for."""
+    found = defaultdict(set)
+    tripwires = {edit: TRIPWIRE.format(number) for number, edit in enumerate(edits)}
+    with tempfile.TemporaryDirectory() as folder, inserted(tripwires):
+        Path(folder, "tripwires.py").write_text(TRIPWIRES)
+        log = Path(folder, "log")
+        environment = os.environ | {"PYTHONPATH": folder, "TRIPWIRES": str(log)}
+        reached = set()
+        for test in sorted(tests):
+            log.write_text("")
+            seconds_for([python, "-m", "pytest", test], root, env=environment)
+            for number in map(int, log.read_text().split()):
+                reached.add(number)
+                if test not in selected[number]:
+                    found[edits[number]].add(test)
+    return found, len(reached)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("project", type=Path)
+    parser.add_argument("source")
+    parser.add_argument("--python", required=True, type=os.path.abspath)
+    parser.add_argument("--edits", type=int, default=100, help="how many functions to draw")
+    parser.add_argument("--timed", type=int, default=15, help="for how many of them to time `verify`")
+    options = parser.parse_args()
+    root, python = options.project.resolve(), options.python
+    if make_plan(root)["strategy"] != "none":
+        parser.error("the project has local changes, or its policy is not enabled")
+    runner = Runner(python, in_project=True, learns=True)
+    plain = [python, "-m", "pytest"]
+    verify = [sys.executable, "-P", "-m", "reference_executor", "verify", "--python", python]
+
+    seconds_for([*plain, "--collect-only"], root)  # Byte code, as in a checkout that is in use.
+    stored = root / ".cache/reference-executor" / record.RECORD_NAME
+    stored.unlink(missing_ok=True)
+    whole, recording = seconds_for(plain, root), seconds_for([*verify, "--release"], root)
+    baseline, tests = stored.read_bytes(), record.start(root, runner).record.seen.test_files()
+    print(f"{root.name}: {len(tests)} test files; pytest {whole:.1f} s; recording {recording / whole:.2f} x")
+
+    functions = list(functions_in(root / options.source))
+    edits = random.Random(0).sample(functions, min(options.edits, len(functions)))
+    times = []
+    for edit in edits[: options.timed]:
+        with inserted({edit: "pass"}):
+            times.append(seconds_for(verify, root) / whole)
+        stored.write_bytes(baseline)
+    if times:
+        print(f"  verify / pytest, {len(times)} edits: median {statistics.median(times):.2f}", flush=True)
+
+    selected = list(selections(root, runner, edits, tests))
+    shares = [len(each) / len(tests) for each in selected]
+    median, mean = statistics.median(shares), statistics.mean(shares)
+    print(f"  test files selected, {len(edits)} edits: median {median:.0%}, mean {mean:.0%}", flush=True)
+    missed, reached = misses(root, python, edits, selected, tests)
+    print(f"  {reached} edits are reached by a test; {len(missed)} by one that was left out", flush=True)
+    for (file, line, _), left_out in missed.items():
+        print(f"    {file.relative_to(root)}:{line}: {', '.join(sorted(left_out))}")
+    return bool(missed)
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())

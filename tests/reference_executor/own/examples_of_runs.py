@@ -1,0 +1,187 @@
+"""Further changes that break tests/test_hidden.py, in the form of `examples`."""
+
+from tests.reference_executor.own.examples import (
+    HIDDEN,
+    INI,
+    WITNESS,
+    Example,
+    checking,
+    hidden,
+)
+
+FUNCTION = {"shop/price.py": "def price():\n    return 1\n"}
+EDIT = {"shop/price.py": "def price():\n    return 22\n"}
+IMPORT = "from shop.price import price\n"
+CALLS = FUNCTION | hidden("price()", IMPORT)
+
+
+def installed_plugin(code):
+    """The tests put the folder ../site-packages on PYTHONPATH, and have pytest load `till`."""
+    return {"../site-packages/till.py": code}
+
+
+# The test that breaks passes if pytest is given its name, or is one that the source does not lead to.
+FALSE_PASSES = {
+    "a subfolder would move the root": Example(
+        FUNCTION
+        | {
+            "pytest.ini": None,
+            "conftest.py": "import pytest, warnings\n@pytest.fixture(autouse=True)\n"
+            "def strict():\n    warnings.simplefilter('error')\n",
+            "service/pyproject.toml": "[project]\nname = 'service'\n",
+            "service/test_hidden.py": CALLS[HIDDEN],
+            "tests/test_decoy.py": None,
+        },
+        {"shop/price.py": "def price():\n    __import__('warnings').warn('old')\n    return 1\n"},
+    ),
+    "settings above add doctests": Example(
+        {
+            "pytest.ini": None,
+            "../pytest.ini": "[pytest]\naddopts = --doctest-modules\n",
+            "shop/hidden.py": "def one():\n    '''\n    >>> one()\n    1\n    '''\n    return 1\n",
+            "tests/test_decoy.py": "from shop.hidden import one\ndef test_it():\n    one()\n",
+        },
+        {"shop/hidden.py": "def one():\n    '''\n    >>> one()\n    1\n    '''\n    return 22\n"},
+    ),
+    "the order of testpaths": Example(
+        {
+            "pytest.ini": INI + "testpaths = tests/z tests/test_hidden.py tests/test_bystander.py",
+            "shop/price.py": "SEEN = []\ndef price():\n    return 1\n",
+            "tests/z/test_first.py": checking("price()", IMPORT),
+        }
+        | hidden("len(SEEN) + 1", "from shop.price import SEEN"),
+        {"shop/price.py": "SEEN = []\ndef price():\n    SEEN.append(1)\n    return 1\n"},
+    ),
+    "helpers of one name": Example(
+        {
+            "tests/a/helper.py": "OLD = 1",
+            "tests/a/test_a.py": checking("helper.OLD", "import helper"),
+            "tests/b/helper.py": "OLD = NEW = 1",
+            "tests/b/test_hidden.py": checking("helper.OLD", "import helper"),
+        },
+        {"tests/b/test_hidden.py": checking("helper.NEW + 0", "import helper")},
+    ),
+    "a submodule rebinds a name": Example(
+        {"shop/api/__init__.py": "def render():\n    return 1\n", "shop/api/render.py": ""}
+        | hidden("api.render()", "from shop import api"),
+        {"shop/price.py": "import shop.api.render\n"},
+    ),
+    "a submodule rebinds a name, in a function": Example(
+        FUNCTION
+        | {"shop/api/__init__.py": "def render():\n    return 1\n", "shop/api/render.py": ""}
+        | {"tests/test_decoy.py": checking("price()", IMPORT)}
+        | hidden("api.render()", "from shop import api"),
+        {"shop/price.py": "def price():\n    import shop.api.render\n    return 1\n"},
+    ),
+    "a submodule is no longer imported": Example(
+        {"shop/price.py": "import shop.rate\n", "shop/rate.py": "VALUE = 1"}
+        | {"tests/test_decoy.py": checking("1", "import shop.price")}
+        | hidden("shop.rate.VALUE", "import shop"),
+        {"shop/price.py": ""},
+    ),
+    "a hook imported by a star": Example(
+        {
+            "shop/price.py": "def pytest_collection_modifyitems(items):\n"
+            "    items[:] = [item for item in items if item.name != 'test_later']\n",
+            "tests/unit/conftest.py": "from shop.price import *",
+            "tests/unit/test_a.py": checking("1"),
+            HIDDEN: checking("1") + "def test_later():\n    assert False\n",
+        },
+        {"shop/price.py": "def pytest_collection_modifyitems(items):\n    pass\n"},
+    ),
+    "a fixture of an installed plugin": Example(
+        FUNCTION
+        | installed_plugin(
+            "import pytest\n@pytest.fixture\ndef till():\n    from shop.price import price\n    return price()"
+        )
+        | hidden("till", "'a till'", "till"),
+        EDIT,
+    ),
+    "a local namesake of a library": Example(
+        installed_plugin("def read(path):\n    return int(open(path).read())")
+        | {"examples/till/__init__.py": "", "shop/n.txt": "1"}
+        | {"tests/test_decoy.py": "def test_it():\n    open('shop/n.txt').close()"}
+        | hidden("till.read('shop/n' + '.t' + 'xt')", "import till"),
+        {"shop/n.txt": "22"},
+    ),
+    "a top module that is patched by name": Example(
+        {"limits.py": "HIGH = 1", "tests/test_decoy.py": checking("1", "import limits")}
+        | {HIDDEN: "from unittest import mock\n@mock.patch.multiple('limits', HIGH=3)\ndef test_it(): pass"},
+        {"limits.py": ""},
+    ),
+    "a test that is left out sets a variable": Example(
+        CALLS | {"tests/test_a.py": "import os\ndef test_it():\n    os.environ['SHOP_MODE'] = '22'\n"},
+        {"shop/price.py": "import os\ndef price():\n    return int(os.getenv('SHOP_MODE', 1))\n"},
+    ),
+}
+
+
+def kept(code, expression="amount()"):
+    """The decoy runs first and does the work. The hidden test only gets the result."""
+    test = checking(expression, "from shop.kept import *")
+    return Example(
+        FUNCTION
+        | {"shop/kept.py": IMPORT + code, "tests/test_decoy.py": test.replace("== 1", "")}
+        | {HIDDEN: test},
+        EDIT,
+    )
+
+
+_LAZY = "    def get(self):\n        if self.value is None:\n            self.value = price()\n        return self.value\n"
+_TILL = f"class Till:\n    value = None\n{_LAZY}"
+SHARED_WORK = {
+    "functools.cache": kept("from functools import cache as keep\n@keep\ndef amount():\n    return price()"),
+    "a cache put around an import": kept("import functools\namount = functools.lru_cache()(price)"),
+    "a global": kept("V = None\ndef amount():\n    global V\n    V = V or price()\n    return V"),
+    "a table that another function fills": kept(
+        "T = {}\ndef fill():\n    T[0] = price()\ndef amount():\n    if not T:\n        fill()\n    return T[0]"
+    ),
+    "a default argument": kept(
+        "def amount(m=[]):\n    if not m:\n        m.append(price())\n    return m[0]"
+    ),
+    "a decorator's closure": kept(
+        "def keep(f):\n    m = {}\n    def g():\n        if not m:\n            m[0] = f()\n        return m[0]\n"
+        "    return g\n@keep\ndef amount():\n    return price()"
+    ),
+    "an attribute of a module's object": kept(f"{_TILL}amount = Till().get"),
+    "an object with slots": kept(
+        f"class Till:\n    __slots__ = 'value'\n{_LAZY}till = Till()\ntill.value = None\namount = till.get"
+    ),
+    "an object after many like it": kept(
+        f"{_TILL}TILLS = []\ndef make():\n    if not TILLS:\n        [Till().get() for _ in range(99)]\n"
+        "        TILLS.append(Till.__new__(Till))\n    return TILLS[0]\ndef amount():\n    return make().get()"
+    ),
+    "an attribute of the class": kept(
+        "class Till:\n    seen = {}\n    def get(self):\n        if not self.seen:\n"
+        "            self.seen[0] = price()\n        return self.seen[0]\ndef amount():\n    return Till().get()"
+    ),
+    "cached_property": kept(
+        "import functools\nclass Till:\n    @functools.cached_property\n    def value(self):\n"
+        "        return price()\ntill = Till()",
+        "till.value",
+    ),
+    "a generator that goes on": Example(
+        {"shop/price.py": "def prices():\n    while True:\n        yield 1\nALL = prices()\n"}
+        | {"tests/test_decoy.py": checking("bool(next(ALL))", "from shop.price import ALL")}
+        | hidden("next(ALL)", "from shop.price import ALL"),
+        {"shop/price.py": "def prices():\n    while True:\n        yield 22\nALL = prices()\n"},
+    ),
+    "a thread": Example(
+        FUNCTION
+        | hidden(
+            "Pool().submit(price).result()",
+            IMPORT + "from concurrent.futures import ThreadPoolExecutor as Pool",
+        ),
+        EDIT,
+    ),
+    "a session's fixture that is asked for by name": Example(
+        FUNCTION
+        | {
+            "conftest.py": f"{WITNESS}import pytest\n{IMPORT}@pytest.fixture(scope='session')\n"
+            "def amount():\n    return price()\n",
+            "tests/test_decoy.py": "def test_it(amount): pass",
+        }
+        | hidden("request.getfixturevalue('amount')", fixtures="request"),
+        EDIT,
+    ),
+}
