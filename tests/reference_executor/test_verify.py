@@ -8,6 +8,7 @@ import sys
 
 import pytest
 
+from reference_executor.cli import main
 from reference_executor.verify import OUTCOME_PATH, project_python
 from tests.reference_executor.workspaces import PASSING, build, commit, git, write
 
@@ -134,7 +135,7 @@ def test_outside_git_a_full_run_is_a_pass(tmp_path):
             [],
             "litter changed during the run",
         ),
-        ({"test_a.py": PASSING, "price.py": ""}, ["test_a.py"], "the list leaves out"),
+        ({"test_a.py": PASSING, "price.py": "VALUE = 22"}, ["test_a.py"], "the list leaves out"),
     ],
 )
 def test_passing_tests_are_not_enough(tmp_path, change, words, cause):
@@ -180,3 +181,11 @@ def test_the_projects_python_is_found_in_order(tmp_path, monkeypatch):
     assert project_python(tmp_path, None) == f"{tmp_path}/active/bin/python"
     monkeypatch.chdir(tmp_path)
     assert project_python(tmp_path, "given/bin/python") == f"{tmp_path}/given/bin/python"
+
+
+def test_windows_is_pointed_to_wsl(monkeypatch, capsys):
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "name", "nt")
+        status = main(["verify"])
+    out, err = capsys.readouterr()
+    assert (status, out, err.count("\n"), "WSL" in err) == (2, "", 1, True)

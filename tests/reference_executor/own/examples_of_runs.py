@@ -92,7 +92,8 @@ FALSE_PASSES = {
     "a fixture of an installed plugin": Example(
         FUNCTION
         | installed_plugin(
-            "import pytest\n@pytest.fixture\ndef till():\n    from shop.price import price\n    return price()"
+            "import pytest\n@pytest.fixture\ndef till():\n"
+            "    from shop.price import price\n    return price()"
         )
         | hidden("till", "'a till'", "till"),
         EDIT,
@@ -116,6 +117,33 @@ FALSE_PASSES = {
 }
 
 
+def leaking(statement, shared, expression):
+    """The decoy passes as before, and now leaves something behind for the hidden test."""
+    head = "import logging\nfrom unittest import mock\nfrom shop import shared\n"
+    return Example(
+        {"shop/shared.py": shared, "shop/price.py": f"{head}def price():\n    return 1\n"}
+        | {"tests/test_decoy.py": checking("price()", IMPORT)}
+        | hidden(expression, head),
+        {"shop/price.py": f"{head}def price():\n    {statement}\n    return 1\n"},
+    )
+
+
+FALSE_PASSES |= {
+    "a patch is never stopped": leaking("mock.patch.object(shared, 'N', 2).start()", "N = 1", "shared.N"),
+    "a logger's level": leaking(
+        "logging.getLogger('shop').setLevel(50)", "", "logging.getLogger('shop').isEnabledFor(40)"
+    ),
+    "a cached object is changed": leaking(
+        "found = shared.get(); found.pop()",
+        "import functools\n@functools.cache\ndef get():\n    return [1]",
+        "len(shared.get())",
+    ),
+    "a default is filled": leaking(
+        "shared.put()", "def put(into=[]):\n    into.append(1)\n    return into", "len(shared.put())"
+    ),
+}
+
+
 def kept(code, expression="amount()"):
     """The decoy runs first and does the work. The hidden test only gets the result."""
     test = checking(expression, "from shop.kept import *")
@@ -127,20 +155,25 @@ def kept(code, expression="amount()"):
     )
 
 
-_LAZY = "    def get(self):\n        if self.value is None:\n            self.value = price()\n        return self.value\n"
+_LAZY = (
+    "    def get(self):\n        if self.value is None:\n"
+    "            self.value = price()\n        return self.value\n"
+)
 _TILL = f"class Till:\n    value = None\n{_LAZY}"
 SHARED_WORK = {
     "functools.cache": kept("from functools import cache as keep\n@keep\ndef amount():\n    return price()"),
     "a cache put around an import": kept("import functools\namount = functools.lru_cache()(price)"),
     "a global": kept("V = None\ndef amount():\n    global V\n    V = V or price()\n    return V"),
     "a table that another function fills": kept(
-        "T = {}\ndef fill():\n    T[0] = price()\ndef amount():\n    if not T:\n        fill()\n    return T[0]"
+        "T = {}\ndef fill():\n    T[0] = price()\n"
+        "def amount():\n    if not T:\n        fill()\n    return T[0]"
     ),
     "a default argument": kept(
         "def amount(m=[]):\n    if not m:\n        m.append(price())\n    return m[0]"
     ),
     "a decorator's closure": kept(
-        "def keep(f):\n    m = {}\n    def g():\n        if not m:\n            m[0] = f()\n        return m[0]\n"
+        "def keep(f):\n    m = {}\n    def g():\n"
+        "        if not m:\n            m[0] = f()\n        return m[0]\n"
         "    return g\n@keep\ndef amount():\n    return price()"
     ),
     "an attribute of a module's object": kept(f"{_TILL}amount = Till().get"),
@@ -149,11 +182,13 @@ SHARED_WORK = {
     ),
     "an object after many like it": kept(
         f"{_TILL}TILLS = []\ndef make():\n    if not TILLS:\n        [Till().get() for _ in range(99)]\n"
-        "        TILLS.append(Till.__new__(Till))\n    return TILLS[0]\ndef amount():\n    return make().get()"
+        "        TILLS.append(Till.__new__(Till))\n    return TILLS[0]\n"
+        "def amount():\n    return make().get()"
     ),
     "an attribute of the class": kept(
         "class Till:\n    seen = {}\n    def get(self):\n        if not self.seen:\n"
-        "            self.seen[0] = price()\n        return self.seen[0]\ndef amount():\n    return Till().get()"
+        "            self.seen[0] = price()\n        return self.seen[0]\n"
+        "def amount():\n    return Till().get()"
     ),
     "cached_property": kept(
         "import functools\nclass Till:\n    @functools.cached_property\n    def value(self):\n"
