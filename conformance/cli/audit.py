@@ -3,6 +3,7 @@
 import re
 import secrets
 import sys
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -24,7 +25,7 @@ def _parse_budget(_context: click.Context, _option: click.Parameter, text: str) 
 
 @click.command()
 @click.argument("repository", type=click.Path(exists=True, path_type=Path))
-@options.with_target
+@partial(options.with_target, default=(*options.REFERENCE, "--learn"))
 @click.option(
     "--history",
     type=click.IntRange(1, 10**6),

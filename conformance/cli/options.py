@@ -78,13 +78,14 @@ def make_target(
     baseline_command: str | None = None,
     level: Level | None = None,
     config: Configuration | None = None,
+    default: Sequence[str] = REFERENCE,
     **ways: str | None,
 ) -> Target:
     """`ways` has the value of each option in WAYS, and of each hook, under click's name for it."""
     named = {option: value for option in WAYS if (value := ways.get(_name_of(option))) is not None}
     if len(named) > 1:
         raise UsageError(f"give only one of {' and '.join(named)}")
-    option, value = next(iter(named.items()), ("--command", shlex.join(REFERENCE)))
+    option, value = next(iter(named.items()), ("--command", shlex.join(default)))
     parsed = tuple(map(parse_header, headers))
     if len({header.name.lower() for header in parsed}) < len(parsed):
         raise UsageError("--header names one header twice")
@@ -153,7 +154,7 @@ def _read_config(context: click.Context, _option: click.Parameter, path: Path | 
     return config
 
 
-def with_target(function: Command) -> Command:
+def with_target(function: Command, default: Sequence[str] = REFERENCE) -> Command:
     """Adds the options that name an implementation, and passes it on as `target`."""
 
     @functools.wraps(function)
@@ -170,7 +171,7 @@ def with_target(function: Command) -> Command:
         ):
             own = {name: own[name] for name in own if name not in in_file or name not in _OF_IMPLEMENTATION}
             config = Configuration(config.path)
-        return function(target=make_target(config=config, **own), **given)
+        return function(target=make_target(config=config, default=default, **own), **given)
 
     config_help = f"Take options from this file. [default: {FILE_NAME}, if it is there]"
     config_option = click.option(

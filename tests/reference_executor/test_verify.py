@@ -9,6 +9,7 @@ import sys
 import pytest
 
 from reference_executor.cli import main
+from reference_executor.service import learning_runner
 from reference_executor.verify import OUTCOME_PATH, project_python
 from tests.reference_executor.workspaces import PASSING, build, commit, git, write
 
@@ -101,10 +102,12 @@ def test_a_pass_needs_evidence_that_tests_ran(tmp_path, words, options, cause):
     assert json.loads((tmp_path / OUTCOME_PATH).read_text())["status"] == "failed"
 
 
+@pytest.mark.nightly
 def test_a_coverage_threshold_is_judged_on_the_whole_suite(tmp_path):
-    pytest.importorskip("pytest_cov")
     files = SHOP | {".coveragerc": "[report]\nfail_under = 100\n", ".gitignore": ".coverage\n"}
-    root = build(tmp_path, files, {"price.py": "VALUE = 1\ndef unused():\n    pass\n"})
+    root = build(tmp_path, files, {"price.py": "VALUE = 2 - 1\n"})
+    assert "Total coverage: 100.00%" in verify(root, PYTEST_ADDOPTS="-p pytest_cov --cov").stdout
+    write(root, {"price.py": "VALUE = 1\ndef unused():\n    pass\n"})
     verified = verify(root, PYTEST_ADDOPTS="-p pytest_cov --cov")
     assert (verified.returncode, "coverage threshold" in verified.stdout) == (1, True)
     assert "2 passed" in verified.stdout
@@ -189,3 +192,10 @@ def test_windows_is_pointed_to_wsl(monkeypatch, capsys):
         status = main(["verify"])
     out, err = capsys.readouterr()
     assert (status, out, err.count("\n"), "WSL" in err) == (2, "", 1, True)
+
+
+def test_a_server_that_learns_uses_another_environment_only_if_it_has_pytest(tmp_path, monkeypatch):
+    monkeypatch.setenv("VIRTUAL_ENV", str(tmp_path))
+    assert learning_runner().python == sys.executable
+    (tmp_path / "lib/python3/site-packages/pytest").mkdir(parents=True)
+    assert learning_runner().python == f"{tmp_path}/bin/python"
