@@ -47,7 +47,10 @@ class Requirement(Fields, frozen=True):
     description: Text
     confidence: Annotated[float, Meta(ge=0.4, le=1)]
     traces: tuple[str, ...]
+    """Ids in the design record, which reports carry for programs. People get the principle."""
     metrics: tuple[str, ...]
+    principle: Text
+    """Why the rule exists."""
     states: tuple[str, ...] = ()
     state_traits: tuple[Trait, ...] = ()
     """A scenario that proves the requirement may be paired with `states`, and any state with one of these."""

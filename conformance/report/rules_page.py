@@ -1,24 +1,33 @@
 """docs/rules.md. It leaves out counts of cases and the dependency kinds, which `conformance plan` shows."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 
 from conformance.registry.model import Registry, Rule, Surface, Threshold
 from conformance.report.markdown import table
 from conformance.report.metrics import display
+from conformance.rules.rule import READERS
 
 _OPENING = """\
 # Rules
 
-Generated from the registry by `conformance contract --rules > docs/rules.md`.
+`conformance contract --rules` prints this page. [The contract](contract.md) has each rule's full text.
 
-[The contract](contract.md) has each rule's full text. Confidence is model-labelled, and says how directly
-the architecture behind the contract states the rule: 1.0 in so many words, 0.8 to 0.9 strongly implied,
-0.6 to 0.7 inferred, 0.4 to 0.5 convention. Traces are the ids of that architecture's parts."""
+| Term | Meaning |
+| --- | --- |
+| Check | One way in which a rule breaks. `RULE/CHECK` names it in a report and in a \
+[known failure](gate.md#excuse-known-failures). Every rule also has `crash` and `hang`. |
+| Level | Where the check is made: at [`core`, at `wire`](gate.md#the-two-levels), or at both. |
+| Essential | At a level in **bold**, the rule is unproven until a case reaches this check. |
+| Confidence | How directly the design behind the contract states the rule as `wire` has it: 1.0 in so many \
+words, 0.8 to 0.9 strongly implied, 0.6 to 0.7 inferred, 0.4 to 0.5 convention. It is model-labelled. |
+
+Each rule opens with the principle that it serves."""
 
 
 def rules_page(registry: Registry) -> str:
     surfaces = {rule.surface.id: rule.surface for rule in registry.rules.values()}
-    states = [state for state in registry.states.values() if "dependency-kind" not in state.traits]
+    states = [state for state in registry.states.values() if "ecosystem" not in state.parameters]
     blocks = [
         _OPENING,
         *(block for surface in surfaces.values() for block in _surface(surface, registry)),
@@ -41,19 +50,10 @@ def rules_page(registry: Registry) -> str:
             ),
         ),
         "## States",
-        "`conformance plan --json` also lists the states that each stand for one kind of dependency.",
+        "`conformance plan --json` also lists those for each kind of dependency, and for grading.",
         table(
-            ("State", "Objective", "Traits", "Risk", "Evidence", "Afterwards"),
-            (
-                (
-                    f"`{s.id}`",
-                    s.objective,
-                    _words(s.traits),
-                    s.risk_area,
-                    *map(_words, (s.setup_evidence, s.cleanup_guarantees)),
-                )
-                for s in states
-            ),
+            ("State", "Objective", "Traits", "Evidence"),
+            ((f"`{s.id}`", s.objective, _words(s.traits), _words(s.setup_evidence)) for s in states),
         ),
         "## Metrics",
         table(
@@ -64,30 +64,29 @@ def rules_page(registry: Registry) -> str:
     return "\n\n".join(blocks) + "\n"
 
 
-def _surface(surface: Surface, registry: Registry) -> list[str]:
-    rules = [rule for rule in registry.rules.values() if rule.surface is surface]
-    facts = [
-        f"Roles: {_words(surface.process_roles)}. A failure probably lives in: {surface.owner_area}.",
-        f"It shows: {_words(surface.diagnostics)}.",
-        *(_threshold(threshold, registry) for threshold in surface.thresholds),
-    ]
-    return [
-        f"## {surface.title}",
-        "\n".join([surface.description, *facts]),
-        table(("Rule", "Requirement", "Confidence", "Traces", "Metrics"), map(_rule, rules)),
-    ]
+def _surface(surface: Surface, registry: Registry) -> Iterator[str]:
+    thresholds = (_threshold(threshold, registry) for threshold in surface.thresholds)
+    yield f"## {surface.title}"
+    yield " ".join([surface.description, f"Roles: {_words(surface.process_roles)}.", *thresholds])
+    for rule in registry.rules.values():
+        yield from _rule(rule) if rule.surface is surface else ()
 
 
-def _rule(rule: Rule) -> tuple[str, ...]:
+def _rule(rule: Rule) -> Iterator[str]:
     requirement = rule.requirement
     needs = f" Only with {_codes(requirement.needs)}." if requirement.needs else ""
-    return (
-        f"`{rule.id}`",
-        requirement.description + needs,
-        f"{requirement.confidence:.1f}",
-        _words(requirement.traces),
-        _words(requirement.metrics),
-    )
+    levels: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for level, readers in READERS.items():
+        for reader in readers:
+            for name, check in reader.checks.items() if reader.rule == rule.id else ():
+                levels[name, check.clause].append(f"**{level}**" if check.is_essential else level)
+    yield f"### `{rule.id}`"
+    yield f"*{requirement.principle}*"
+    yield f"{requirement.description}{needs} Confidence {requirement.confidence:.1f}."
+    rows = ((f"`{name}`", clause, _words(at)) for (name, clause), at in levels.items() if clause)
+    yield table(("Check", "Holds if", "Level"), rows)
+    if others := [name for name, clause in levels if not clause]:
+        yield f"It can also break as {_codes(others)}."
 
 
 def _threshold(threshold: Threshold, registry: Registry) -> str:

@@ -45,8 +45,8 @@ def plan_integrity(call: Call, history: History) -> Verdicts:
     "execute",
     checks={
         "outcome-malformed": Check("An outcome has the contract's shape."),
-        "hashes-not-repeated": Check("It repeats the plan's hashes."),
-        "snapshot-not-repeated": Check("A scoped one repeats the supplied snapshot_id.", needs=SUPPLIED),
+        "hashes-not-repeated": Check("An outcome repeats the plan's hashes."),
+        "snapshot-not-repeated": Check("A scoped outcome repeats the supplied snapshot_id.", needs=SUPPLIED),
         "commands-untrue": Check(),
         **WRONGLY_REFUSED,
     },
@@ -148,10 +148,14 @@ def accounting(call: Call, history: History) -> Verdicts:
     "execute",
     checks={
         "stale-plan-ignored": Check("A plan whose files have changed since gives a full outcome."),
-        "stale-plan-not-given": Check("That outcome gives stale_plan."),
-        "analysis-unavailable-ignored": Check("So does a missing analysis.", needs=SUPPLIED, is_core=True),
-        "analysis-degraded-ignored": Check("So does a degraded analysis.", needs=SUPPLIED, is_core=True),
-        "analysis-stale-ignored": Check("So does an analysis of other changes.", needs=SUPPLIED),
+        "stale-plan-not-given": Check("The outcome of a stale plan gives stale_plan."),
+        "analysis-unavailable-ignored": Check(
+            "A missing analysis gives a full outcome.", needs=SUPPLIED, is_core=True
+        ),
+        "analysis-degraded-ignored": Check(
+            "A degraded analysis gives a full outcome.", needs=SUPPLIED, is_core=True
+        ),
+        "analysis-stale-ignored": Check("A stale analysis gives a full outcome.", needs=SUPPLIED),
         "analysis-malformed-ignored": Check("A malformed analysis is not used.", needs=SUPPLIED),
     },
 )
@@ -186,7 +190,7 @@ def fallback(call: Call, history: History) -> Verdicts:
     "execute",
     checks={
         "no-reason": Check("A full outcome gives a reason."),
-        "untrue-reason": Check("It gives only reasons that hold."),
+        "untrue-reason": Check("An outcome gives only reasons that hold."),
         "wrong-unmapped": Check("unmapped lists only unmapped files, and one if unmapped_change is given."),
         "wrong-accounted": Check("accounted lists only files that are accounted for."),
     },

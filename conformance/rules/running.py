@@ -22,7 +22,7 @@ def _due_tests(call: Call, outcome: dict[str, Any], running: Running) -> set[str
             "The selected tests, or the whole suite, really run.", is_essential=True, needs=WIRE, is_core=True
         ),
         "command-not-run": Check("Under full, the fallback command runs from the workspace's top."),
-        "command-mangled": Check("It runs without a shell."),
+        "command-mangled": Check("The fallback command runs without a shell."),
         "ran-without-run": Check(),
     },
 )

@@ -178,7 +178,7 @@ def _flaw_in_chain(test: dict[str, Any], graph: Graph, changed: frozenset[str]) 
     checks={
         "broken-test-missing": Check("A test that the change breaks is selected.", needs=WIRE, is_core=True),
         "stale-index-trusted": Check(
-            "With a stale index, it falls back or is still right.", needs=(*WIRE, "index"), is_core=True
+            "A stale index gives a full or a right outcome.", needs=(*WIRE, "index"), is_core=True
         ),
     },
 )
