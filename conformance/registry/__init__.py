@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from conformance.errors import UsageError
 from conformance.files import parse, read_as, read_json
@@ -52,8 +53,21 @@ def load(extra: Path | None = None) -> Registry:
         metrics=metrics,
         hash="sha256:" + hashlib.sha256(content.encode()).hexdigest(),
     )
+    _spell_out(registry)
     validate(registry, places)
     return registry
+
+
+def _spell_out(registry: Registry) -> None:
+    """Writes what `provedBy` and a blocking `*` stand for into the scenarios and profiles."""
+    rules = registry.rules
+    for name, scenario in registry.scenarios.items():
+        more = (rule.id for rule in rules.values() if name in rule.requirement.proved_by)
+        registry.scenarios[name] = replace(scenario, proves=(*scenario.proves, *more))
+    for name, profile in registry.profiles.items():
+        if (gated := profile.gate.coverage).blocking == ("*",):
+            gated = replace(gated, blocking=tuple(rule for rule in rules if rule not in gated.warning))
+            registry.profiles[name] = replace(profile, gate=replace(profile.gate, coverage=gated))
 
 
 def _entries(path: Path, shape: Any) -> list[tuple[Place, Any]]:

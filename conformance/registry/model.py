@@ -57,6 +57,8 @@ class Requirement(Fields, frozen=True):
     needs: tuple[str, ...] = ()
     hint: str = ""
     """What would prove it, for a run that did not."""
+    proved_by: tuple[str, ...] = ()
+    """Scenarios that prove it without naming it, so that a new rule needs no entry but its own."""
 
 
 class Surface(Entry, frozen=True):
@@ -108,6 +110,7 @@ class Pairing(Fields, frozen=True):
 
 class GatedRules(Fields, frozen=True):
     blocking: tuple[str, ...] = ()
+    """`["*"]` is every rule that is not a warning."""
     warning: tuple[str, ...] = ()
     platforms: tuple[Literal["linux", "darwin", "macos"], ...] = ()
 

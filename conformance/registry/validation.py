@@ -85,6 +85,7 @@ class _Checks:
             if not requirement.states and not requirement.state_traits:
                 yield field, "a requirement needs states or stateTraits"
             yield from _each("state", f"{field}.states", requirement.states, registry.states)
+            yield from _each("scenario", f"{field}.provedBy", requirement.proved_by, registry.scenarios)
             yield from _each("metric", f"{field}.metrics", requirement.metrics, registry.metrics)
         for rule in _RULES:
             if rule.startswith(f"{surface.id}.") and rule not in seen:

@@ -22,6 +22,7 @@ MISTAKES = [
     (PROFILE, "entries.0.state", "no-remotes", "unknown state 'no-remotes'"),
     (PROFILE, "entries.0.scenario", "wave", "unknown scenario 'wave'"),
     (POLICY, "requirements.0.states", ["nowhere"], "unknown state 'nowhere'"),
+    (POLICY, "requirements.0.provedBy", ["wave"], "unknown scenario 'wave'"),
     (POLICY, "processRoles", ["judge"], "unknown role 'judge'"),
     (POLICY, "requirements.0.metrics", ["joy"], "unknown metric 'joy'"),
     (PROFILE, "gate.thresholds", [BLOCK | {"metric": "joy", "min": 1}], "unknown metric 'joy'"),
@@ -125,6 +126,11 @@ def test_release_blocks_on_every_rule():
         r.rule for r in READERS["wire"]
     )
     assert len(READERS["wire"]) == 30
+
+
+def test_a_rule_can_name_a_scenario_that_proves_it(bundled):
+    change(bundled / POLICY, "requirements.0.provedBy", ["same-plan"])
+    assert load().scenarios["same-plan"].proves == ("plan.hash-deterministic", "policy.defaults")
 
 
 def test_pairing_a_new_state_with_a_scenario_takes_json_alone(tmp_path):
