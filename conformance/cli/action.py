@@ -22,8 +22,9 @@ from conformance.report.model import Report
 from conformance.report.notices import notices
 from conformance.report.results import read_result
 from conformance.report.text import printable, size_of_case
+from conformance.transport.attachment import WAYS
 
-_WAYS = ("command", "plan-command", "verify-command", "serve", "url", "mcp", "mcp-url")
+_WAYS = tuple(option.removeprefix("--") for option in WAYS)
 OPTIONS = (
     *_WAYS,
     *("baseline-command", "level", "workspaces", "profile", "seed", "min-confidence", "known-failures"),

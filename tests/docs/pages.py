@@ -1,4 +1,8 @@
-"""The manual's pages, and the examples in them."""
+"""The manual's pages, and the examples in them.
+
+Commands stand in `sh` blocks, which tests run. One that opens with a mark is not run from its page:
+`# Not tried: WHY`, or `# Tried by TEST_FILE`.
+"""
 
 import os
 import re
@@ -12,6 +16,7 @@ from markdown_it import MarkdownIt
 
 TOP = Path(__file__).parents[2]
 PAGES = [TOP / "README.md", *sorted(TOP.glob("docs/*.md")), *sorted(TOP.glob("fixtures/*/README.md"))]
+MARK = re.compile(r"# (?:Not tried: \S.*|Tried by (?P<test>\S+))\n")
 
 
 def tokens(page):
@@ -20,6 +25,10 @@ def tokens(page):
 
 def blocks(page, language):
     return [token.content for token in tokens(page) if token.type == "fence" and token.info == language]
+
+
+def commands_of(page):
+    return [text for text in blocks(page, "sh") if not MARK.match(text)]
 
 
 def write_named_blocks(page, folder):
@@ -31,10 +40,10 @@ def write_named_blocks(page, folder):
         (folder / name).write_text(text)
 
 
-def run_commands(page, folder, **variables):
-    """Runs the page's `sh` blocks as one script, until one fails. Gives the exit code and the output."""
+def run_commands(page, folder, prelude="", **variables):
+    """Runs the page's commands as one script, until one fails. Gives the exit code and the output."""
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    script, log = "\n".join(blocks(page, "sh")), folder / "printed.txt"
+    script, log = "\n".join([prelude, *commands_of(page)]), folder / "printed.txt"
     with log.open("w") as output:
         shell = subprocess.Popen(
             ["bash", "-e", "-c", script],

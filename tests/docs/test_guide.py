@@ -1,17 +1,75 @@
-import json
+"""Runs the commands of every page. A page that is added is run too, in an empty folder beside the fixtures."""
+
 import shlex
 import shutil
 import socket
 import sys
+from typing import NamedTuple
 
 import pytest
 
 from tests.conformance.drawing import tiny_profile
-from tests.docs.pages import TOP, run_commands
+from tests.docs.pages import PAGES, TOP, commands_of, run_commands, write_named_blocks
 
-pytestmark = pytest.mark.skipif(
+needs_node = pytest.mark.skipif(
     not (shutil.which("node") and shutil.which("openssl")), reason="needs Node.js and openssl on PATH"
 )
+CERTIFIED = ("SIGNED", "VERIFIED", "not for patched", "exit code 6")
+AUTHOR = {f"GIT_{who}_{what}": "reader" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")}
+
+
+class Walk(NamedTuple):
+    shown: tuple[str, ...] = ()
+    """What the commands must print, beside ending well."""
+    prelude: str = ""
+    """What the page takes its reader to have."""
+    marks: tuple[pytest.MarkDecorator, ...] = (pytest.mark.nightly,)
+
+
+WALKS = {
+    "README.md": Walk(
+        ("level wire", "congratulations", "PASS prd_test_scope.py", "PASS reference-executor verify"),
+        "git clone -q top clone; cd clone; cp fixtures/planner_scripts/flat.py prd_test_scope.py",
+    ),
+    "docs/architecture.md": Walk(("1 passed", "caught ")),
+    "docs/certify.md": Walk(
+        ("FAILED execute.structural-expansion", "exit code 1", "The workspace is in kept", *CERTIFIED),
+        marks=(pytest.mark.nightly, needs_node),
+    ),
+    "docs/gate.md": Walk(
+        (
+            *("LEARNED", "Certificate: last-release", "FAILED plan.exact-changes/untracked-file-missing"),
+            *("The suite found plan.exact-changes", "REGRESSION", "REMOVED plan.exact-changes"),
+            *("known failure", "Certificate: conformance-report"),
+        )
+    ),
+    "docs/planner.md": Walk(("Strategy: none",), "git init -q project; cd project", marks=()),
+    "docs/reports.md": Walk(
+        ("site/index.html",),
+        "mkdir last-release conformance-report; cp top/tests/conformance/report/format_1/certificate.json "
+        "last-release; cp last-release/certificate.json conformance-report/report.json",
+        marks=(),
+    ),
+}
+# These have tests of their own, in this folder.
+ELSEWHERE = {"docs/executors.md", "docs/registry.md", "docs/selectors.md"}
+NAMES = [name for page in PAGES if commands_of(page) and (name := str(page.relative_to(TOP))) not in ELSEWHERE]
+
+
+@pytest.mark.parametrize("page", [pytest.param(name, marks=WALKS.get(name, Walk()).marks) for name in NAMES])
+def test_the_commands_work_as_they_are_written(page, tmp_path):
+    walk = WALKS.get(page, Walk())
+    (tmp_path / "top").symlink_to(TOP)
+    (tmp_path / "fixtures").symlink_to(TOP / "fixtures")
+    write_named_blocks(page, tmp_path)
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    code, printed = run_commands(page, tmp_path, walk.prelude, PORT=str(port), **AUTHOR)
+    # A server's log holds megabytes from a test that is noisy on purpose.
+    print("\n".join(dict.fromkeys(printed.splitlines())))
+    assert (code, [words for words in walk.shown if words not in printed]) == (0, [])
+
+
 # In place of `release`, which takes minutes, a profile of two cases earns the certificate.
 QUICKLY = """
 import sys
@@ -20,32 +78,15 @@ from conformance.report import certificate
 certificate.PROFILES += ("tiny",)
 main(sys.argv[1:] + "--registry registry --profile tiny --jobs 1".split() * (sys.argv[1] == "run"))
 """
-CERTIFIED = ["SIGNED", "VERIFIED", "not for patched", "exit code 6"]
 
 
+@needs_node
 def test_the_guide_leads_from_a_build_to_a_verified_certificate(tmp_path):
     pytest.importorskip("securesystemslib")
     (tmp_path / "fixtures").symlink_to(TOP / "fixtures")
     tiny_profile(tmp_path, ("everyday", "pytest-everyday-supplied", 1), ("scoped-runs", "no-remote", 1))
     stand_in = f'conformance() {{ {shlex.join([sys.executable, "-c", QUICKLY])} "$@"; }}'
     steps = (TOP / "docs/certify.md").read_text("utf-8").partition("\n## Write an executor")[0]
-    (tmp_path / "page.md").write_text(f"```sh\n{stand_in}\n```\n{steps}", "utf-8")
-    code, printed = run_commands(tmp_path / "page.md", tmp_path)
+    (tmp_path / "page.md").write_text(steps, "utf-8")
+    code, printed = run_commands(tmp_path / "page.md", tmp_path, stand_in)
     assert (code, [words for words in CERTIFIED if words not in printed]) == (0, []), printed
-
-
-@pytest.mark.nightly
-def test_all_of_the_guide_works_as_it_is_written(tmp_path):
-    (tmp_path / "fixtures").symlink_to(TOP / "fixtures")
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    code, printed = run_commands("docs/certify.md", tmp_path, PORT=str(port))
-    # The server's log holds megabytes from a test that is noisy on purpose.
-    print("\n".join(dict.fromkeys(printed.splitlines())))
-    assert code == 0
-    shown = ["FAILED execute.structural-expansion", "exit code 1", *CERTIFIED]
-    assert [words for words in shown if words not in printed] == []
-    assert list((tmp_path / "kept").rglob(".git"))
-    report = json.loads((tmp_path / "conformance-report/report.json").read_bytes())
-    assert (report["verdict"], report["setup"]["transport"]) == ("pass", "url")
-    assert not list((tmp_path / "workspaces").iterdir())

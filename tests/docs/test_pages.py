@@ -3,16 +3,23 @@ import re
 import shlex
 import shutil
 import subprocess
+import sys
 from urllib.parse import unquote
 
 import click
 import pytest
 
 from conformance.cli import commands
+from conformance.cli.configuration import read_configuration
 from conformance.report.known_failures import read_known_failures
-from tests.conformance.drawing import conformance, registry
-from tests.docs.pages import PAGES, TOP, blocks, run_commands, tokens, write_named_blocks
+from conformance.transport.script.binding import parse
+from planner_scripts import source_of
+from tests.conformance.drawing import conformance, registry, tiny_profile
+from tests.docs.pages import MARK, PAGES, TOP, blocks, run_commands, tokens, write_named_blocks
 
+COMMAND = re.compile(
+    r"^(?:\$|conformance|prd-test-scope|reference-executor|pytest|tox|pip|python3?|node|npm|git) .*", re.M
+)
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(TOP)))
 
 
@@ -40,14 +47,26 @@ def test_the_readme_lists_every_page():
     assert {f"docs/{page.name}" for page in TOP.glob("docs/*.md")} <= set(links(TOP / "README.md"))
 
 
-def test_every_command_of_the_suite_that_is_shown_has_the_options_shown():
-    scripts = "".join(text for page in PAGES for text in blocks(page, "sh")).replace("\\\n", "")
-    shown = [shlex.split(line, comments=True) for line in re.findall(r"^conformance (.*)", scripts, re.M)]
-    assert len(shown) > 20
-    for name, *words in shown:
+@each_page
+def test_a_command_stands_where_a_test_finds_it(page):
+    for token in tokens(page):
+        if token.type in ("fence", "code_block") and token.info not in ("sh", "yaml", "toml", "python"):
+            assert not COMMAND.findall(token.content), "put it in an `sh` block; see tests/docs/pages.py"
+    for text in blocks(page, "sh"):
+        if (mark := MARK.match(text)) and mark["test"]:
+            assert (TOP / mark["test"]).is_file()
+
+
+@each_page
+def test_the_suite_has_each_command_and_option_that_is_named(page):
+    spans = [leaf.content for token in tokens(page) for leaf in token.children or [] if leaf.markup == "`"]
+    text = "\n".join([*blocks(page, "sh"), *spans]).replace("\\\n", "")
+    for line in re.findall(r"(?:^|&& |bin/)conformance ([a-z].*)", text, re.M):
+        name, *words = shlex.split(re.split(r" (?:&&|\|\|) ", line)[0], comments=True)
         command = commands.get_command(click.Context(commands), name)
+        assert command, line
         offered = {option for parameter in command.params for option in parameter.opts}
-        assert {word for word in words if word.startswith("--")} <= offered, [name, *words]
+        assert {word.partition("=")[0] for word in words if word.startswith("--")} <= offered, line
 
 
 def test_the_page_of_rules_is_current():
@@ -59,7 +78,24 @@ def test_the_page_of_rules_is_current():
 
 def test_the_example_of_known_failures_opens(tmp_path):
     (tmp_path / "known.json").write_text(*blocks("docs/gate.md", "json"))
-    assert list(read_known_failures(tmp_path / "known.json", registry())) == ["plan.hash-canonical"]
+    entries = read_known_failures(tmp_path / "known.json", registry())
+    assert list(entries) == ["plan.hash-sensitive/blind-to-path", "plan.exact-changes"]
+
+
+def test_the_example_of_a_configuration_is_read(tmp_path):
+    (tmp_path / "conformance.toml").write_text(*blocks("docs/gate.md", "toml"))
+    with click.Context(commands) as context:
+        config = read_configuration(tmp_path / "conformance.toml", context)
+    assert (config.options["profile"], parse(config.tables["script"]).refusals) == ("smoke", (2,))
+
+
+def test_the_failure_in_the_readme_is_a_real_one(tmp_path):
+    (tmp_path / "prd_test_scope.py").write_text(source_of("script-hash-follows-upstream")[1], "utf-8")
+    script = ["--plan-command", f"{shlex.quote(sys.executable)} -S prd_test_scope.py --json"]
+    profile = tiny_profile(tmp_path, ("core-remotes", "reachable-remote", 1))
+    printed = conformance("run", *script, *profile, "--no-shrink", "--jobs=1", cwd=tmp_path).stdout
+    for line in blocks("README.md", "text")[0].splitlines():
+        assert re.search(r"\w+".join(map(re.escape, re.split(r"\w+…", line))), printed), printed
 
 
 def test_the_example_of_a_registry_is_valid(tmp_path):
