@@ -1,4 +1,4 @@
-"""Runs the commands of every page. A page that is added is run too, in an empty folder beside the fixtures."""
+"""Runs the commands of every page, in a folder that has only the fixtures."""
 
 import shlex
 import shutil
@@ -46,14 +46,15 @@ WALKS = {
     "docs/planner.md": Walk(("Strategy: none",), "git init -q project; cd project", marks=()),
     "docs/reports.md": Walk(
         ("site/index.html",),
-        "mkdir last-release conformance-report; cp top/tests/conformance/report/format_1/certificate.json "
-        "last-release; cp last-release/certificate.json conformance-report/report.json",
+        "for to in last-release conformance-report; do cp -R top/tests/conformance/report/format_1 $to; done",
         marks=(),
     ),
 }
 # These have tests of their own, in this folder.
 ELSEWHERE = {"docs/executors.md", "docs/registry.md", "docs/selectors.md"}
-NAMES = [name for page in PAGES if commands_of(page) and (name := str(page.relative_to(TOP))) not in ELSEWHERE]
+NAMES = [
+    name for page in PAGES if commands_of(page) and (name := str(page.relative_to(TOP))) not in ELSEWHERE
+]
 
 
 @pytest.mark.parametrize("page", [pytest.param(name, marks=WALKS.get(name, Walk()).marks) for name in NAMES])
