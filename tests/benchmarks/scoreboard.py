@@ -39,6 +39,7 @@ from conformance.report.gate import conclude
 from conformance.report.markdown import table
 from conformance.report.matrix import write_matrix
 from conformance.report.results import read_result
+from tests.conformance.ecosystems.truth import NODE_TOOLS_OFFLINE
 
 DOCS = Path(__file__).parents[2] / "docs"
 ALL_MISSES = DOCS.parent / ".cache/misses"
@@ -202,9 +203,7 @@ def main():
     arguments = parser.parse_args()
     programs = Path(os.environ["SELECTOR_NODE_MODULES"], ".bin")
     os.environ["PATH"] += f"{os.pathsep}{programs}"
-    os.environ.update(
-        TURBO_TELEMETRY_DISABLED="1", TURBO_NO_UPDATE_NOTIFIER="1", npm_config_update_notifier="false"
-    )
+    os.environ.update(NODE_TOOLS_OFFLINE)
     path, is_sound = DOCS / "scoreboard.md", True
     for board in arguments.board or BOARDS:
         pythons = [getattr(arguments, tool, sys.executable) for tool in BOARDS[board]]

@@ -1,8 +1,9 @@
-"""Each adapter drives its real tool. The Python tools are in the tox environments of their names."""
+"""Real tools, through an adapter and as they are. Each Python tool is in the tox environment of its name."""
 
+import json
 import os
+import re
 import shlex
-import shutil
 import sys
 from importlib.util import find_spec
 from pathlib import Path
@@ -10,20 +11,23 @@ from pathlib import Path
 import pytest
 
 from tests.conformance.drawing import conformance, report_in, tiny_profile
+from tests.conformance.ecosystems.truth import NODE_MODULES, NODE_TOOLS_OFFLINE, require
 
 RULE = "execute.safe-selection"
-MISSES = Path(__file__).parents[2] / "docs/misses"
+DOCS = Path(__file__).parents[2] / "docs"
 ECOSYSTEMS = {"testmon": "pytest", "impacted": "pytest", "jest": "jest", "vitest": "vitest"}
 pytestmark = pytest.mark.selectors
 
 
+def require_tool(tool, ecosystem):
+    require(ecosystem)
+    if (module := {"testmon": "testmon", "impacted": "pytest_impacted"}.get(tool)) and not find_spec(module):
+        pytest.skip(f"runs in: tox -e {tool}")
+
+
 @pytest.fixture(params=ECOSYSTEMS)
 def tool(request):
-    module = {"testmon": "testmon", "impacted": "pytest_impacted"}.get(request.param)
-    if module and not find_spec(module):
-        pytest.skip(f"runs in: tox -e {request.param}")
-    if not module and not (os.environ.get("SELECTOR_NODE_MODULES") and shutil.which("node")):
-        pytest.skip("needs node, and Jest and Vitest in the folder that SELECTOR_NODE_MODULES names")
+    require_tool(request.param, ECOSYSTEMS[request.param])
     return request.param
 
 
@@ -43,5 +47,33 @@ def test_a_tool_sees_an_import_and_misses_a_data_file(tool, tmp_path):
 
 
 def test_a_miss_on_the_scoreboard_replays(tool, tmp_path):
-    done = conformance("replay", MISSES / tool / "data-file.json", *adapter(tool), cwd=tmp_path)
+    done = conformance("replay", DOCS / f"misses/{tool}/data-file.json", *adapter(tool), cwd=tmp_path)
     assert (done.returncode, f"FAILED {RULE}" in done.stdout) == (1, True)
+
+
+def row_of(tool):
+    """The cells after its name, in the table of docs/selectors.md."""
+    row = re.search(rf"^\| {tool} \|(.*)\|$", (DOCS / "selectors.md").read_text("utf-8"), re.M)[1]
+    return [cell.strip(" `").replace("\\|", "|") for cell in re.split(r"(?<!\\)\|", row)]
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["testmon", "Jest", *(pytest.param(n, marks=pytest.mark.nightly) for n in ("Vitest", "Go", "Turborepo"))],
+)
+def test_a_tool_is_judged_with_only_its_lines_of_configuration(name, tmp_path):
+    verify, baseline, ecosystem, missed = row_of(name)
+    require_tool(name, ecosystem)
+    settings = {"verify-command": verify, "baseline-command": baseline, "ecosystem": ecosystem}
+    lines = (f"{key} = {json.dumps(value)}\n" for key, value in settings.items() if value)
+    (tmp_path / "conformance.toml").write_text("".join(lines))
+    seen = "workspace-dependency" if missed.startswith("workspace") else "direct"
+    states = [f"{ecosystem}-{kind}" for kind in (seen, missed)]
+    profile = tiny_profile(tmp_path, *(("breaking-changes", state, 1) for state in states))
+    folders = [os.path.dirname(sys.executable), *([f"{NODE_MODULES}/.bin"] if NODE_MODULES else [])]
+    variables = {"PATH": os.pathsep.join([*folders, os.environ["PATH"]]), **NODE_TOOLS_OFFLINE}
+    options = ["--seed=1", "--jobs=1", "--no-shrink"]
+    done = conformance("run", *profile, *options, cwd=tmp_path, env=os.environ | variables)
+    report = report_in(tmp_path)
+    assert (done.returncode, report["missed_kinds"]) == (1, states[1:]), done.stdout
+    assert report["tally"]["exercised"][RULE] == dict.fromkeys(states, 1)

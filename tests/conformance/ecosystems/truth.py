@@ -24,6 +24,11 @@ from conformance.workspace.builder import Workspace
 from conformance.workspace.witness import Snapshot, take_witnesses
 
 NODE_MODULES = os.environ.get("SELECTOR_NODE_MODULES")
+NODE_TOOLS_OFFLINE = {
+    "TURBO_TELEMETRY_DISABLED": "1",
+    "TURBO_NO_UPDATE_NOTIFIER": "1",
+    "npm_config_update_notifier": "false",
+}
 
 
 def draw(strategy, ecosystem, kind=None, count=1, from_seed=0, *, witnesses=False):

@@ -8,7 +8,6 @@ import subprocess
 import sys
 import time
 import uuid
-from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -292,16 +291,14 @@ def test_a_wire_implementation_at_core_is_not_held_to_the_wire_format(here, tmp_
     assert (verdicts, report_in(tmp_path)["level"]) == ([1, 0], "core")
 
 
-def verified(folder, command, *entries, more=()):
+def verified(folder, command, *entries):
     profile = tiny_profile(folder, *entries, blocking=["execute.accounting"]) if entries else []
-    options = ["--ecosystem=pytest"] * (not any("--ecosystem" in word for word in more))
     done = conformance(
         "run",
         "--verify-command",
         command,
-        *options,
+        "--ecosystem=pytest",
         *profile,
-        *more,
         "--seed=1",
         "--jobs=1",
         "--no-shrink",
@@ -348,21 +345,3 @@ def test_the_reference_is_certified(tmp_path):
         tmp_path, shlex.join([sys.executable, "-m", "reference_executor", "verify"])
     )
     assert (verdict, (tmp_path / "conformance-report/certificate.json").exists()) == ("pass", True), printed
-
-
-@pytest.mark.selectors
-@pytest.mark.parametrize("tool", ["testmon", "jest"])
-def test_a_real_selector_sees_an_import_and_misses_a_data_file(tool, tmp_path):
-    modules = os.environ.get("SELECTOR_NODE_MODULES")
-    if not (find_spec("testmon") if tool == "testmon" else modules):
-        pytest.skip("needs pytest-testmon, or Jest in the folder that SELECTOR_NODE_MODULES names")
-    command, more = f"{PYTEST} --testmon", ["--baseline-command", f"{PYTEST} --testmon"]
-    if tool == "jest":
-        command, more = (
-            shlex.join([f"{modules}/.bin/jest", "--onlyChanged", "--watchman=false"]),
-            ["--ecosystem=jest"],
-        )
-    kinds = [f"{'jest' if tool == 'jest' else 'pytest'}-{kind}" for kind in ("direct", "data-file")]
-    entries = [("breaking-changes", kind, 1) for kind in kinds]
-    verified(tmp_path, command, *entries, ("core-runs", "no-remote", 1), more=more)
-    assert report_in(tmp_path)["missed_kinds"] == kinds[1:]

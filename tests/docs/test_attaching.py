@@ -1,0 +1,44 @@
+"""Each way to attach an executor works as docs/executors.md shows it."""
+
+import re
+import socket
+
+import pytest
+
+from tests.conformance.drawing import report_in, tiny_profile
+from tests.conformance.ecosystems.truth import require
+from tests.docs.pages import TOP, run_commands, write_named_blocks
+
+SECTIONS = re.split(r"\n#{2,3} ", (TOP / "docs/executors.md").read_text("utf-8"))
+EXAMPLES = {section.partition("\n")[0]: section for section in SECTIONS if "```sh\n" in section}
+# The last --profile counts, so a few cases take the place of `smoke`.
+QUICKLY = 'conformance() { command conformance "$@" --registry registry --profile tiny --jobs 1; }'
+IN_CI = ("A command", "An MCP server with other tools", "A service with an index", "Add an ecosystem")
+
+
+@pytest.mark.parametrize(
+    ("title", "is_whole"),
+    [
+        *((title, False) for title in IN_CI),
+        *(pytest.param(title, True, marks=pytest.mark.nightly) for title in EXAMPLES),
+    ],
+)
+def test_the_example_passes(title, is_whole, tmp_path):
+    example = EXAMPLES[title]
+    if "--mcp" in example:
+        pytest.importorskip("mcp")
+    if is_cargo := "cargo" in example:
+        require("cargo")
+    tiny_profile(tmp_path, ("breaking-changes", "cargo-direct" if is_cargo else "pytest-direct", 1))
+    if "supplied" in example:
+        tiny_profile(tmp_path, ("selection", "no-remote", 2))
+    (page := tmp_path / "page.md").write_text(
+        f"```sh\n{'' if is_whole else QUICKLY}\n```\n{example}", "utf-8"
+    )
+    write_named_blocks(page, tmp_path)
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    code, printed = run_commands(page, tmp_path, PORT=str(port))
+    assert code == 0, printed[-5000:]
+    report = report_in(tmp_path)
+    assert (report["verdict"], report["cases"] > 0) == ("pass", True)
