@@ -16,6 +16,7 @@ from conformance.ecosystems.python import (
     runner,
     spawning,
     strings,
+    surroundings,
 )
 from conformance.ecosystems.python.language import Python
 
@@ -33,6 +34,8 @@ _FAMILIES = {
     "caching": caching.KINDS,
     "deletion": deletion.KINDS,
     "monorepo": monorepo.MEMBERS + monorepo.BELOW,
+    "installed": surroundings.INSTALLED,
+    "neighbours": surroundings.NEIGHBOURS,
 }
 
 

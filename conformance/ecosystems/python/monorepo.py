@@ -84,6 +84,17 @@ MEMBERS = (
         | dict(_manifest(_APP, "acme-base")),
     ),
     _member(
+        "namespace",
+        "Two packages share a namespace",
+        {
+            f"{_CORE}/src/acme/core_$own.py": ONE,
+            f"{_APP}/src/acme/app_$own.py": "from .core_$own import $f\n",
+        },
+        _SPACE,
+        {f"{_CORE}/src/acme/core_$own.py": MORE},
+        Probe("from acme.core_$own import $f", "$f()"),
+    ),
+    _member(
         "fixtures",
         "A package's conftest.py takes fixtures from another package",
         {

@@ -32,7 +32,7 @@ class Setting:
 
     def _source(self, stem: str) -> Tie:
         tie = self.project.tie(self.project.plain, Module(self.package, stem))
-        self.project.change(tie, 1)
+        self.project.place(self.language.target, self.language.giving(1), Probe("", ""), tie)
         return tie
 
     def begin(self) -> None:

@@ -1,7 +1,6 @@
 """Runs pytest once for each line of input, in a fork: starting it afresh would be most of the cost."""
 
 import gc
-import glob
 import json
 import os
 import sys
@@ -33,8 +32,6 @@ def run(folder, arguments):
     os.dup2(os.open(os.devnull, os.O_RDWR), 1)
     os.chdir(folder)
     recorder = Recorder()
-    if glob.glob("**/entry_points.txt", recursive=True):
-        del os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"]
     options = ["--continue-on-collection-errors", "--tb=no", "-p", "no:schemathesis"]
     try:
         if pytest.main([*options, *arguments], plugins=[recorder]) == pytest.ExitCode.INTERRUPTED:

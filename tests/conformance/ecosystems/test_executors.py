@@ -1,5 +1,7 @@
 """The generated projects pass the reference executor, and catch its seeded blind spots."""
 
+import shlex
+import sys
 from itertools import product
 
 import pytest
@@ -12,6 +14,7 @@ from conformance.model.expected.plan import right_plan
 from reference_executor.execute import execute
 from seeded_faults.registry import seeds
 from seeded_faults.server import planted
+from tests.conformance.drawing import conformance, registry, report_in, tiny_profile
 from tests.conformance.ecosystems import truth
 
 PYTEST = languages()["pytest"]
@@ -61,3 +64,36 @@ def test_a_blind_spot_misses_its_kind(fault, from_seed, tmp_path):
     with planted(seeds()[fault]._replace(method=None)):
         broken, selected = selection_for(CAUGHT_BY[fault], tmp_path, from_seed)
     assert selected is not None and broken - selected
+
+
+KNOWS_THE_ANSWER = """
+import sys
+from selector_adapters import Selector, serve
+
+class Exact(Selector):
+    name, version, ecosystem = "exact", "1.0", "pytest"
+
+    def choose(self, change):
+        return list(map(str, change.root.rglob("test_dependent*.py")))
+
+    def command(self, tests):
+        return [sys.executable, "-m", "pytest", *tests]
+
+serve(Exact())
+"""
+
+
+def test_a_selected_test_that_passes_without_its_neighbours_is_a_false_pass(tmp_path):
+    profile = tiny_profile(tmp_path, ("breaking-changes", "pytest-skipped-alone", 1))
+    command = shlex.join([sys.executable, "-c", KNOWS_THE_ANSWER])
+    done = conformance(
+        "run", *profile, "--seed=1", "--jobs=1", "--no-shrink", "--command", command, cwd=tmp_path
+    )
+    failed = [rule["id"] for rule in report_in(tmp_path)["rules"] if rule["status"] == "failed"]
+    assert failed == ["execute.true-status"], done.stdout
+
+
+def test_only_the_profile_whole_suite_asks_for_more_than_the_contract():
+    states = {f"pytest-{kind.id}" for kind in PYTEST.kinds.values() if kind.needs_suite}
+    played = {name: {each.state for each in registry().pairings(name)} for name in ("release", "whole-suite")}
+    assert states and states <= played["whole-suite"] - played["release"]

@@ -78,7 +78,7 @@ def test_kind_with_witnesses(ecosystem, option, tmp_path):
     truth.confirm(case.steps, tmp_path, truth.runner(ecosystem), witnesses=True)
 
 
-@for_others(histories_of)
+@for_others(histories_of, [("cargo", "import-pulled")])
 def test_history(ecosystem, option, tmp_path):
     (case,) = truth.draw(one_history, ecosystem, option)
     truth.confirm(case.steps, tmp_path, truth.runner(ecosystem))
