@@ -32,13 +32,11 @@ def test_the_example_passes(title, is_whole, tmp_path):
     tiny_profile(tmp_path, ("breaking-changes", "cargo-direct" if is_cargo else "pytest-direct", 1))
     if "supplied" in example:
         tiny_profile(tmp_path, ("selection", "no-remote", 2))
-    (page := tmp_path / "page.md").write_text(
-        f"```sh\n{'' if is_whole else QUICKLY}\n```\n{example}", "utf-8"
-    )
+    (page := tmp_path / "page.md").write_text(example, "utf-8")
     write_named_blocks(page, tmp_path)
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    code, printed = run_commands(page, tmp_path, PORT=str(port))
+    code, printed = run_commands(page, tmp_path, "" if is_whole else QUICKLY, PORT=str(port))
     assert code == 0, printed[-5000:]
     report = report_in(tmp_path)
     assert (report["verdict"], report["cases"] > 0) == ("pass", True)
