@@ -22,13 +22,14 @@ pytestmark = pytest.mark.selectors
 
 def judge(tool, folder, *options, **more):
     command = shlex.join([sys.executable, "-m", "selector_adapters", tool])
-    done = conformance("run", *options, "--seed=1", "--no-shrink", "--command", command, cwd=folder, **more)
+    options += ("--seed=1", "--jobs=1", "--no-shrink")
+    done = conformance("run", *options, "--command", command, cwd=folder, **more)
     return report_in(folder), done.stdout
 
 
 def playing(folder, ecosystem, *kinds):
     entries = [("breaking-changes", f"{ecosystem}-{kind}", 1) for kind in kinds]
-    return [*tiny_profile(folder, *entries), "--jobs=1"]
+    return tiny_profile(folder, *entries)
 
 
 @pytest.mark.parametrize("ecosystem", KINDS)

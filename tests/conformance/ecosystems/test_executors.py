@@ -93,6 +93,16 @@ def test_a_selected_test_that_passes_without_its_neighbours_is_a_false_pass(tmp_
     assert failed == ["execute.true-status"], done.stdout
 
 
+@pytest.mark.nightly
+@pytest.mark.parametrize("options", ["", "--learn"])
+def test_the_narrowed_runs_of_the_reference_really_fail(options, tmp_path):
+    command = f"{shlex.quote(sys.executable)} -m reference_executor serve {options}"
+    done = conformance(
+        "run", "--profile=whole-suite", "--seed=1", "--jobs=1", "--command", command, cwd=tmp_path
+    )
+    assert done.returncode == 0, done.stdout
+
+
 def test_only_the_profile_whole_suite_asks_for_more_than_the_contract():
     states = {f"pytest-{kind.id}" for kind in PYTEST.kinds.values() if kind.needs_suite}
     played = {name: {each.state for each in registry().pairings(name)} for name in ("release", "whole-suite")}
