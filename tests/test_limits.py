@@ -45,9 +45,9 @@ INPUTS = {
     "padding": (
         [*CONFORMANCE, "replay", "f"],
         "f",
-        case({"step": "write", "path": "a", "padding": 16 * MIB + 1}),
+        case({"step": "write", "path": "a", "padding": 64 * MIB + 1}),
         2,
-        str(16 * MIB),
+        str(64 * MIB),
     ),
     "cases": ([*CONFORMANCE, "plan", "--registry=r"], "r/profiles/p.json", profile(10**6 + 1), 2, "1000000"),
     "jobs": ([*CONFORMANCE, "run", "--jobs=257"], "f", "", 2, "256"),

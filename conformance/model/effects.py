@@ -114,8 +114,8 @@ def _apply_to_repository(world: World, step: s.Step) -> None:
         case s.Stage(path=None):
             _stage_all(world)
         case s.Stage(path=str(path), intent_only=True) if path in world.disk and path not in world.index:
-            if not world.is_nested(path):
-                _set_entry(world, path, Entry("file", b""))
+            if not world.is_nested(path) and (entry := world.as_git_reads(path)):
+                _set_entry(world, path, Entry(entry.mode, b""))
                 world.intended.add(path)
         case s.Stage(path=str(path), intent_only=False):
             _stage(world, path)

@@ -23,7 +23,7 @@ def same_plan(draw: Draw) -> None:
     draw.do(*(s.Write(name, names.new_text(draw)) for name in draw.card("group", names.GROUPS)))
     base, release = any_base(draw), draw.pick([None, None, True])
     paths = changed_paths(draw, base) or [path for path in draw.world.disk if is_utf8(path)][:4]
-    is_listed = draw.chance(35) or not draw.world.is_git
+    is_listed = draw.number % 3 == 1 or not draw.world.is_git
 
     def plan() -> s.Plan:
         spelled = [respell(draw, path) for path in paths + draw.some(paths, 0, 1)] if is_listed else None

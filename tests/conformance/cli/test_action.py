@@ -44,6 +44,8 @@ def job(tmp_path):
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             encoding="utf-8",
+            # A shell cannot trap what it inherits as ignored, as from a test run in the background.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
 
     def finish(process):
@@ -110,7 +112,7 @@ def test_shards_are_merged_and_a_missing_one_fails(job, tmp_path):
 
 @pytest.mark.parametrize("number", [signal.SIGINT, pytest.param(signal.SIGTERM, marks=pytest.mark.nightly)])
 def test_a_cancelled_fuzz_leaves_its_report_and_its_corpus(job, tmp_path, number):
-    process = job.start(command=FAULT, fuzz="10m", **TINY)
+    process = job.start(command=FAULT, fuzz="3m", **TINY)
     assert any(line.startswith("NEW") for line in process.stdout)
     process.send_signal(number)
     done = job.finish(process)

@@ -34,7 +34,8 @@ def test_a_second_death_blocks_the_run_and_blames_the_suite(tmp_path):
     ]
 
 
-def test_an_error_in_a_worker_blocks_the_run(tmp_path):
+def test_an_error_in_a_worker_blocks_the_run(tmp_path, monkeypatch):
+    monkeypatch.delenv("CONFORMANCE_TRACEBACK", raising=False)
     assert play(tmp_path, "raises") == ["the suite itself failed: KeyError('oops') in play"]
 
 
