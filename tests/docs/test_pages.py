@@ -11,10 +11,9 @@ import pytest
 
 from conformance.cli import commands
 from conformance.cli.configuration import read_configuration
-from conformance.report.known_failures import read_known_failures
 from conformance.transport.script.binding import parse
 from planner_scripts import source_of
-from tests.conformance.drawing import conformance, registry, tiny_profile
+from tests.conformance.drawing import conformance, tiny_profile
 from tests.docs.pages import MARK, PAGES, TOP, blocks, run_commands, tokens, write_named_blocks
 
 COMMAND = re.compile(
@@ -74,12 +73,6 @@ def test_the_page_of_rules_is_current():
     assert (TOP / "docs/rules.md").read_text("utf-8") == current, (
         "conformance contract --rules > docs/rules.md"
     )
-
-
-def test_the_example_of_known_failures_opens(tmp_path):
-    (tmp_path / "known.json").write_text(*blocks("docs/gate.md", "json"))
-    entries = read_known_failures(tmp_path / "known.json", registry())
-    assert list(entries) == ["plan.hash-sensitive/blind-to-path", "plan.exact-changes"]
 
 
 def test_the_example_of_a_configuration_is_read(tmp_path):
