@@ -297,6 +297,10 @@ class Runner:
                 self.workspaces.current.empty()
                 if before := self._at_baseline:
                     self._run_baseline(before if side == "e" else before.without_remotes())
+            elif exposed.ci and len(asked) == 2:
+                # Each side has a process of its own, and only one may have seen a baseline.
+                self._harness.restart(exposed)
+                self._harness.restart(neutral)
             asked.append(call := ask(exposed if side == "e" else neutral))
             call.side = "exposed" if side == "e" else "neutral"
             if len(asked) > 1 and not differs_by_side(asked):

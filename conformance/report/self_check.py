@@ -9,7 +9,7 @@ import msgspec
 
 from conformance.engine.pool import map_in_workers
 from conformance.engine.run import Findings, Options, batches_for, run
-from conformance.engine.saved import failure_of
+from conformance.engine.saved import SavedCase, failure_of
 from conformance.engine.session import open_session
 from conformance.errors import UsageError
 from conformance.registry.model import Registry
@@ -92,11 +92,14 @@ def examine(examination: Examination) -> Verdict:
     return msgspec.structs.replace(verdict, **judge(examination, findings))
 
 
+def is_catch(saved: SavedCase, rule: str | None, kind: str | None) -> bool:
+    return saved.rule == rule and (kind == "fatal" or failure_of(saved).kind not in _NO_CATCH)
+
+
 def _judge_fault(examination: Examination, findings: Findings) -> dict[str, object]:
     specimen = examination.specimen
-    own = [each for each in findings.failures.values() if each.rule == specimen.rule]
     saved = next(
-        (each for each in own if specimen.kind == "fatal" or failure_of(each).kind not in _NO_CATCH), None
+        (each for each in findings.failures.values() if is_catch(each, specimen.rule, specimen.kind)), None
     )
     if saved is None or findings.blocked:
         deaths = (failure_of(each).fact for each in findings.failures.values() if failure_of(each).ending)

@@ -86,6 +86,8 @@ def _untrue_commands(call: Call, truth: Execution, commands: list[dict[str, Any]
     command = call.expected.running and call.expected.running.command
     if command and not command.starts and 0 in codes:
         return "The fallback command cannot be started, but its exit_code is 0."
+    if command and not command.passes and call.commands_run and {*codes} == {0}:
+        return "The fallback command failed, but its exit_code is 0."
     return None
 
 

@@ -3,28 +3,32 @@
     python -m tests.seeded_faults.pins [PATTERN...]
 
 searches `release` for each fault whose pin is missing or no longer shows it, and rewrites pins.jsonl. A
-pattern is a fault's name, kind or rule.
+pattern is a fault's name, kind or rule. A pin may also be written by hand, where shrinking takes too long.
+Its scenario, state and row say where the nightly search starts.
 """
 
+import argparse
 import json
 import sys
 from contextlib import contextmanager
 from fnmatch import fnmatchcase
+from itertools import islice
 from pathlib import Path
 
 import msgspec
 
 from conformance.cli import self_check
-from conformance.engine.batches import without_checks
+from conformance.engine.batches import Stored, without_checks
 from conformance.engine.diagnosis import Search
-from conformance.engine.run import Findings, Options, batches_for, run
+from conformance.engine.run import Findings, Options, batches_for
 from conformance.engine.saved import failure_of
 from conformance.engine.session import open_session
 from conformance.engine.shrink import shrink
+from conformance.engine.worker import Worker
 from conformance.files import write_atomically
 from conformance.model.case import Case
 from conformance.report.proof import missing_proof
-from conformance.report.self_check import Specimen
+from conformance.report.self_check import Specimen, is_catch
 from seeded_faults.registry import seeds
 from tests.conformance.drawing import registry
 from tests.seeded_faults.forking import forking
@@ -35,7 +39,10 @@ FAULTS = {name: seed for name, seed in seeds().items() if seed.rule}
 UNPINNED = {"own-mode-never-narrows-jest"}
 # The reference in supplied mode, but for keys of the handshake that the contract ignores.
 CONTROL = "talkative-handshake"
+OWN_MODE_CONTROL = "own-mode-only"
 _SHRINK_SECONDS = 300
+_ANYWHERE = Case("", "", ())
+_DRAWN = {}
 
 
 class Pin(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -53,17 +60,16 @@ def read_pins():
 
 
 @contextmanager
-def forked(name):
-    """The target for a fault or a variant."""
-    transport = seeds()[name].transport if name in seeds() else "stdio"
-    with forking():
-        yield self_check._target(self_check._BUNDLED, Specimen(name, transport=transport), False)
-
-
-@contextmanager
 def session_with(name):
-    with forked(name) as target, open_session(target) as session:
+    """With a fault or a variant."""
+    transport = seeds()[name].transport if name in seeds() else "stdio"
+    target = self_check._target(self_check._BUNDLED, Specimen(name, transport=transport), False)
+    with forking(), open_session(target) as session:
         yield session
+
+
+def control_for(fault):
+    return OWN_MODE_CONTROL if "own" in fault.analysis else CONTROL
 
 
 def proves(session, case, rule):
@@ -84,36 +90,73 @@ def shows(pin):
 
 
 def spares_a_right_implementation(pin):
-    with session_with(CONTROL) as session:
+    with session_with(control_for(FAULTS[pin.fault])) as session:
         if pin.check is None:
             return proves(session, pin.case, FAULTS[pin.fault].rule)
         return not session.replay(pin.case, pin.before).judgement.findings
 
 
-def _search(fault, seed):
-    options = Options("release", seed, frozenset([fault.rule]), fail_fast=True, shrink=False)
-    with forked(fault.name) as target:
-        findings = run(target, registry(), options)
-    own = [saved for saved in findings.failures.values() if saved.rule == fault.rule]
-    saved = next((each for each in own if fault.kind == "fatal" or not failure_of(each).ending), None)
-    note = f"after {findings.coverage.cases} cases of seed {seed} {findings.blocked or ''}"
-    if saved is None:
-        is_unproven = fault.may_be_unproven and missing_proof(registry().rules[fault.rule], findings)
-        return _proving_case(fault, options) if is_unproven else None, note
+def _drawn(batch):
+    key = batch.name, batch.seed, batch.count, batch.context.capabilities
+    if key not in _DRAWN:
+        _DRAWN[key] = tuple(map(without_checks, batch.cases()))
+    return _DRAWN[key]
+
+
+def _cases(fault, capabilities, seed, like):
+    """Those of `release` for its rule, the likeliest first. No order changes what is drawn."""
+    rules = registry().rules if fault.kind == "scale" else [fault.rule]
+
+    def distance(batch, row):
+        scenario, state = batch.context.scenario, batch.context.state
+        is_costly = bool(row) != (fault.kind == "scale")
+        return -len({*row} & {*like.row}), scenario != like.scenario, is_costly, state != like.state
+
+    batches = batches_for(registry(), Options("release", seed, frozenset(rules)), capabilities)
+    places = [
+        (each, n, row) for each in batches for n, row in enumerate(each.context.rows or [()] * each.count)
+    ]
+    for batch, number, _ in sorted(places, key=lambda place: distance(place[0], place[2])):
+        yield _drawn(batch)[number]
+
+
+def search(fault, seed, like):
+    """The first catch or None, and what was played until then. It starts where the case `like` came from."""
     with session_with(fault.name) as session:
-        (search := Search(session, saved, _SHRINK_SECONDS)).run()
-    best = search.best()
-    return Pin(fault.name, failure_of(best).check, best.case, best.before), note
+        worker = Worker(session.harness, session.capabilities)
+        findings = Findings(capabilities=session.capabilities)
+        for case in _cases(fault, session.capabilities, seed, like):
+            played = worker.play(Stored(case.scenario, (case,)))
+            findings.coverage.add(played.coverage)
+            for _, saved in played.sightings:
+                if is_catch(saved, fault.rule, fault.kind):
+                    return saved, findings
+    return None, findings
 
 
-def _proving_case(fault, options):
-    with session_with(CONTROL) as right, session_with(fault.name) as lazy:
+def is_caught(fault, seed, pin):
+    saved, findings = search(fault, seed, pin.case if pin else _ANYWHERE)
+    return bool(saved or (fault.may_be_unproven and missing_proof(registry().rules[fault.rule], findings)))
+
+
+def _new_pin(fault, seed, like):
+    if fault.may_be_unproven and (pin := _proving_case(fault, seed, like)):
+        return pin
+    if not (saved := search(fault, seed, like)[0]):
+        return None
+    with session_with(fault.name) as session:
+        (shrinking := Search(session, saved, _SHRINK_SECONDS)).run()
+    best = shrinking.best()
+    return Pin(fault.name, failure_of(best).check, best.case, best.before)
+
+
+def _proving_case(fault, seed, like):
+    with session_with(control_for(fault)) as right, session_with(fault.name) as lazy:
 
         def tells_apart(case):
             return proves(right, case, fault.rule) and not proves(lazy, case, fault.rule)
 
-        batches = batches_for(registry(), options, right.capabilities)
-        case = next(filter(tells_apart, (without_checks(c) for each in batches for c in each.cases())), None)
+        case = next(filter(tells_apart, islice(_cases(fault, right.capabilities, seed, like), 30)), None)
         return case and Pin(fault.name, None, shrink(case, tells_apart))
 
 
@@ -123,23 +166,28 @@ def _write(pin):
     write_atomically(PINS, "".join(f"{line}\n" for line in lines))
 
 
-def main(patterns):
-    missed = []
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("patterns", nargs="*", default=["*"])
+    parser.add_argument("--scenario", default="", help="where to start, for a fault with no pin")
+    parser.add_argument("--state", default="")
+    parser.add_argument("--seed", type=int, default=1)
+    given, missed = parser.parse_args(), []
     for name, fault in FAULTS.items():
-        is_wanted = any(
-            fnmatchcase(word, each) for word in (name, fault.kind, fault.rule) for each in patterns
-        )
-        if not is_wanted or name in UNPINNED or ((old := read_pins().get(name)) and shows(old)):
+        words = name, fault.kind, fault.rule
+        if name in UNPINNED or not any(fnmatchcase(word, each) for word in words for each in given.patterns):
             continue
-        pin, note = _search(fault, seed=1)
+        if (old := read_pins().get(name)) and shows(old):
+            continue
+        pin = _new_pin(fault, given.seed, old.case if old else Case(given.scenario, given.state, ()))
         if pin and shows(pin) and spares_a_right_implementation(pin):
             _write(pin)
-            print(f"pinned {name}: {pin.check}, in {len(pin.case.steps)} steps, {note}", flush=True)
+            print(f"pinned {name}: {pin.check}, in {len(pin.case.steps)} steps", flush=True)
         else:
             missed.append(name)
-            print(f"{'UNSOUND' if pin else 'MISSED'} {name}: {fault.rule}, {note}", flush=True)
+            print(f"{'UNSOUND' if pin else 'MISSED'} {name}: {fault.rule}", flush=True)
     return bool(missed)
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:] or ["*"]))
+    sys.exit(main())

@@ -4,14 +4,15 @@ import secrets
 
 import pytest
 
-from tests.conformance.drawing import conformance
 from tests.seeded_faults import pins
 
 PINS = pins.read_pins()
+FRESH_SEEDS = [secrets.randbelow(10**9) for _ in range(3)]
 PIN_AGAIN = "run python -m tests.seeded_faults.pins"
 
 
-def test_every_pin_is_under_the_rule_of_its_fault():
+def test_every_fault_has_a_pin_under_its_rule():
+    assert PINS.keys() == pins.FAULTS.keys() - pins.UNPINNED, PIN_AGAIN
     for name, pin in PINS.items():
         fault = pins.FAULTS[name]
         assert pin.check.startswith(f"{fault.rule}/") if pin.check else fault.may_be_unproven, name
@@ -29,7 +30,6 @@ def test_the_pin_spares_a_right_implementation(name):
 
 
 @pytest.mark.nightly
-def test_the_search_catches_every_fault_on_fresh_seeds(tmp_path):
-    seeds = [f"--seed={secrets.randbelow(10**9)}" for _ in range(3)]
-    done = conformance("self-check", "--only=faults", *seeds, cwd=tmp_path)
-    assert done.returncode == 0, [line for line in done.stdout.splitlines() if not line.startswith("caught")]
+@pytest.mark.parametrize("name", pins.FAULTS)
+def test_release_catches_the_fault_on_fresh_seeds(name):
+    assert [seed for seed in FRESH_SEEDS if not pins.is_caught(pins.FAULTS[name], seed, PINS.get(name))] == []

@@ -14,6 +14,7 @@ from conformance.model.witnesses import GITIGNORE
 from conformance.registry.model import Pairing
 from seeded_faults.__main__ import listing
 from tests.conformance.drawing import conformance, registry
+from tests.conformance.rules.calls import EDIT, FALLBACK, PROJECT, T1
 from tests.seeded_faults.pins import CONTROL, session_with
 
 VARIANTS = [entry["name"] for entry in listing()["variants"]]
@@ -37,12 +38,13 @@ OTHER_ANSWERS = {
 }
 # Here it differs in what an answer does not hold, or in what few cases draw. Any other gets ANSWERING.
 SURFACES = OTHER_ANSWERS | {
-    **each({"tampered-plans": 4}, "refuses-any-defective-plan analysis-before-plan"),
+    **each({"tampered-plans": 4}, "refuses-any-defective-plan analysis-before-plan policy-before-plan"),
     **each({"bad-requests": 6}, "other-refusal-first version-before-all workspace-last"),
     **each({"invalid-policies": 6}, "list-then-base-then-policy policy-then-base-then-list"),
     **each({"selection": 2, "bad-requests": 3}, "executor-only keeps-files-in-cache-folder"),
     **each({"selection": 2}, "full-past-100-tests full-past-its-capacity"),
     **each({"scoped-runs": 1}, "stops-at-first-failure wants-a-baseline"),
+    **each({"own-selection": 1}, "own-mode-only learns-in-memory"),
     "occasional-full-run": SELECTING,
     "refuses-any-malformed-entry": FALLING_BACK,
     "stale-at-any-movement": {"stale-plans": 8},
@@ -103,6 +105,27 @@ def test_a_stated_limit_narrows_up_to_it_and_then_runs_everything(name, limit):
     with session_with(name) as session:
         within, past = answers(session, [Case("selection", "no-remote", tuple(steps))])
     assert (len(within["selected_tests"]), past["fallback_reasons"]) == (limit, ["executor_choice"])
+
+
+def test_a_process_that_missed_the_baseline_is_not_taken_for_one_that_heeds_ci():
+    steps = (s.SetCi({"CI": "true"}), s.Baseline(), EDIT, s.Plan(name="plan", ask=False), s.Execute("plan"))
+    tests = s.WriteTest(T1, imports=("a.py",)), s.WritePolicy({"enabled": True}), s.Commit()
+    with session_with("learns-in-memory") as session:
+        _, neutral, exposed, *_ = answers(
+            session, [Case("selection", "no-remote", (*PROJECT, *tests, *steps))]
+        )
+    assert (neutral["strategy"], exposed["strategy"]) == ("full", "impact_scoped")
+
+
+@pytest.mark.parametrize(
+    ("name", "reason"), [("policy-before-plan", "invalid_policy"), ("executor-only", "invalid_plan")]
+)
+def test_a_command_from_an_invalid_policy_may_be_refused_for_either_reason(name, reason):
+    planned = s.WritePolicy({"fallback": FALLBACK}), s.Plan(name="plan", ask=False)
+    steps = (*PROJECT, *planned, s.WritePolicy({"enabled": 1}), s.Execute("plan"))
+    with session_with(name) as session:
+        [refusal] = answers(session, [Case("tampered-plans", "no-remote", steps)])
+    assert refusal.reason == reason
 
 
 @pytest.mark.nightly

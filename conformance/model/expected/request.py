@@ -10,6 +10,7 @@ from conformance.model.expected.common import Doubt, same
 from conformance.model.expected.core import Core, core_truth
 from conformance.model.expected.execution import Execution, execution, is_out_of_step, plan_defect
 from conformance.model.expected.plan import Refused, right_plan
+from conformance.model.expected.policy import InvalidPolicy, effective_policy
 from conformance.model.expected.running import Running, running
 from conformance.model.world import World
 
@@ -112,7 +113,7 @@ def _other_faults(method: str, params: Any, setting: Setting) -> frozenset[str]:
         sent = fields.get("plan")
         planned = setting.planned
         is_sound = planned and same(sent, planned.plan) and not plan_defect(planned.plan, setting.world)
-        reasons |= {"invalid_request"} if _may_be_malformed(fields) else set()
+        reasons |= _beside_the_plan(fields, setting.world)
         return frozenset(reasons if is_sound or "plan" not in fields else {*reasons, "invalid_plan"})
     for key in ("base", "changed_files"):
         part = {key: fields[key]} if key in fields else {}
@@ -130,6 +131,15 @@ def _is_no_revision(base: Any) -> bool:
     return not isinstance(base, str) or not base or "\0" in base
 
 
+def _beside_the_plan(params: dict[str, Any], world: World) -> set[str]:
+    """What an executor may find wrong before it reads the plan."""
+    applies = {
+        "invalid_request": _may_be_malformed(params),
+        "invalid_policy": isinstance(effective_policy(world), InvalidPolicy),
+    }
+    return {reason for reason in applies if applies[reason]}
+
+
 def _may_be_malformed(params: dict[str, Any]) -> bool:
     """The analysis repeats the plan's fingerprint, so damage to the plan can reach it."""
     analysis = params.get("analysis")
@@ -144,8 +154,7 @@ def _expect_outcome(params: dict[str, Any], setting: Setting) -> Expected:
     assert planned, "an execute request is always built from a plan"
     if defect := plan_defect(plan, world):
         also = {"unsupported"} if plan.get("schema_version") != "1.0" else set()
-        also |= {"invalid_request"} if _may_be_malformed(params) else set()
-        return Expected({"invalid_plan": defect}, frozenset(also))
+        return Expected({"invalid_plan": defect}, frozenset(also | _beside_the_plan(params, world)))
     if not same(plan, planned.plan) or is_out_of_step(plan, world):
         return Expected(may_refuse=frozenset({"invalid_plan", "invalid_policy", "invalid_request"}))
     capabilities = setting.capabilities

@@ -19,7 +19,7 @@ T1, T2, T3, T4 = TESTS = [f"tests/test_{number}.py" for number in range(1, 5)]
 EDIT = s.Write("a.py", "edited\n")
 FALLBACK = ["sh", witnesses.FALLBACK_SCRIPT, "0", "two words"]
 HANDSHAKE = {"name": "n", "version": "1", "contract_versions": ["1.0"], "roles": ["planner"]}
-_PROJECT = (
+PROJECT = (
     *(s.Write(path, text) for path, text in ecosystems()["pytest"].runner_files.items()),
     s.Write(".gitignore", witnesses.GITIGNORE),
     s.Write(witnesses.FALLBACK_SCRIPT, witnesses.FALLBACK_TEXT),
@@ -35,7 +35,7 @@ GRAPH = s.Analysis(
 
 @cache
 def _committed(section):
-    return world_after(*_PROJECT, s.WritePolicy(json.loads(section)), s.Commit())
+    return world_after(*PROJECT, s.WritePolicy(json.loads(section)), s.Commit())
 
 
 def project(*steps, policy=None):

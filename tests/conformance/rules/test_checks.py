@@ -416,6 +416,14 @@ def test_a_history_without_a_chance_to_go_wrong_proves_nothing(rule, calls):
     assert (judgement.findings, rule in judgement.exercised) == ({}, False)
 
 
+def test_a_fallback_command_that_failed_has_another_exit_code_than_0():
+    argv = [*FALLBACK[:2], "3"]
+    failed = execute(EDIT, policy={"fallback": argv}, run=True, release=True, status="failed", **RELEASE)
+    ran = saw(commands_run=(("3",),))(failed)
+    found = [[*judged([says(commands=[{"argv": argv, "exit_code": code}])(ran)]).findings] for code in (3, 0)]
+    assert found == [[], ["execute.outcome-shape/commands-untrue"]]
+
+
 def places_in(value, above=()):
     keys = value if isinstance(value, dict) else range(len(value))[:1] if isinstance(value, list) else ()
     return [place for key in keys for place in ((*above, key), *places_in(value[key], (*above, key)))]
