@@ -97,6 +97,17 @@ def test_what_is_excused_on_one_seed_is_excused_on_others_and_in_other_commands(
     assert list((tmp_path / "corpus").iterdir()) == []
 
 
+@pytest.mark.parametrize(
+    ("option", "code"), [("--rule=plan.*", 1), ("--rule=plan.exact-*", 0), ("--min-confidence=0.8", 0)]
+)
+def test_fuzz_and_replay_take_the_filters_of_run(run, tmp_path, option, code):
+    options = ["--command", seeded("precedence-is-sorted"), option]
+    write_case(tmp_path / "case.json", s.Plan())
+    fuzz = ["fuzz", *tiny_profile(tmp_path, CHANGES), "--jobs=1", "--for=0.2s", "--corpus=corpus", "--seed=3"]
+    for command in (["replay", "case.json"], fuzz):
+        assert conformance(*command, *options, cwd=tmp_path).returncode == code
+
+
 @pytest.mark.nightly
 @pytest.mark.parametrize("seed", [4, 5, 6])
 def test_the_stored_excuse_holds_for_all_of_smoke(run, tmp_path, seed):

@@ -86,6 +86,15 @@ def test_narrowing_in_one_pair_of_mode_and_ecosystem_does_not_stand_for_another(
     assert "in own mode with jest, no run left a test file out" in done.stdout
 
 
+def test_the_clauses_that_no_case_reached_are_named(run, tmp_path):
+    done = run(seeded("planner-only"), ("local-changes", "not-git", 2))
+    reached = {each["check"]: each["cases"] for each in result_of(tmp_path, "plan.exact-changes")["clauses"]}
+    assert reached["plan.exact-changes/unknown-changes-listed"] == 2
+    assert reached["plan.exact-changes/deleted-file-missing"] == 0
+    assert "UNREACHED No case reached these clauses of proven rules: plan." in done.stdout
+    assert "`deleted-file-missing`" in (tmp_path / "conformance-report/summary.md").read_text("utf-8")
+
+
 def test_a_locale_that_the_machine_lacks_is_named(tmp_path):
     done = replayed(tmp_path, seeded("planner-only"), s.SetEnvironment({"LC_ALL": "xx_XX.UTF-8"}), s.Plan())
     assert "Not covered: the locale xx_XX.UTF-8, which this machine lacks" in done.stdout
