@@ -290,7 +290,7 @@ class Runner:
 
         if not (is_fair and (exposed.remotes or exposed.ci)):
             return ask(exposed)
-        neutral, asked = exposed.without_remotes(), []
+        neutral, asked = exposed.without_remotes(), list[Call]()
         for side in "ne" + _REPEATED_SIDES:
             if self._is_bare and message.method == "execute":
                 # Each side really runs, and must not find what the other has learnt.
