@@ -16,7 +16,7 @@ from markdown_it import MarkdownIt
 
 TOP = Path(__file__).parents[2]
 PAGES = [TOP / "README.md", *sorted(TOP.glob("docs/*.md")), *sorted(TOP.glob("fixtures/*/README.md"))]
-MARK = re.compile(r"# (?:Not tried: \S.*|Tried by (?P<test>\S+))\n")
+MARK = re.compile(r"# (?:Not tried[^:\n]*: \S.*|Tried by (?P<test>\S+))\n")
 
 
 def tokens(page):

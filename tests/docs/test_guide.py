@@ -1,5 +1,6 @@
 """Runs the commands of every page, in a folder that has only the fixtures."""
 
+import os
 import shlex
 import shutil
 import socket
@@ -16,6 +17,19 @@ needs_node = pytest.mark.skipif(
 )
 CERTIFIED = ("SIGNED", "VERIFIED", "not for patched", "exit code 6")
 AUTHOR = {f"GIT_{who}_{what}": "reader" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")}
+needs_jest = pytest.mark.skipif(not os.environ.get("SELECTOR_NODE_MODULES"), reason="needs Jest")
+# The last of a repeated option counts.
+SMOKE = 'conformance() { command conformance "$@" --profile smoke; }'
+PROJECT = """
+git init -q path/to/project; pushd path/to/project
+printf '__pycache__/\\n.pytest_cache/\\n' > .gitignore
+for name in cart price; do
+  printf 'def total():\\n    return 1\\n' > $name.py
+  printf 'import %s\\ndef test_it():\\n    assert %s.total() == 1\\n' $name $name > test_$name.py
+done
+git add .; git commit -qm "Add a shop"
+printf 'def total():\\n    return 2 - 1\\n' > price.py; git commit -qam "Change the price"
+"""
 
 
 class Walk(NamedTuple):
@@ -32,6 +46,11 @@ WALKS = {
         "git clone -q top clone; cd clone; cp fixtures/planner_scripts/flat.py prd_test_scope.py",
     ),
     "docs/architecture.md": Walk(("1 passed", "caught ")),
+    "docs/audit.md": Walk(
+        ("audit.html",),
+        f"{PROJECT}popd; mkdir bin; PATH=$PWD/bin:$PATH\n"
+        "printf '#!/bin/sh\\nexec reference-executor serve --learn' > bin/my-executor; chmod +x bin/*",
+    ),
     "docs/certify.md": Walk(
         ("FAILED execute.structural-expansion", "exit code 1", "The workspace is in kept", *CERTIFIED),
         marks=(pytest.mark.nightly, needs_node),
@@ -49,6 +68,19 @@ WALKS = {
         "for to in last-release conformance-report; do cp -R top/tests/conformance/report/format_1 $to; done",
         marks=(),
     ),
+    "docs/scoreboard.md": Walk(
+        ("FAILED execute.safe-selection",),
+        "ln -s top/docs .; rm fixtures; mkdir -p fixtures/selector_adapters\n"
+        'ln -s "$SELECTOR_NODE_MODULES" fixtures/selector_adapters/node_modules',
+        marks=(pytest.mark.nightly, needs_jest),
+    ),
+    "docs/verify.md": Walk(("Passed",), PROJECT),
+    "fixtures/node_starter/README.md": Walk(
+        ("PASS",),
+        f"rm fixtures; mkdir fixtures; cp -R top/fixtures/node_starter fixtures; {SMOKE}",
+        marks=(pytest.mark.nightly, needs_node),
+    ),
+    "fixtures/script_shim/README.md": Walk(("PASS",), SMOKE),
 }
 # These have tests of their own, in this folder.
 ELSEWHERE = {"docs/executors.md", "docs/registry.md", "docs/selectors.md"}
