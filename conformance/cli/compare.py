@@ -66,4 +66,6 @@ def described(change: "Change") -> str:
 
 
 def _shown(value: Any) -> str:
+    if isinstance(value, float):
+        return f"{value:.10g}"
     return f"[{', '.join(map(str, value))}]" if isinstance(value, list | tuple) else str(value)

@@ -45,6 +45,8 @@ def read_configuration(named: Path | None, context: click.Context) -> Configurat
             # TOML does not let `mcp` be both a string and a table.
             if key == "mcp" and isinstance(value.get("command"), str):
                 options[key] = value.pop("command")
+        elif key == "dry-run":
+            raise UsageError(f"{path}: dry-run can only be typed, or the gate would never judge anything")
         elif key not in known:
             raise UsageError(f"{path}: {unknown('key', spelled, [*known, *TABLES])}")
         elif (name := str(known[key].name)) in options:

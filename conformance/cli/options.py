@@ -85,6 +85,10 @@ def make_target(
     named = {option: value for option in WAYS if (value := ways.get(_name_of(option))) is not None}
     if len(named) > 1:
         raise UsageError(f"give only one of {' and '.join(named)}")
+    if config and config.tables and not named:
+        raise UsageError(
+            f"{config.path}: it has the table [{min(config.tables)}], but names no implementation"
+        )
     option, value = next(iter(named.items()), ("--command", shlex.join(default)))
     parsed = tuple(map(parse_header, headers))
     if len({header.name.lower() for header in parsed}) < len(parsed):

@@ -13,6 +13,7 @@ from conformance.engine.result import CaseResult
 from conformance.errors import UsageError
 from conformance.files import parse, read_json
 from conformance.model import steps as s
+from conformance.model.bulk import spelled_out
 from conformance.model.case import Case
 from conformance.model.ecosystem import ecosystems
 from conformance.rules import Finding
@@ -130,7 +131,9 @@ def _describe(result: CaseResult, finding: Finding) -> Failure:
     checks = checks_of(finding.rule, declared) if declared.level == "core" else {}
     step, core = result.case.steps[call.step], call.expected.core
     analysis = step.analysis if isinstance(step, s.Execute) else None
-    edges = analysis.edges if analysis and len(analysis.edges) <= limits.DRAWN_EDGES else ()
+    changed = sorted(core.readings[0].must) if core else [f["path"] for f in plan.get("changed_files", ())]
+    edges = spelled_out(analysis, changed, call.world).edges if analysis else ()
+    edges = edges if len(edges) <= limits.DRAWN_EDGES else ()
     return Failure(
         rule=finding.rule,
         fact=fact if len(fact) <= limits.FACT_CHARACTERS else fact[: limits.FACT_CHARACTERS] + "…",
@@ -146,9 +149,7 @@ def _describe(result: CaseResult, finding: Finding) -> Failure:
         actual=_bounded(conceal(verdict.actual)),
         stderr=call.stderr,
         files=len(call.world.disk.keys() | call.world.head_tree.keys()),
-        changed=tuple(
-            sorted(core.readings[0].must) if core else (f["path"] for f in plan.get("changed_files", ()))
-        ),
+        changed=tuple(changed),
         remotes=len(call.world.remotes),
         graph=tuple(Link(edge.source, _label(edge), edge.target) for edge in edges),
         also_breaks=tuple(sorted(result.judgement.broken_rules - {finding.rule})),

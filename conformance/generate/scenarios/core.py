@@ -15,7 +15,13 @@ from conformance.model.paths import POLICY_FILE
 _MODULES = ("pkg/alpha.py", "pkg/beta.py", "pkg/deep/er/gamma.py", "src/app.js", "main.py")
 _OTHERS = ("README.md", "docs/guide.md", "data/table.csv", "tests/test_alpha.py", ".tools/run.py", "bin/task")
 _CORE = ("pkg/core/engine.py", "docs/rules.md", "kernel.py")
-_SPARE = "lib/old.py"
+_SPARE, _MOVED = "lib/old.py", "lib/moved.py"
+_MOVE = (s.Move(_SPARE, _MOVED), s.Stage(_SPARE), s.Stage(_MOVED))
+# Code that a planner might take for prose, or not know as code.
+_UNLIKELY_CODE = (
+    *("src/docs/render.py", "docs_builder/make.py", "pkg/readme.py", "pkg/license.py", "pkg/to.md.py"),
+    *("pkg/__init__.py", "tests/test_beta.py", "tests/conftest.py", ".tools/run.py", "web/a.ts", "cmd/a.go"),
+)
 _AWKWARD = (
     *("pkg/a b.py", "my docs/read me.md", "pkg/caf\u00e9.py", "\u65e5\u672c\u8a9e/\u30c6\u30b9\u30c8.py"),
     *("\U0001f600.py", '"quoted".py', "it's.py", "tab\there.py", "app/[id].js", "a -> b.py", "star*.py"),
@@ -49,7 +55,7 @@ def _many(draw: Draw, count: int) -> None:
     draw.do(*(s.Write(f"many/m{number:03}.py", new_text(draw)) for number in range(count)))
 
 
-def _rename(draw: Draw, *, staged: bool, name: str = "lib/moved.py") -> None:
+def _rename(draw: Draw, *, staged: bool, name: str = _MOVED) -> None:
     draw.do(s.Move(_SPARE, name), *([s.Stage(_SPARE), s.Stage(name)] if staged else []))
 
 
@@ -81,6 +87,17 @@ def _changes(draw: Draw) -> list[Callable[[], object]]:
         lambda: do(s.Link("pkg/latest.py", "alpha.py")),
         lambda: do(s.Configure({"status.showUntrackedFiles": "no"}), s.Write("pkg/unseen.py", "x\n")),
         lambda: _many(draw, draw.pick([70, 130, 260])),
+        # Git's status has two columns, and a planner may know only the commonest pairs.
+        lambda: do(*_MOVE, s.Write(_MOVED, new_text(draw))),
+        lambda: do(*_MOVE, s.Delete(_MOVED)),
+        lambda: do(*_MOVE, s.Write(_SPARE, new_text(draw))),
+        lambda: do(s.Move(_SPARE, _MOVED), s.Stage(_MOVED, intent_only=True)),
+        lambda: do(s.Stage(path := _new(draw)), s.Write(path, new_text(draw))),
+        lambda: do(s.Stage(_edit(draw, _SPARE)), s.Delete(_SPARE)),
+        lambda: do(s.Untrack(_SPARE), s.Write(_SPARE, new_text(draw))),
+        lambda: do(s.Write("lib/copy.py", draw.world.disk[_edit(draw, _SPARE)].content.decode()), s.Stage()),
+        lambda: do(s.Delete(_SPARE), s.Write(f"{_SPARE}/inner.py", new_text(draw))),
+        lambda: do(*(s.Move(f"lib/{path}", f"moved/{path}") for path in _AWKWARD), s.Stage()),
     ]
 
 
@@ -148,7 +165,8 @@ def policies(draw: Draw) -> None:
 
 
 def escalation(draw: Draw) -> None:
-    (_core_path, _too_many, _release, _core_path, _too_many)[draw.number % 5](draw)
+    sorts = (_core_path, _too_many, _release, _core_path, _too_many)
+    (_code_alone if draw.number % 11 == 10 else sorts[draw.number % 5])(draw)
 
 
 def _core_path(draw: Draw) -> None:
@@ -188,6 +206,18 @@ def _release(draw: Draw) -> None:
     draw.do(s.Write("README.md", new_text(draw)), s.Plan(s.Changes(release=True)))
     path = _edit(draw)
     draw.do(s.Plan(), s.Plan(s.Changes(release=True)), s.Plan(s.Changes(files=(path,), release=True)))
+
+
+def _code_alone(draw: Draw) -> None:
+    """A change to code with nothing beside it, or only prose, which alone may rightly give `none`."""
+    draw.do(*(s.Write(path, new_text(draw)) for path in _UNLIKELY_CODE))
+    _start(draw)
+    steps: list[s.Write | s.Delete] = [s.Write(path, new_text(draw)) for path in _UNLIKELY_CODE]
+    steps += [s.Delete("main.py"), s.Write("main.py", ""), s.Write("pkg/fresh.py", new_text(draw))]
+    steps.append(s.Write("main.py", draw.world.disk["main.py"].content.decode() + "\nmore = 1\n"))
+    for step in steps:
+        draw.do(step, s.Plan(), s.Restore(step.path))
+    draw.do(s.Move("main.py", "main.md"), s.Stage(), s.Plan(), s.Write("README.md", new_text(draw)), s.Plan())
 
 
 def lists(draw: Draw) -> None:

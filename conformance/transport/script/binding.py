@@ -165,15 +165,17 @@ def texts(expressions: Words | None, document: Any) -> list[str]:
     return [text for expression in each(expressions) for text in within(search(expression, document))]
 
 
-def mentions(text: str, path: str) -> bool:
-    return path in text and bool(re.search(rf"(?<![\w./-]){re.escape(path)}(?![\w/-]|\.\w)", text))
+def words_in(prose: str) -> set[str]:
+    """Each that may be a plain path, without a full stop after it."""
+    return {word.rstrip(".") for word in re.findall(r"[\w./-]+", prose)}
 
 
 def _asked(paths: list[str], requests: list[str]) -> list[str]:
     """A request may be a sentence or a command line, which can quote an unusual name in any way."""
     exact, prose = set(requests), "\n".join(set(requests) - set(paths))
+    words, is_sentence = words_in(prose), " " in prose
     return [
         path
         for path in paths
-        if path in exact or mentions(prose, path) or (" " in prose and not _PLAIN_PATH.fullmatch(path))
+        if path in exact or (path in words if _PLAIN_PATH.fullmatch(path) else is_sentence or path in prose)
     ]

@@ -13,7 +13,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from conformance.errors import Blocked
-from conformance.transport.script.binding import Binding, each, mentions, search, texts, usual_meaning
+from conformance.transport.script.binding import Binding, each, search, texts, usual_meaning, words_in
 from conformance.transport.script.probes import CHANGED, EDITED, FILES
 
 Answers = Mapping[str, Any]
@@ -49,7 +49,7 @@ _CLOCK_OR_UUID = re.compile(
 class Unlearned(Blocked):
     def __init__(self, what: str, example: str, answer: Any) -> None:
         super().__init__(
-            f"cannot tell {what}. Add it to [script] in conformance.toml, as JMESPath, such as: {example}. "
+            f"cannot tell {what}. Put it in [script] in conformance.toml, as JMESPath, such as: {example}. "
             f"For an edit of {EDITED}, the script printed {json.dumps(answer, ensure_ascii=False)[:1000]}"
         )
 
@@ -62,9 +62,10 @@ def learn(given: Binding, answers: Answers) -> Binding:
     listing = narrow if narrow.keys() - {"no change"} else answers
     changed = given.changed or _changed(listing)
     if not any(texts(changed, answer) for answer in listing.values()) and narrow.keys() - {"no change"}:
-        raise Unlearned(
-            "where the changed paths are (changed)", 'changed = "changes[].path"', answers["edit"]
+        what = (
+            f"what changed = {changed!r} is: it finds nothing" if changed else "where the changed paths are"
         )
+        raise Unlearned(what, 'changed = "changes[].path"', answers["edit"])
     for key in ("hashes", "impact"):
         for expression in each(getattr(given, key)):
             if all(search(expression, answer) is None for answer in answers.values()):
@@ -175,7 +176,7 @@ def _holding(answers: Answers, *, in_prose: bool) -> dict[str, set[tuple[str, st
             said = [
                 path
                 for path in CHANGED[name]
-                if in_prose and isinstance(value, str) and mentions(value, path)
+                if in_prose and isinstance(value, str) and path in words_in(value)
             ]
             for path in [exact] if (exact := _probed(value)) else said:
                 if path in CHANGED[name]:
