@@ -17,6 +17,7 @@ from conformance.model.expected.common import Doubt
 from conformance.transport import Death, Message, Refusal, Result
 from conformance.transport.attachment import Attachment
 from conformance.transport.headers import parse_header
+from tests.conformance.drawing import conformance
 from tests.conformance.transport.scripted import response, scripted
 from tests.node_starter import starter
 
@@ -281,6 +282,12 @@ def test_a_server_on_the_typescript_sdk_passes(tmp_path):
     command = shlex.join(["node", str(starter.FOLDER / "mcp.mjs")])
     code, output = conformance_run(tmp_path, "--profile", "smoke", "--mcp", command)
     assert code == 0, output
+
+
+@pytest.mark.nightly
+def test_the_seeded_faults_are_caught_on_standard_streams(tmp_path):
+    done = conformance("self-check", "--mcp", "--only=faults", "--jobs=1", cwd=tmp_path)
+    assert done.returncode == 0, [line for line in done.stdout.splitlines() if not line.startswith("caught")]
 
 
 def test_the_reference_answers_and_refuses_over_http(tmp_path):
