@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from conformance.ecosystems.kind import Probe
+from conformance.ecosystems.kind import Kind, Probe
 from conformance.generate.draw import Draw
 from conformance.generate.projects.project import FIXED, Module, Project, Tie
 from conformance.generate.projects.strategies import add_bystanders, begin
@@ -18,6 +18,8 @@ _CHANGES = (
     "new-orphan",
     "staged-test",
     "orphan-and-more",
+    "failing-between",
+    "killed-between",
 )
 
 
@@ -45,6 +47,12 @@ def _run(project: Project, change: str) -> None:
         project.place(language.target, language.giving(1), Probe("", ""), orphan)
     project.commit()
     begin(project)
+    if change.endswith("between"):
+        # A command that runs each file by itself must not go by the first, the last or the highest code.
+        ending = language.interruptions.get(change.removesuffix("-between"), Probe("", "22"))
+        ties = (used, project.tie(Kind("ending", "", ending), used.target), used)
+        project.execute([project.dependent(tie) for tie in ties][1:2])
+        return
     if "orphan" in change:
         project.place(language.target, language.giving(22), Probe("", ""), orphan)
     if change == "new-test":

@@ -331,6 +331,8 @@ def test_plain_pytest_is_incomplete_even_if_it_stops_at_a_failure(tmp_path):
     ("script", "entry", "check"),
     [
         (f"{PYTEST} || true", PLAIN, "failure-passed"),
+        (f'for f in tests/test_*; do {PYTEST} "$f"; done', ("core-runs", "no-remote", 9), "failure-passed"),
+        (f"{PYTEST}; [ $? != 1 ]", ("core-runs", "no-remote", 10), "failure-passed"),
         (f"git fetch -q; {PYTEST}", ("core-runs-with-remotes", "reachable-remote", 1), "remote-contacted"),
         (f'[ -n "$CI" ] || {PYTEST}', ("core-runs-with-remotes", "ci-variables", 1), "differs-with-ci"),
     ],
