@@ -15,6 +15,7 @@ from typing import NamedTuple
 from conformance import limits
 from conformance.model.capabilities import Abilities
 from conformance.transport import Message
+from conformance.transport.attachment import WAYS
 from conformance.transport.decoding import encode
 from conformance.transport.headers import REFERENCE
 
@@ -151,7 +152,9 @@ class Sender(NamedTuple):
 
 def sender(options: Sequence[tuple[str, str]], abilities: Abilities) -> Sender:
     """From the options that name a target. $IMPLEMENTATION can name another."""
-    given = {"--command": "reference-executor serve"} | dict(options)
+    given = dict(options)
+    if not given.keys() & WAYS.keys():
+        given["--command"] = "reference-executor serve"
     binding = tomllib.loads("\n".join(abilities.binding))
     timeout = math.ceil(float(given.get("--timeout", limits.CALL_SECONDS)))
     if not abilities.speaks_wire:
