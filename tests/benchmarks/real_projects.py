@@ -10,12 +10,12 @@ import argparse
 import ast
 import os
 import random
+import re
 import resource
 import statistics
 import subprocess
 import sys
 import tempfile
-from collections import defaultdict
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -78,23 +78,46 @@ def selections(root, runner, edits, tests):
         yield tests if outcome["strategy"] == "full" else {test["path"] for test in outcome["selected_tests"]}
 
 
-def misses(root, python, edits, selected, tests):
-    """Runs each test file alone, with cold caches. It must reach no edit that it was left out for."""
-    found = defaultdict(set)
+def testmon_selections(root, python, edits):
+    """The files in which pytest-testmon would run a test."""
+    with tempfile.TemporaryDirectory() as folder:
+        environment = os.environ | {"TESTMON_DATAFILE": f"{folder}/data"}
+        argv = [python, "-m", "pytest", "--testmon"]
+        seconds_for(argv, root, env=environment)
+        baseline = {file: file.read_bytes() for file in Path(folder).iterdir()}
+        for edit in edits:
+            for file, content in baseline.items():
+                file.write_bytes(content)
+            with inserted({edit: "raise RuntimeError"}):
+                listing = [*argv, "--testmon-nocollect", "--collect-only", "--verbosity=-1"]
+                done = subprocess.run(listing, cwd=root, env=environment, capture_output=True, text=True)
+            # Where the edit stops pytest from collecting, the run fails before any test.
+            yield set(re.findall(r"^(?:ERROR )?(\S+\.py)(?:::| - |$)", done.stdout, re.MULTILINE))
+
+
+def reached_by(root, python, edits, tests):
+    """For each edit, the test files that get there when each runs alone, with cold caches."""
+    found = [set() for _ in edits]
     tripwires = {edit: TRIPWIRE.format(number) for number, edit in enumerate(edits)}
     with tempfile.TemporaryDirectory() as folder, inserted(tripwires):
         Path(folder, "tripwires.py").write_text(TRIPWIRES)
         log = Path(folder, "log")
         environment = os.environ | {"PYTHONPATH": folder, "TRIPWIRES": str(log)}
-        reached = set()
         for test in sorted(tests):
             log.write_text("")
             seconds_for([python, "-m", "pytest", test], root, env=environment)
             for number in map(int, log.read_text().split()):
-                reached.add(number)
-                if test not in selected[number]:
-                    found[edits[number]].add(test)
-    return found, len(reached)
+                found[number].add(test)
+    return found
+
+
+def show(name, selected, needed, tests):
+    """Returns the numbers of the edits for which a file that gets there was left out."""
+    shares = [len(each) / len(tests) for each in selected]
+    short = [number for number, each in enumerate(selected) if needed[number] - each]
+    figures = f"median {statistics.median(shares):.0%}, mean {statistics.mean(shares):.0%} of the test files"
+    print(f"  {name}: {figures}; one that gets there is left out for {len(short)} edits", flush=True)
+    return short
 
 
 def main():
@@ -104,6 +127,8 @@ def main():
     parser.add_argument("--python", required=True, type=os.path.abspath)
     parser.add_argument("--edits", type=int, default=100, help="how many functions to draw")
     parser.add_argument("--timed", type=int, default=15, help="for how many of them to time `verify`")
+    parser.add_argument("--rounds", type=int, default=3, help="how many full runs of each kind to time")
+    parser.add_argument("--testmon", metavar="PYTHON", help="one that also has pytest-testmon, to compare")
     options = parser.parse_args()
     root, python = options.project.resolve(), options.python
     if make_plan(root)["strategy"] != "none":
@@ -114,8 +139,11 @@ def main():
 
     seconds_for([*plain, "--collect-only"], root)  # Byte code, as in a checkout that is in use.
     stored = root / ".cache/reference-executor" / record.RECORD_NAME
-    stored.unlink(missing_ok=True)
-    whole, recording = seconds_for(plain, root), seconds_for([*verify, "--release"], root)
+    rounds = []
+    for _ in range(options.rounds):
+        stored.unlink(missing_ok=True)
+        rounds.append((seconds_for(plain, root), seconds_for([*verify, "--release"], root)))
+    whole, recording = map(statistics.median, zip(*rounds, strict=True))
     baseline, tests = stored.read_bytes(), record.start(root, runner).record.seen.test_files()
     print(f"{root.name}: {len(tests)} test files; pytest {whole:.1f} s; recording {recording / whole:.2f} x")
 
@@ -129,15 +157,16 @@ def main():
     if times:
         print(f"  verify / pytest, {len(times)} edits: median {statistics.median(times):.2f}", flush=True)
 
-    selected = list(selections(root, runner, edits, tests))
-    shares = [len(each) / len(tests) for each in selected]
-    median, mean = statistics.median(shares), statistics.mean(shares)
-    print(f"  test files selected, {len(edits)} edits: median {median:.0%}, mean {mean:.0%}", flush=True)
-    missed, reached = misses(root, python, edits, selected, tests)
-    print(f"  {reached} edits are reached by a test; {len(missed)} by one that was left out", flush=True)
-    for (file, line, _), left_out in missed.items():
-        print(f"    {file.relative_to(root)}:{line}: {', '.join(sorted(left_out))}")
-    return bool(missed)
+    needed, selected = reached_by(root, python, edits, tests), list(selections(root, runner, edits, tests))
+    print(f"  {len(edits)} edits, of which tests reach {sum(map(bool, needed))}")
+    show("the least that is safe", needed, needed, tests)
+    short = show("reference", selected, needed, tests)
+    for number in short:
+        file, line, _ = edits[number]
+        print(f"    {file.relative_to(root)}:{line}: {', '.join(sorted(needed[number] - selected[number]))}")
+    if options.testmon:
+        show("testmon", list(testmon_selections(root, options.testmon, edits)), needed, tests)
+    return bool(short)
 
 
 if __name__ == "__main__":

@@ -27,7 +27,8 @@ FILES = {
     "NEWS.md": "",
     "test_buy.py": "import shop\ndef test_it():\n    assert shop.buy() == 1\n",
     "test_sell.py": "import shop\ndef test_it():\n    assert shop.sell() == 1\n",
-    "test_news.py": "def test_it():\n    pass\n",
+    "price.txt": "",
+    "test_news.py": "import os\ndef test_it():\n    os.stat('price.txt')\n    os.utime('price.txt')\n",
 }
 
 
