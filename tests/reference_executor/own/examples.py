@@ -178,6 +178,7 @@ NARROWED = {
     ),
     "a session's fixture is changed": Example(
         {"tests/conftest.py": "import pytest\n@pytest.fixture(scope='session')\ndef cart(): return [0]"}
+        | {"tests/test_decoy.py": "def test_it(cart):\n    pass"}
         | hidden("len(cart)", fixtures="cart"),
         {"tests/test_decoy.py": "def test_it(cart):\n    cart.append(1)"},
     ),
