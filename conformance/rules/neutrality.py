@@ -55,6 +55,10 @@ def neutral(call: Call, history: History) -> Verdicts:
     # Where `base` names a remote's branch, the remote is meant to make a difference.
     if first.expected.plan != call.expected.plan or first.expected.must_refuse.keys() != due.keys():
         return
+    # An executor's own analysis may need a file's old content, which such a clone lacks and it may not fetch.
+    is_own = call.expected.execution and call.expected.execution.mode == "own"
+    if is_own and any(remote.blobless for remote in world.remotes.values()):
+        return
     causes = {
         "differs-with-remote": world.remotes and f"the remote {show(world.remotes)}",
         "differs-with-ci": world.ci

@@ -416,6 +416,13 @@ def test_a_history_without_a_chance_to_go_wrong_proves_nothing(rule, calls):
     assert (judgement.findings, rule in judgement.exercised) == ({}, False)
 
 
+@pytest.mark.parametrize("blobless", [False, True])
+def test_an_own_analysis_may_fall_back_where_old_contents_are_missing(blobless):
+    *calls, _ = contrast(lambda *steps: execute(*steps, analysis=None), s.AddRemote(blobless=blobless), None)
+    findings = judged([calls[0], answers_as(BY_CHOICE)(calls[1])]).findings
+    assert list(findings) == ([] if blobless else ["execute.remote-neutral/differs-with-remote"])
+
+
 def test_a_fallback_command_that_failed_has_another_exit_code_than_0():
     argv = [*FALLBACK[:2], "3"]
     failed = execute(EDIT, policy={"fallback": argv}, run=True, release=True, status="failed", **RELEASE)
