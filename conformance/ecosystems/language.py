@@ -24,6 +24,8 @@ class Language(Ecosystem):
     """Expressions that end a whole run early, by the word for how it ends."""
     smoke_kinds: tuple[str, ...] = ()
     """Those that `smoke` plays beside plain imports."""
+    everyday_reading = ""
+    """The kind by which a module of an everyday project reads a data file, if one does."""
     mixtures = 20
     """How many of the cases in `release` chain and mix several kinds."""
 

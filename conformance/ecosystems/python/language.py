@@ -45,6 +45,7 @@ class Python(ScriptLanguage):
     name = "pytest"
     runner_files = {"pytest.ini": "[pytest]\npythonpath = .\n"}  # noqa: RUF012
     collected = ("test_*.py", "*_test.py")
+    everyday_reading = "data-file"
     smoke_kinds = ("conftest-fixture", "importlib-computed", "package-init", "deleted-lazy-import")
     mixtures = 40
     suffix = ".py"

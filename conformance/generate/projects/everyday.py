@@ -41,6 +41,8 @@ _MONOREPO = (
     "notes.pages notes.search",
     "notes.pages notes.history",
 )
+# Each gets its value from a data file that no change touches. One is in each project.
+_READERS = ("paths", "mail", "names")
 
 
 class Change(NamedTuple):
@@ -54,7 +56,10 @@ class Change(NamedTuple):
 
 
 QUICK = 10
-"""So many of the changes, from the first on, are played by `smoke`. They have some of each sort."""
+"""So many of the changes, from the first on, are played by `smoke`. They have some of each sort.
+
+In the others, one module also reads a data file, as some module does in most real projects.
+"""
 CHANGES = (
     Change(_LIBRARY, "formatter"),
     Change(_SERVICE, "discount", "discount"),
@@ -100,7 +105,7 @@ def unneeded_tests(case: Case) -> set[str]:
 
 def everyday(draw: Draw) -> None:
     change, project = CHANGES[draw.number % len(CHANGES)], Project(draw)
-    tree = _Tree(project, change)
+    tree = _Tree(project, change, has_readers=change not in CHANGES[:QUICK])
     for package in dict.fromkeys(module.package for module in tree.modules.values()):
         project.write(project.language.package_files, Tie(project.plain, Module(package, ""), ""))
     for name in tree.modules:
@@ -126,8 +131,9 @@ def everyday(draw: Draw) -> None:
 
 
 class _Tree:
-    def __init__(self, project: Project, change: Change) -> None:
+    def __init__(self, project: Project, change: Change, has_readers: bool) -> None:
         self._project, self._language = project, project.language
+        self._reading = self._language.kinds.get(self._language.everyday_reading) if has_readers else None
         self.modules: dict[str, Module] = {}
         self._parents: dict[str, str] = {}
         self._links: dict[tuple[str, str], None] = {}
@@ -158,6 +164,10 @@ class _Tree:
         parent = self._parents.get(name)
         used = self._language.plain() if parent else Probe("", "1")
         self._project.part = FIXED if name in self._kept else self._part(name)
+        if self._reading and name in _READERS:
+            tie = Tie(self._reading, self.modules[name], f"{name}_data")
+            self._project.write(self._reading.files, tie)
+            used = self._reading.probe._replace(value=tie.fill(self._reading.probe.value))
         probe = used._replace(value=used.value + edit)
         self._place(
             self._path(name), self._language.module(probe, self.modules[name].function), probe, parent
