@@ -95,9 +95,11 @@ def _untrue_commands(call: Call, truth: Execution, commands: list[dict[str, Any]
     "execute.honours-plan",
     "execute",
     checks={
-        "full-plan-narrowed": Check("A full plan gives a full outcome.", needs=WIRE, is_core=True),
+        "full-plan-narrowed": Check(
+            "A full plan gives a full outcome.", is_essential=True, needs=WIRE, is_core=True
+        ),
         "none-plan-widened": Check("A none plan gives a none outcome, with no commands."),
-        "scoped-plan-skipped": Check(),
+        "scoped-plan-skipped": Check("No other plan gives a none outcome."),
     },
 )
 def honours_plan(call: Call, history: History) -> Verdicts:
@@ -112,8 +114,8 @@ def honours_plan(call: Call, history: History) -> Verdicts:
         has_run = call.outcome and (call.outcome["commands"] or call.tests_run or call.commands_run)
         fact = "A none plan gave an outcome with commands, or something ran."
         yield check("none-plan-widened", fault or (has_run and fact))
-    elif strategy == "none":
-        yield check("scoped-plan-skipped", fault)
+    else:
+        yield check("scoped-plan-skipped", strategy == "none" and fault)
 
 
 @rule(

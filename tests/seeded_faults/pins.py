@@ -16,6 +16,7 @@ from itertools import islice
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from conformance.cli import self_check
 from conformance.engine.batches import Stored, without_checks
@@ -26,6 +27,7 @@ from conformance.engine.session import open_session
 from conformance.engine.shrink import shrink
 from conformance.engine.worker import Worker
 from conformance.files import write_atomically
+from conformance.model import steps as s
 from conformance.model.case import Case
 from conformance.report.proof import missing_proof
 from conformance.report.self_check import Specimen, is_catch
@@ -42,6 +44,7 @@ CONTROL = "talkative-handshake"
 OWN_MODE_CONTROL = "own-mode-only"
 _SHRINK_SECONDS = 300
 _ANYWHERE = Case("", "", ())
+_OF_RUNS = ("execute.really-runs", "execute.true-status")
 _DRAWN = {}
 
 
@@ -117,7 +120,25 @@ def _cases(fault, capabilities, seed, like):
         (each, n, row) for each in batches for n, row in enumerate(each.context.rows or [()] * each.count)
     ]
     for batch, number, _ in sorted(places, key=lambda place: distance(place[0], place[2])):
-        yield _drawn(batch)[number]
+        case = _drawn(batch)[number]
+        yield _only_for(fault, case) if case.row else case
+
+
+def _only_for(fault, case):
+    """A row asks every role about a large workspace. Most of that cannot show the fault."""
+
+    def is_needed(step):
+        if isinstance(step, s.Execute):
+            return fault.method == "execute" and (step.run is False) != (fault.rule in _OF_RUNS)
+        return fault.method == "accept" or not isinstance(step, s.Accept)
+
+    if fault.method is None:
+        return case
+    is_asked = fault.method == "plan"
+    steps = (
+        replace(each, ask=each.ask and is_asked) if isinstance(each, s.Plan) else each for each in case.steps
+    )
+    return replace(case, steps=tuple(filter(is_needed, steps)))
 
 
 def search(fault, seed, like):

@@ -371,7 +371,7 @@ IDLE = {
     "plan.remote-neutral": [[plan(EDIT, REMOTE)], contrast(lambda *steps: plan(*steps, colour=1), CI, 0)[:2]],
     "execute.plan-integrity": [[NARROW], [FORGED]],
     "execute.outcome-shape": [[FORGED]],
-    "execute.honours-plan": [[NARROW, BY_CHOICE]],
+    "execute.honours-plan": [[FORGED]],
     "execute.exact-precedence": [[BY_CHOICE], [EVERY_TEST], [ONLY_A_TEST]],
     "execute.structural-expansion": [[BY_CHOICE], [EVERY_TEST], [OWN]],
     "execute.accounting": [[BY_CHOICE], [EVERY_TEST], [ONLY_A_TEST]],
