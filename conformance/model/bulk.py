@@ -10,6 +10,9 @@ from conformance.model.capabilities import Capabilities
 from conformance.model.witnesses import GITIGNORE
 from conformance.model.world import World
 
+# The later ones are plain folders, which take a tenth of the time.
+_VISITS_WITH_GIT = 130
+
 
 def listed_files(changes: s.Changes, world: World) -> list[str] | None:
     if changes.files is None:
@@ -75,9 +78,11 @@ def visit(number: int, capabilities: Capabilities) -> list[s.Step]:
     module, test = f"visited{number}.py", f"test_visit{number}.py"
     analysis = s.Analysis((s.Edge("e1", test, module),)) if capabilities.has("supplied") else None
     # An executor that would have to analyse is spared that by a full plan.
-    changes = s.Changes(release=None if analysis else True)
+    is_git = number < _VISITS_WITH_GIT
+    changes = s.Changes(files=None if is_git else (module,), release=None if analysis else True)
     return [
-        *(s.Write(".gitignore", GITIGNORE), s.WritePolicy({"enabled": True}), s.Write(test), s.Commit()),
+        *(s.Write(".gitignore", GITIGNORE), s.WritePolicy({"enabled": True}), s.Write(test)),
+        s.Commit() if is_git else s.Reshape("not-git"),
         *(s.Write(module), s.Plan(changes, "plan"), s.Execute("plan", analysis=analysis)),
         *([] if capabilities.has("planner") else [s.Accept("plan", changes)]),
     ]

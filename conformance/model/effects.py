@@ -37,8 +37,10 @@ def apply(world: World, step: s.Step) -> None:
 def _apply(world: World, step: s.Step) -> None:
     match step:
         case s.Write():
-            filler = step.filler.encode()
-            content = filler * step.padding + to_bytes(step.text) + filler * step.trailing
+            filler, text = step.filler.encode(), to_bytes(step.text)
+            # Unlike `+`, these copy a large content once.
+            content = text.rjust(len(text) + step.padding, filler)
+            content = content.ljust(len(content) + step.trailing, filler)
             _put(world, step.path, File(content, step.permissions, age=step.age))
         case s.Fill():
             _fill(world, step)

@@ -5,15 +5,16 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 POLICY_FILE = ".prd_plugin/config.json"
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def is_path(text: str) -> bool:
-    return "\0" not in text and not {"", ".", ".."} & set(text.split("/"))
+    return "\0" not in text and {"", ".", ".."}.isdisjoint(text.split("/"))
 
 
 def is_utf8(text: str) -> bool:
     """Bytes that are not UTF-8 are held as lone surrogates, the way `os.fsdecode` gives them."""
-    return text.isascii() or not re.search("[\ud800-\udfff]", text)
+    return text.isascii() or not _SURROGATE.search(text)
 
 
 def to_bytes(text: str) -> bytes:

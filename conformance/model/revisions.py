@@ -39,6 +39,13 @@ class File:
         return "sha256:" + hashlib.sha256(self.content).hexdigest()
 
     @cached_property
+    def is_inert(self) -> bool:
+        """No line-ending rule, filter or `ident` that a case can set makes a difference to it."""
+        return self.permissions is None or (
+            b"\r" not in self.content and self.content == self.content.lower()
+        )
+
+    @cached_property
     def entry(self) -> "Entry":
         """What git makes of it where nothing is converted."""
         return Entry(self.mode, self.content, self.test)

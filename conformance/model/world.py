@@ -1,6 +1,7 @@
 """The model of one workspace and its surroundings. Builders copy it to disk; rules read it, never git."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
@@ -127,20 +128,21 @@ class World:
         file = self.disk.get(path)
         return () if file is None or file.mode == "symlink" else _rule_lines(file.content)
 
+    def attributes_of(self, path: str) -> Iterator[list[str]]:
+        """What each matching line sets, the weakest first."""
+        for name in attribute_files_for(path):
+            for pattern, *attributes in map(str.split, self.lines_of(name)):
+                if names_entry(pattern, path[name.rfind("/") + 1 :], is_folder=False):
+                    yield attributes
+
     def converts_line_endings(self, path: str) -> bool:
         converts = self.git_settings.get("core.autocrlf") in ("true", "input")
-        for line in self.lines_of(".gitattributes"):
-            pattern, *attributes = line.split()
-            if names_entry(pattern, path, is_folder=False):
-                if {"-text", "binary"} & set(attributes):
-                    converts = False
-                elif any(attribute.startswith(("text", "eol=")) for attribute in attributes):
-                    converts = True
+        for attributes in self.attributes_of(path):
+            if {"-text", "binary"} & set(attributes):
+                converts = False
+            elif any(attribute.startswith(("text", "eol=")) for attribute in attributes):
+                converts = True
         return converts
-
-    def is_filtered(self, path: str) -> bool:
-        rules = (line.split() for line in self.lines_of(".gitattributes") if f"filter={FILTER}" in line)
-        return any(names_entry(pattern, path, is_folder=False) for pattern, *_ in rules)
 
     def as_git_reads(self, path: str) -> Entry | None:
         """The entry that `git add` would make for what is at the path now."""
@@ -149,14 +151,15 @@ class World:
         file = self.disk.get(path)
         if file is None:
             return None
-        may_convert = ".gitattributes" in self.disk or self.git_settings
-        if file.permissions is None or self.is_imported or not may_convert:
+        if self.is_imported or file.is_inert:
             return file.entry
-        content = file.content
-        if self.is_filtered(path):
+        content, attributes = file.content, {each for line in self.attributes_of(path) for each in line}
+        if f"filter={FILTER}" in attributes:
             content = content.lower()
         if b"\r\n" in content and self.converts_line_endings(path):
             content = content if b"\0" in content else content.replace(b"\r\n", b"\n")
+        if "ident" in attributes:
+            content = re.sub(rb"\$Id:[^$\n]*\$", b"$Id$", content)
         return file.entry if content is file.content else Entry(file.mode, content, file.test)
 
     def untracked(self) -> list[str]:
@@ -166,6 +169,10 @@ class World:
     def content_key(self) -> object:
         """Equal for two worlds exactly if the workspace has not moved on between them."""
         return (self.disk, self.nested, self.is_git, self.head, self.head_commit, self.index)
+
+
+def attribute_files_for(path: str) -> list[str]:
+    return [".gitattributes", *(f"{folder}/.gitattributes" for folder in folders_above(path))]
 
 
 @lru_cache(maxsize=256)

@@ -67,7 +67,7 @@ _PARTS |= {"base": "the base tree", "policy": "the policy", "reasons": "the reas
 
 def _parts(plan: Plan) -> dict[str, Any]:
     files = files_of(plan)
-    entries = files if isinstance(files, list) and all(isinstance(file, dict) for file in files) else None
+    entries = files if isinstance(files, list) and {*map(type, files)} <= {dict} else None
     return {
         "path": paths_of(plan),
         "content": entries and [file["digest"] for file in entries],

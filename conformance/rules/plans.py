@@ -8,6 +8,7 @@ from conformance.rules.history import Call, History
 
 Plan = dict[str, Any]
 FILE_KEYS = ("path", "mode", "digest")
+_KEY_SET = frozenset(FILE_KEYS)
 MISSING = "<missing>"
 
 
@@ -19,7 +20,10 @@ def plans_of(call: Call) -> tuple[Plan, Plan] | None:
 
 def files_of(plan: Plan) -> Any:
     files = plan.get("changed_files", MISSING)
-    if isinstance(files, list) and all(isinstance(file, dict) for file in files):
+    if isinstance(files, list) and {*map(type, files)} <= {dict}:
+        # Nearly always there is nothing to add or drop, and there may be thousands.
+        if all(map(_KEY_SET.__eq__, map(frozenset, files))):
+            return files
         return [{key: file.get(key, MISSING) for key in FILE_KEYS} for file in files]
     return files
 

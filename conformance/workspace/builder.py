@@ -125,4 +125,4 @@ class Workspace:
 def _layout(world: World) -> object:
     blobless = any(remote.blobless for remote in world.remotes.values())
     places = world.linked, world.separate_git_dir, world.borrows_objects
-    return world.is_git, world.object_format, places, world.packed, world.shallow, blobless
+    return world.is_git, world.object_format, places, world.packed, world.shallow, blobless and world.packed

@@ -46,6 +46,7 @@ _SHIELD = {
     "user.name": "Conformance suite",
     "user.email": "suite@example.invalid",
 }
+_CONFLICT_SIDES = (Entry("file", b"ancestor\n"), Entry("file", b"theirs\n"))
 _REFRESH = ("update-index", "-q", "--unmerged", "--ignore-missing", "--ignore-submodules", "--refresh")
 _INDEX_COMMANDS: dict[str, list[tuple[str, ...]]] = {
     # The second adds the cache of trees that a commit leaves.
@@ -72,6 +73,7 @@ class Repository:
         self._objects: set[bytes] = set()
         self._files: dict[Path, bytes] = {}
         self._index: object = None
+        self._was_blobless = False
 
     def write(self, world: World, remote_settings: dict[str, str]) -> None:
         is_new = not self._files
@@ -79,6 +81,9 @@ class Repository:
             for folder in (self.common / "objects", self.common / "refs/heads", self.own):
                 os.makedirs(folder, exist_ok=True)
         self._write_history(world)
+        if self._was_blobless != _is_blobless(world) and not is_new:
+            self._adjust_old_blobs(world)
+        self._was_blobless = _is_blobless(world)
         files = self._refs(world) | self._state_files(world)
         files[self.common / "config"] = self._config(world, remote_settings)
         for path in self._files.keys() - files.keys():
@@ -98,9 +103,29 @@ class Repository:
         for object_id, item in items:
             if object_id not in self._objects:
                 self._objects.add(object_id)
-                name = object_id.decode()
-                folder = self._lender or f"{self.common}/objects"
-                _write_file(f"{folder}/{name[:2]}/{name[2:]}", item.as_legacy_object(0))
+                _write_file(self._place_of(object_id), item.as_legacy_object(0))
+
+    def _place_of(self, object_id: bytes) -> str:
+        folder, name = self._lender or f"{self.common}/objects", object_id.decode()
+        return f"{folder}/{name[:2]}/{name[2:]}"
+
+    def _adjust_old_blobs(self, world: World) -> None:
+        """Turns a whole clone into a partial one, or back."""
+        trees = {id(commit.tree): commit.tree for commit in ancestry(world.tips(), world.shallow)}
+        entries = {id(entry): entry for tree in trees.values() for entry in tree.values()}.values()
+        if not _is_blobless(world):
+            self._store_blobs(entries, world)
+            return
+        present = (
+            e for tree in (world.head_tree, world.index) for p, e in tree.items() if p not in world.left_out
+        )
+        old, needed = (
+            {entry.object_id(world.object_format) for entry in each if entry.mode != "submodule"}
+            for each in (entries, (*present, *_CONFLICT_SIDES))
+        )
+        for object_id in (old - needed) & self._objects:
+            remove(self._place_of(object_id))
+            self._objects.remove(object_id)
 
     def _store_blobs(self, entries: Iterable[Entry], world: World) -> None:
         contents = {entry.content for entry in entries if entry.mode != "submodule"}
@@ -190,7 +215,7 @@ class Repository:
             **({"extensions.objectformat": world.object_format} if world.object_format != "sha1" else {}),
             **({"core.sparsecheckout": "true", "core.sparsecheckoutcone": "false"} if world.sparse else {}),
             **_INDEX_SETTINGS.get(world.index_form or "", {}),
-            **({f"filter.{FILTER}.clean": "LC_ALL=C tr A-Z a-z"} if ".gitattributes" in world.disk else {}),
+            **({f"filter.{FILTER}.clean": "LC_ALL=C tr A-Z a-z"} if _names_filter(world) else {}),
             **world.git_settings,
             **remote_settings,
         }
@@ -208,7 +233,7 @@ class Repository:
         )
         for path, entry in world.index.items():
             if path in world.unmerged:
-                sides = [Entry("file", b"ancestor\n"), entry, Entry("file", b"theirs\n")]
+                sides = [_CONFLICT_SIDES[0], entry, _CONFLICT_SIDES[1]]
                 self._store_blobs(sides, world)
                 written[to_bytes(path)] = index.ConflictedIndexEntry(*(_unchecked(e, world) for e in sides))
             else:
@@ -227,6 +252,11 @@ def _config_text(settings: tuple[tuple[str, str], ...]) -> bytes:
         config.set(tuple(map(to_bytes, section.split(".", 1))), to_bytes(name), os.fsencode(value))
     config.write_to_file(text)
     return text.getvalue()
+
+
+def _names_filter(world: World) -> bool:
+    names = (path for path in world.disk if path.endswith(".gitattributes"))
+    return any(f"filter={FILTER}".encode() in world.disk[path].content for path in names)
 
 
 def _is_blobless(world: World) -> bool:

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import tempfile
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
 
@@ -109,16 +109,22 @@ def require_support(folder: Path, world: World, named: Iterable[str] = ()) -> No
     """Raises NotCovered if the file system or the git here cannot hold the world, or tell its
     paths from those `named` in a request.
     """
-    paths = {*world.disk, *world.all_folders(), *world.index, *world.head_tree, *named}
-    folded = {unicodedata.normalize("NFC", path).casefold() for path in paths}
-    modes = {file.mode for file in world.disk.values()}
-    needs = {
-        "symbolic links": "symlink" in modes,
-        "executable files": bool(modes),
-        "SHA-256 repositories": world.object_format == "sha256",
-        "names that are not UTF-8": not all(map(is_utf8, paths)),
-        "names that differ only in case or Unicode form": len(folded) < len(paths),
+
+    @cache
+    def paths() -> set[str]:
+        return {*world.disk, *world.all_folders(), *world.index, *world.head_tree, *named}
+
+    def has_lookalikes() -> bool:
+        return len({unicodedata.normalize("NFC", path).casefold() for path in paths()}) < len(paths())
+
+    needs: dict[str, Callable[[], bool]] = {
+        "symbolic links": lambda: any(file.mode == "symlink" for file in world.disk.values()),
+        "executable files": lambda: bool(world.disk),
+        "SHA-256 repositories": lambda: world.object_format == "sha256",
+        "names that are not UTF-8": lambda: not all(map(is_utf8, paths())),
+        "names that differ only in case or Unicode form": has_lookalikes,
     }
-    for feature, needed in needs.items():
-        if needed and not _can(folder, feature):
+    # What the file system can do is asked once, and what the world needs only where it cannot.
+    for feature, is_needed in needs.items():
+        if not _can(folder, feature) and is_needed():
             raise NotCovered(f"{feature} cannot be made here")

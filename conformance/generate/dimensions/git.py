@@ -10,6 +10,7 @@ from conformance.model.world import FILTER
 SUBMODULE = ".deps/library"
 BASE = "trunk"
 FORK = "fork"
+_ID = "$Id$\n"
 _WINDOWS = "one\r\ntwo\r\n"
 
 
@@ -30,11 +31,11 @@ STORAGE = (
 )
 INDEX = (
     Value("plain"),
-    _reshaped(s.Reshape("index-by-git"), "tree-cache"),
     _reshaped(s.Reshape("index-v4"), "index-v4"),
     _reshaped(s.Reshape("split-index"), "split-index"),
     _reshaped(s.Reshape("untracked-cache"), "untracked-cache"),
 )
+INDEX_BY_GIT = _reshaped(s.Reshape("index-by-git"), "tree-cache")
 
 
 def _leave_out(draw: Draw) -> None:
@@ -48,57 +49,67 @@ def _leave_out(draw: Draw) -> None:
 CHECKOUT = (Value("whole"), Value("sparse", _leave_out, evidence=("files-left-out",)))
 
 
-def _add_submodule(*, recursive: bool) -> Strategy:
-    def setup(draw: Draw) -> None:
-        draw.do(s.Nest(SUBMODULE, submodule=True, recursive=recursive))
-        draw.do(s.Nest(".deps/idle", submodule=True, checked_out=False), s.Commit(stage_all=False))
-        # These hide a change from git's commands, and not from the contract.
-        where = draw.pick([".gitmodules", "diff.ignoreSubmodules", f"submodule.{SUBMODULE}.ignore"])
-        what = draw.pick(["all", "all", "dirty", "none"])
-        if where == ".gitmodules":
-            text = draw.world.disk[where].content.decode()
-            commit(draw, s.Write(where, text.replace("\tpath", f"\tignore = {what}\n\tpath")))
-        else:
-            draw.do(s.Configure({where: what}))
-
-    return setup
+def _add_submodules(draw: Draw) -> None:
+    """One has a submodule of its own, and another was never checked out."""
+    draw.do(s.Nest(SUBMODULE, submodule=True, recursive=True))
+    draw.do(s.Nest(".deps/idle", submodule=True, checked_out=False), s.Commit(stage_all=False))
+    # These hide a change from git's commands, and not from the contract.
+    where = draw.pick([".gitmodules", "diff.ignoreSubmodules", f"submodule.{SUBMODULE}.ignore"])
+    what = draw.pick(["all", "all", "dirty", "none"])
+    if where == ".gitmodules":
+        text = draw.world.disk[where].content.decode()
+        commit(draw, s.Write(where, text.replace("\tpath", f"\tignore = {what}\n\tpath")))
+    else:
+        draw.do(s.Configure({where: what}))
 
 
-SUBMODULES = (
-    Value("none"),
-    Value("flat", _add_submodule(recursive=False), evidence=("submodule",)),
-    Value("nested", _add_submodule(recursive=True), evidence=("nested-submodule",)),
-)
+SUBMODULES = (Value("none"), Value("nested", _add_submodules, evidence=("submodule", "nested-submodule")))
 
 
-def _converted(name: str, rule: s.Write | s.Configure, suffix: str, same: str, fact: str) -> Value:
-    """One file comes to differ only in what git converts away, and one for real."""
-    alike, edited = f"notes/alike.{suffix}", f"notes/edited.{suffix}"
+def _converted(name: str, rule: Strategy, fact: str, **same: str) -> Value:
+    """For each suffix, one file comes to differ only in what git converts away, and one for real."""
 
     def setup(draw: Draw) -> None:
-        if isinstance(rule, s.Write):
-            kept = "".join(line + "\n" for line in draw.world.lines_of(rule.path))
-            commit(draw, s.Write(rule.path, kept + rule.text))
-        else:
-            draw.do(rule)
-        commit(draw, s.Write(alike, "one\ntwo\n"), s.Write(edited, same))
+        rule(draw)
+        commit(
+            draw,
+            *(s.Write(f"notes/alike.{suffix}", "one\ntwo\n" + _ID * (suffix == "id")) for suffix in same),
+        )
+        commit(draw, *(s.Write(f"notes/edited.{suffix}", text) for suffix, text in same.items()))
 
-    change = does(s.Write(alike, same), s.Write(edited, same + same))
+    def change(draw: Draw) -> None:
+        for suffix, text in same.items():
+            draw.do(s.Write(f"notes/alike.{suffix}", text), s.Write(f"notes/edited.{suffix}", text + text))
+
     return Value(name, setup, change, evidence=(fact,))
+
+
+def _attributes(*options: str) -> Strategy:
+    def add(draw: Draw) -> None:
+        path = draw.pick([".gitattributes", "notes/.gitattributes"])
+        kept = "".join(line + "\n" for line in draw.world.lines_of(path))
+        commit(draw, s.Write(path, kept + draw.pick(options) + "\n"))
+
+    return add
 
 
 CONVERSION = (
     Value("none"),
-    _converted("autocrlf", s.Configure({"core.autocrlf": "true"}), "md", _WINDOWS, "line-endings-converted"),
     _converted(
-        "eol-attribute",
-        s.Write(".gitattributes", "*.bat text eol=crlf\n"),
-        "bat",
-        _WINDOWS,
-        "line-endings-converted",
+        "autocrlf", does(s.Configure({"core.autocrlf": "true"})), "line-endings-converted", md=_WINDOWS
     ),
     _converted(
-        "clean-filter", s.Write(".gitattributes", f"*.up filter={FILTER}\n"), "up", "ONE\nTwo\n", "filtered"
+        "eol-attribute",
+        _attributes("*.bat text eol=crlf", "*.bat text=auto", "*.bat eol=crlf"),
+        "line-endings-converted",
+        bat=_WINDOWS,
+    ),
+    _converted(
+        "clean-filter",
+        _attributes(f"*.up filter={FILTER}\n*.id ident"),
+        "filtered",
+        up="ONE\nTwo\n",
+        id="one\ntwo\n$Id: 0123 $\n",
     ),
 )
 
@@ -175,5 +186,5 @@ HEAD = (
     Value("detached", _detach, evidence=("head-detached",)),
     _stopped_in("merge", "merging"),
     _stopped_in("rebase", "rebasing"),
-    _stopped_in("cherry-pick", "cherry-picking"),
 )
+CHERRY_PICKING = _stopped_in("cherry-pick", "cherry-picking")

@@ -6,7 +6,9 @@ from conformance.generate.dimensions.table import Dimension, dimensions_for
 from conformance.generate.draw import Draw, Strategy, Value
 from conformance.model import steps as s
 
-_SHARE_VARIED = 35
+_SHARE_VARIED = 30
+# Each of these makes a call several times as slow.
+_COSTLY = ("submodules", "tree-files")
 # For a state that a commit would undo, and a project that must give no reason to run everything.
 _WITHOUT_COMMITS = ("layout", "object-format", "storage", "index", "environment")
 _OWN_MODE_KINDS = ("direct", "transitive", "mixed")
@@ -22,7 +24,8 @@ def varied(strategy: Strategy) -> Strategy:
         # An entry's first case shows that its state is what it claims.
         elif draw.number and draw.chance(_SHARE_VARIED):
             chosen = draw.some(backdrops := _backdrops(draw), 1, 3)
-            draw.values = {each.name: draw.pick(each.values[1:]) for each in backdrops if each in chosen}
+            options = ((each.name, each.values[1:] + each.similar) for each in backdrops if each in chosen)
+            draw.values = {name: draw.pick(values) for name, values in options}
         strategy(draw)
         if not context.rows:
             _ask_again(draw)
@@ -54,6 +57,8 @@ def _backdrops(draw: Draw) -> list[Dimension]:
         isinstance(step, s.Conflict) or step == s.Reshape("unborn") for step in context.setup
     ):
         names = {*_WITHOUT_COMMITS}
+    if not draw.chance(25):
+        names -= {*_COSTLY}
     if draw.has("environment") or draw.has("ci"):
         names.discard("environment")  # Each mixture would need a process of its own.
     return [each for each in dimensions.values() if each.name in names]

@@ -23,6 +23,8 @@ class Dimension:
     methods: tuple[str, ...] = _METHODS
     is_backdrop: bool = False
     """It spoils no scenario's point, so any scenario may be given it."""
+    similar: tuple[Value, ...] = ()
+    """Only for backdrops: each is much like one of the values, and would make the array a tenth longer."""
 
 
 _FEW = Value("few")
@@ -30,7 +32,7 @@ DIMENSIONS = (
     Dimension("layout", git.LAYOUT, is_backdrop=True),
     Dimension("object-format", git.OBJECT_FORMAT, is_backdrop=True),
     Dimension("storage", git.STORAGE, is_backdrop=True),
-    Dimension("index", git.INDEX, is_backdrop=True),
+    Dimension("index", git.INDEX, is_backdrop=True, similar=(git.INDEX_BY_GIT,)),
     Dimension("conversion", git.CONVERSION, is_backdrop=True),
     Dimension("submodules", git.SUBMODULES, is_backdrop=True),
     Dimension("checkout", git.CHECKOUT, is_backdrop=True),
@@ -64,7 +66,6 @@ DIMENSIONS = (
             Value("small"),
             Value("own", needs=("own", "supplied")),
             *(sizes.analysis("edges", 1_030), sizes.analysis("limitations", 130)),
-            sizes.analysis("chain", 130),
         ),
         (
             *(sizes.analysis("edges", 101_000), sizes.analysis("limitations", 10_100)),
@@ -83,9 +84,9 @@ DIMENSIONS = (
     Dimension("flaw", tuple(map(Value, ("none", "uncovered", "forged"))), methods=("execute", "accept")),
     Dimension("edit", time.EDIT, is_backdrop=True),
     Dimension("git-command", time.GIT_COMMAND, is_backdrop=True),
-    Dimension("process", time.PROCESS, (time.visits(130),)),
+    Dimension("process", time.PROCESS, (time.visits(260),)),
     Dimension("remote", git.REMOTE),
-    Dimension("head", git.HEAD, is_backdrop=True),
+    Dimension("head", git.HEAD, is_backdrop=True, similar=(git.CHERRY_PICKING,)),
     Dimension("environment", surroundings.ENVIRONMENT, is_backdrop=True),
 )
 

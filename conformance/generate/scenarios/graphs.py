@@ -10,7 +10,13 @@ from msgspec.structs import replace
 from conformance.generate.scenarios.codebase import Codebase
 from conformance.model import steps as s
 
-_BASES = ("direct_syntax", "direct_syntax", "resolved_static", "framework_semantic")
+_DEPENDENCIES: list[dict[str, Any]] = [
+    {"type": kind, "basis": basis, "runtime_status": status, "lines": lines}
+    for kind in ("imports", "imports", "reads")
+    for basis in ("direct_syntax", "direct_syntax", "resolved_static", "framework_semantic")
+    for status in ("not_applicable", "not_applicable", "runtime_unknown")
+    for lines in (None, (3, 3), (1, 20))
+]
 _KINDS = ("unresolved_dynamic", "unresolved_import", "parse_failure", "unsupported_language", "brand-new", "")
 _AXES: tuple[Literal["causal", "semantic"], ...] = ("causal", "semantic")
 _GUESS: dict[str, Any] = {"basis": "name_heuristic"}
@@ -45,13 +51,7 @@ class Sketch:
         )
 
     def edge(self, source: str, target: str, **fields: Any) -> None:
-        drawn: dict[str, Any] = {
-            "type": self._bulk.choice(["imports", "imports", "reads"]),
-            "basis": self._bulk.choice(_BASES),
-            "runtime_status": self._bulk.choice(["not_applicable", "not_applicable", "runtime_unknown"]),
-            "lines": self._bulk.choice([None, (3, 3), (1, 20)]),
-        }
-        self.edges.append(s.Edge("", source, target, **drawn | fields))
+        self.edges.append(s.Edge("", source, target, **self._bulk.choice(_DEPENDENCIES) | fields))
 
     def chain(self, source: str, target: str, length: int, **one_edge: Any) -> list[str]:
         """`one_edge` is given to one edge of the chain, anywhere in it."""
@@ -78,7 +78,7 @@ class Sketch:
         draw = self.draw
         if not self._codebase.is_supplied:
             return None
-        edges = draw.pick([self.edges, self.edges[::-1], draw.shuffled(self.edges)])
+        edges = draw.shuffled(self.edges) if draw.chance(33) else self.edges[:: draw.pick([1, -1])]
         style = draw.pick(["e{}", "e{}", "e{}", "{}", "edge {} \u2192"])
         ids = ["__proto__", "constructor"] if draw.chance(5) else []
         ids += [style.format(number) for number in range(len(edges))]
@@ -105,8 +105,8 @@ def _long_chain(sketch: Sketch, target: str) -> None:
 
 
 def _endless_chain(sketch: Sketch, target: str) -> None:
-    """Deeper than the call stack of Python and, now and then, of Node."""
-    sketch.chain(sketch.test(), target, sketch.draw.pick([3] * 8 + [1_100] * 5 + [12_000]))
+    """Deeper than the call stack of Python. A longer one is among the greatest sizes."""
+    sketch.chain(sketch.test(), target, sketch.draw.pick([3, 3, 3, 3, 1_100]))
 
 
 def _owner_that_also_imports(sketch: Sketch, target: str) -> None:

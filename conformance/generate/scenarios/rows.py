@@ -34,8 +34,8 @@ def one_row(draw: Draw) -> None:
         event(draw)
         case.look_back()
         case.plan(ask=True)
-        if not draw.has("planner") or draw.chance(35):
-            case.execute()
+        case.execute()
+        if not draw.has("planner"):
             case.accept()
     if "submodules" in draw.values:
         _disturb_submodule(case)
@@ -110,7 +110,9 @@ def _trigger(case: Combination, name: str) -> None:
 
 
 def _disturb_submodule(case: Combination) -> None:
-    top = git.SUBMODULE + ("/inner" if name_of_value(case.draw, "submodules") == "nested" else "")
-    case.draw.do_one_of(s.Write(f"{top}/lib.txt", "patched\n"), s.Write(f"{top}/new.txt"), s.Nest(top, 2))
-    case.draw.do(s.Plan(s.Changes(case.changes.base)))
+    draw = case.draw
+    for top in draw.pick([[git.SUBMODULE], *[[git.SUBMODULE + "/inner", git.SUBMODULE]] * 2]):
+        draw.do(s.Nest(git.SUBMODULE, recursive=True))
+        draw.do_one_of(s.Write(f"{top}/lib.txt", "patched\n"), s.Write(f"{top}/new.txt"), s.Nest(top, 2))
+        draw.do(s.Plan(s.Changes(case.changes.base)))
     case.accept()

@@ -65,7 +65,7 @@ def size_at_core(draw: Draw) -> None:
 
 
 def large_project(draw: Draw) -> None:
-    """For an executor's own analysis: one change breaks many tests, each behind something large."""
+    """For an executor's own analysis: one change breaks many tests, and then many changes break one each."""
     ecosystem = draw.card("ecosystem", draw.context.capabilities.ecosystems or ["pytest"])
     draw.context, draw.values = replace(draw.context, parameters={"ecosystem": ecosystem}), {}
     project = Project(draw)
@@ -81,12 +81,29 @@ def large_project(draw: Draw) -> None:
     for number in range(104 if ecosystem == "pytest" else 18):
         project.part = f"dependent-{number}"
         breaks.append(project.dependent(origin))
+    others = {}
+    for number in range(130 if ecosystem == "pytest" else 18):
+        project.part = f"change-{number}"
+        start = project.start(project.plain, project.package())
+        others[project.part] = start, project.dependent(start)
     add_bystanders(project)
+    draw.values["policy"] = Value("roomy", dress=_roomy)
     project.commit()
+    draw.values = {}
     begin(project)
     project.change(origin)
     project.part = FIXED
     project.execute(breaks)
+    for project.part, (start, _) in others.items():
+        project.change(start)
+    project.part = FIXED
+    project.execute([*breaks, *(test for _, test in others.values())])
+
+
+def _roomy(draw: Draw, step: s.Step) -> s.Step:
+    if isinstance(step, s.WritePolicy):
+        return s.WritePolicy(step.section | {"max_changed_files": 1_000}, part=step.part)
+    return step
 
 
 def _padded(draw: Draw, step: s.Step) -> s.Step:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from conformance.model.expected.common import Doubt
 from conformance.model.paths import POLICY_FILE, all_folders_above, folders_above, is_utf8, is_within
 from conformance.model.revisions import Entry, Revision, ancestry, merge_bases, nested_commit
-from conformance.model.world import World
+from conformance.model.world import World, attribute_files_for
 
 Tree = dict[str, Entry]
 
@@ -100,10 +100,10 @@ def doubt_ignore_rules(world: World) -> None:
 
 def differs(world: World, base: Tree, path: str) -> bool:
     file, before = world.disk.get(path), base.get(path)
-    name = ".gitattributes"
-    may_convert = world.git_settings or name in world.disk or name in base or name in world.index
-    if file and before and may_convert and not world.is_imported:
-        _doubt_line_endings(world, base, path)
+    if file and file.is_inert and file.entry is before:
+        return False
+    if file and before and not world.is_imported:
+        _doubt_conversion(world, base, path)
     now = world.as_git_reads(path) if file else None
     return now is not before and now != before
 
@@ -115,16 +115,16 @@ def policy_differs(world: World, base: Base) -> bool:
     return world.is_git and differs(world, base.tree, POLICY_FILE)
 
 
-def _doubt_line_endings(world: World, base: Tree, path: str) -> None:
+def _doubt_conversion(world: World, base: Tree, path: str) -> None:
     committed = [tree[path].content for tree in (base, world.index) if path in tree]
     content = world.disk[path].content
     has_returns = any(b"\r" in version for version in (content, *committed))
-    name = ".gitattributes"
-    rules = (base.get(name), world.index.get(name), world.as_git_reads(name))
-    if not rules[0] == rules[1] == rules[2]:
-        has_filter = any(version and b"filter=" in version.content for version in rules)
-        if has_returns or (has_filter and content != content.lower()):
-            raise Doubt("the line-ending rules or filters have changed since the base tree")
+    for name in attribute_files_for(path):
+        rules = (base.get(name), world.index.get(name), world.as_git_reads(name))
+        if not rules[0] == rules[1] == rules[2]:
+            has_filter = any(version and re.search(rb"filter=|ident", version.content) for version in rules)
+            if has_returns or (has_filter and content != content.lower()):
+                raise Doubt("the line-ending rules or filters have changed since the base tree")
     if not has_returns:
         return
     is_plain_text = not re.search(rb"\r(?!\n)|[\x00-\x08\x0e-\x1f\x7f]", content)

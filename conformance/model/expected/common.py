@@ -48,11 +48,15 @@ def same(one: Any, other: Any) -> bool:
     """Equality of JSON values: 20.0 is 20, but true is not 1."""
     if one is other or one != other:
         return one is other
-    if isinstance(one, dict):
-        return all(same(value, other[key]) for key, value in one.items())
-    if isinstance(one, list):
-        return all(map(same, one, other))
-    return isinstance(one, bool) == isinstance(other, bool)
+    pairs = [(one, other)]
+    for ours, theirs in pairs:
+        if isinstance(ours, dict):
+            pairs += [(value, theirs[key]) for key, value in ours.items() if type(value) is not str]
+        elif isinstance(ours, list):
+            pairs += zip(ours, theirs, strict=True)
+        elif isinstance(ours, bool) != isinstance(theirs, bool):
+            return False
+    return True
 
 
 def describe(world: World, path: str) -> dict[str, Any]:
@@ -62,7 +66,7 @@ def describe(world: World, path: str) -> dict[str, Any]:
 
 def surely_matches(patterns: list[str], path: str) -> bool:
     settled = settled_patterns(tuple(patterns), path)
-    if matches(settled, path):
+    if settled and matches(settled, path):
         return True
     if len(settled) < len(patterns):
         raise Doubt("the contract leaves open whether a pattern matches")

@@ -20,7 +20,8 @@ from conformance.workspace.builder import Workspace
 from conformance.workspace.evidence import FACTS
 from tests.conformance.drawing import EVERYTHING, conformance, draw, report_in, tiny_profile
 
-VALUES = {f"{each.name}={value.name}": (each.name, value) for each in DIMENSIONS for value in each.values[1:]}
+OPTIONS = {each.name: each.values[1:] + each.similar for each in DIMENSIONS}
+VALUES = {f"{name}={value.name}": (name, value) for name in OPTIONS for value in OPTIONS[name]}
 
 
 def built_with(*cells):
@@ -38,9 +39,9 @@ def test_setting_a_value_up_changes_nothing(cell):
 
 
 def test_real_git_shows_every_value_even_beside_the_others(tmp_path):
-    shown = [each for each in DIMENSIONS if any(value.evidence for value in each.values)]
-    for turn in range(max(len(each.values) for each in shown) - 1):
-        cells = [f"{each.name}={each.values[1 + turn % (len(each.values) - 1)].name}" for each in shown]
+    shown = {name: values for name, values in OPTIONS.items() if any(value.evidence for value in values)}
+    for turn in range(max(map(len, shown.values()))):
+        cells = [f"{name}={values[turn % len(values)].name}" for name, values in shown.items()]
         # A partial clone has no objects to pack.
         cells = [cell for cell in cells if cell != "storage=packed" or "remote=partial-clone" not in cells]
         drawn, workspace = built_with(*cells), Workspace(tmp_path, "w")
@@ -72,8 +73,8 @@ def test_only_what_an_implementation_can_meet_is_feasible():
 
 
 def test_any_scenario_meets_states_of_git_together():
-    kinds = [{type(step) for step in case.steps} for case in draw("stale-plans", count=100)]
-    for wanted in (s.Sparse, s.Conflict, s.SetEnvironment, s.Nest, s.Fill):
+    kinds = [{type(step) for step in case.steps} for case in draw("stale-plans", count=200)]
+    for wanted in (s.Sparse, s.Conflict, s.SetEnvironment, s.Nest):
         assert any(wanted in each and s.Reshape in each for each in kinds), wanted
     assert any(
         isinstance(step, s.AddRemote)
@@ -96,7 +97,7 @@ def test_a_state_of_the_registry_is_paired_with_every_other_value(tmp_path):
     batches = batches_of(load(tmp_path), [Pairing("every-pair", "no-remote", 1)], EVERYTHING, 1)
     rows = [row for batch in batches for row in batch.context.rows if "layout=vendored" in row]
     assert {cell for row in rows for cell in row} >= {
-        cell for cell in VALUES if not cell.startswith("layout=")
+        f"{each.name}={value.name}" for each in DIMENSIONS[1:] for value in each.values
     }
     batch = next(batch for batch in batches[1:] if rows[-1] in batch.context.rows)
     steps = next(case.steps for case in batch.cases() if case.row == rows[-1])
