@@ -151,6 +151,7 @@ class Runner:
     def _visit(self, step: s.Visit) -> None:
         """Only a visit that went wrong becomes part of the history."""
         surroundings = (s.Twin(self._world.place), s.SetEnvironment(self._world.environment))
+        self.workspaces.note_visits()
         for number in range(step.count):
             visitor = Runner(self._harness, self._capabilities)
             try:

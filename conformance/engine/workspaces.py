@@ -60,6 +60,10 @@ class Workspaces:
     def skip_refresh(self) -> None:
         self._skips_refresh = True
 
+    def note_visits(self) -> None:
+        """What the process remembers of other workspaces may now be taken for this one's."""
+        self._has_changed = True
+
     def build(self, world: World) -> None:
         if self.current.become(world):
             self._snapshot, self._is_untold = None, True

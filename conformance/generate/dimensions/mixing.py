@@ -9,9 +9,10 @@ from conformance.model import steps as s
 _SHARE_VARIED = 30
 # Each of these makes a call several times as slow.
 _COSTLY = ("submodules", "tree-files")
-# For a state that a commit would undo, and a project that must give no reason to run everything.
+# For a state that a commit would undo.
 _WITHOUT_COMMITS = ("layout", "object-format", "storage", "index", "environment")
-_OWN_MODE_KINDS = ("direct", "transitive", "mixed")
+FOR_PROJECTS = (*_WITHOUT_COMMITS, "remote", "checkout", "conversion", "head")
+"""These give an executor's own analysis no change that it cannot map."""
 # The core lets a planner choose its base, so a further commit would give a wrong one more room.
 _SETTLED_BY_CORE = ("layout", "storage")
 
@@ -45,14 +46,15 @@ def _take_row(draw: Draw, row: tuple[str, ...]) -> None:
 def _backdrops(draw: Draw) -> list[Dimension]:
     context = draw.context
     is_project, kind = "ecosystem" in context.parameters, context.parameters.get("kind")
-    if draw.has("not-git") or draw.has("large") or (is_project and kind not in _OWN_MODE_KINDS):
+    # A miss in a project of one kind is put down to that kind, so nothing else may be unusual there.
+    if draw.has("not-git") or draw.has("large") or (is_project and kind != "mixed"):
         return []
     dimensions = dimensions_for(context.capabilities)
     names = {name for name in dimensions if dimensions[name].is_backdrop}
     if draw.has("core"):
         names = {*_SETTLED_BY_CORE}
     elif is_project:
-        names = {*_WITHOUT_COMMITS, "remote"}
+        names = {*FOR_PROJECTS}
     elif context.repository or any(
         isinstance(step, s.Conflict) or step == s.Reshape("unborn") for step in context.setup
     ):

@@ -22,10 +22,11 @@ Change = Literal["edited", "untracked", "staged", "deleted"]
 
 
 def tree_files(count: int) -> Value:
-    """They sort first. At 10,000, any listing of them is over a MiB."""
+    """They sort first. At 10,000, any listing of them is over a MiB, in characters too."""
 
     def setup(draw: Draw) -> None:
-        draw.do(s.Fill(TREE, count, "kept\n", _WIDE + "{}.txt", staged=True), s.Commit(stage_all=False))
+        name = _WIDE + "-" * 60 + "{}.txt"
+        draw.do(s.Fill(TREE, count, "kept\n", name, staged=True), s.Commit(stage_all=False))
 
     return Value(str(count), setup, size=count)
 

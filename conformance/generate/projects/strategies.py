@@ -127,6 +127,8 @@ def begin(project: Project) -> None:
 
 def _deliver(project: Project, delivery: str, breaks: list[str], *, run: bool) -> None:
     project.part = FIXED
+    if project.draw.world.merging:  # Git would not switch, and the base would be the commit itself.
+        delivery = "unstaged"
     if delivery == "staged":
         project.draw.do(s.Stage(part="staging"))
     elif delivery == "committed":

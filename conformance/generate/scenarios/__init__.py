@@ -70,6 +70,7 @@ STRATEGIES: dict[str, Strategy] = {
     "greatest-sizes": rows.greatest_size,
     "sizes-at-core": scale.size_at_core,
     repository.STRATEGY: repository.on_repository,
+    "project-in-states": scale.project_in_states,
     "large-project": scale.large_project,
     "large-workspace": scale.large_workspace,
     "large-graph": scale.large_graph,

@@ -61,6 +61,8 @@ class Combination:
         found = foresee(draw, self.changes)
         self.changed = [file["path"] for file in found["changed_files"]] if found else []
         if "list" in draw.values:
+            if ask:  # A list spares a planner the search for changes, which the row's other values are about.
+                draw.do(s.Plan(self.changes))
             self.changes = self.listing()
         self.name = f"plan-{draw.fresh_number()}"
         draw.do(s.Plan(self.changes, self.name, ask))

@@ -21,6 +21,11 @@ def one_row(draw: Draw) -> None:
         case.run()
     if case.changes.release:
         case.plan()
+    is_own = not case.codebase.is_supplied
+    if is_own and draw.has("supplied"):
+        # An executor's own analysis is slow and shows little, so the row's other values get a supplied one.
+        case.codebase.is_supplied = True
+        case.execute()
     probes.probe_sizes(case, thoroughly=False)
     if name_of_value(draw, "flaw") == "forged":
         probes.forge(case)
@@ -34,9 +39,15 @@ def one_row(draw: Draw) -> None:
         event(draw)
         case.look_back()
         case.plan(ask=True)
-        case.execute()
+        if case.codebase.is_supplied:
+            case.execute()
         if not draw.has("planner"):
             case.accept()
+    if name_of_value(draw, "history") == "orphaned" and case.changes.base:
+        draw.do(s.Plan())  # The base was refused.
+    if is_own and any(value.event for value in values):
+        case.codebase.is_supplied = False
+        case.execute()
     if "submodules" in draw.values:
         _disturb_submodule(case)
 

@@ -3,10 +3,12 @@
 from dataclasses import replace
 
 from conformance.generate.dimensions import sizes
+from conformance.generate.dimensions.mixing import FOR_PROJECTS
+from conformance.generate.dimensions.table import dimensions_for
 from conformance.generate.dimensions.tools import size_of
 from conformance.generate.draw import Draw, Value
-from conformance.generate.projects.project import FIXED, Project
-from conformance.generate.projects.strategies import add_bystanders, begin
+from conformance.generate.projects.project import FIXED, Project, Tie
+from conformance.generate.projects.strategies import add_bystanders, begin, one_kind
 from conformance.generate.scenarios.codebase import Codebase
 from conformance.generate.scenarios.graphs import Sketch
 from conformance.model import steps as s
@@ -64,40 +66,64 @@ def size_at_core(draw: Draw) -> None:
         draw.do(s.Write(last, "value = 3\n"), plan, s.Write(core), plan)
 
 
+def project_in_states(draw: Draw) -> None:
+    """A change breaks a test through plain imports, in several states of git at once."""
+    capabilities = draw.context.capabilities
+    ecosystem = draw.card("ecosystem", capabilities.ecosystems or ["pytest"])
+    draw.context = replace(draw.context, parameters={"ecosystem": ecosystem, "kind": "transitive"})
+    cards = (
+        (name, draw.card(name, (None, None, *dimension.values[1:], *dimension.similar)))
+        for name, dimension in dimensions_for(capabilities).items()
+        if name in FOR_PROJECTS
+    )
+    draw.values = {name: value for name, value in cards if value}
+    one_kind(draw)
+
+
 def large_project(draw: Draw) -> None:
-    """For an executor's own analysis: one change breaks many tests, and then many changes break one each."""
-    ecosystem = draw.card("ecosystem", draw.context.capabilities.ecosystems or ["pytest"])
+    """For an executor's own analysis."""
+    ecosystems = draw.context.capabilities.ecosystems or ["pytest"]
+    # Caps are seldom of one language, so the first runner, which is the quickest, gets the first two cases.
+    ecosystem = ecosystems[draw.number // 2 % len(ecosystems)]
     draw.context, draw.values = replace(draw.context, parameters={"ecosystem": ecosystem}), {}
     project = Project(draw)
-    language, origin = project.language, project.start(project.plain, project.package())
-    draw.do(s.Fill(sizes.TREE, 2_100, name="unused{}" + language.suffix, per_folder=100))
+    count = 130 if ecosystem == "pytest" else 18
+    origins, breaks = (_many_dependents, _many_changes)[draw.number % 2](project, count)
+    add_bystanders(project)
+    draw.values["policy"] = Value("roomy", dress=_roomy)
+    project.commit()
+    draw.values = {}
+    begin(project)
+    for project.part, origin in origins.items():
+        project.change(origin)
+    project.part = FIXED
+    project.execute(breaks)
+
+
+def _many_dependents(project: Project, count: int) -> tuple[dict[str, Tie], list[str]]:
+    """One change breaks many tests, of which some are behind something large."""
+    draw, origin = project.draw, project.start(project.plain, project.package())
+    draw.do(s.Fill(sizes.TREE, 2_100, name="unused{}" + project.language.suffix, per_folder=100))
     project.part = "long-chain"
     breaks = [project.dependent(project.lengthen(origin, 34))]
     project.part = "large-files"
     draw.values["padding"] = Value("padding", dress=_padded)
     breaks.append(project.dependent(project.lengthen(origin, 1)))
     draw.values = {}
-    # The quickest runner gets more than the usual caps.
-    for number in range(104 if ecosystem == "pytest" else 18):
+    for number in range(count):
         project.part = f"dependent-{number}"
         breaks.append(project.dependent(origin))
-    others = {}
-    for number in range(130 if ecosystem == "pytest" else 18):
+    return {FIXED: origin}, breaks
+
+
+def _many_changes(project: Project, count: int) -> tuple[dict[str, Tie], list[str]]:
+    """Each breaks a test of its own."""
+    origins, breaks = {}, []
+    for number in range(count):
         project.part = f"change-{number}"
-        start = project.start(project.plain, project.package())
-        others[project.part] = start, project.dependent(start)
-    add_bystanders(project)
-    draw.values["policy"] = Value("roomy", dress=_roomy)
-    project.commit()
-    draw.values = {}
-    begin(project)
-    project.change(origin)
-    project.part = FIXED
-    project.execute(breaks)
-    for project.part, (start, _) in others.items():
-        project.change(start)
-    project.part = FIXED
-    project.execute([*breaks, *(test for _, test in others.values())])
+        origins[project.part] = project.start(project.plain, project.package())
+        breaks.append(project.dependent(origins[project.part]))
+    return origins, breaks
 
 
 def _roomy(draw: Draw, step: s.Step) -> s.Step:

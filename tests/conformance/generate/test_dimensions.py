@@ -14,18 +14,20 @@ from conformance.generate.scenarios.combination import Combination
 from conformance.generate.scenarios.project import changed_paths
 from conformance.model import steps as s
 from conformance.model.capabilities import Abilities, Capabilities
+from conformance.model.expected.plan import right_plan
 from conformance.registry import load
 from conformance.registry.model import Pairing
 from conformance.workspace.builder import Workspace
 from conformance.workspace.evidence import FACTS
-from tests.conformance.drawing import EVERYTHING, conformance, draw, report_in, tiny_profile
+from conformance.workspace.scratch import git
+from tests.conformance.drawing import EVERYTHING, conformance, draw, report_in, tiny_profile, world_after
 
 OPTIONS = {each.name: each.values[1:] + each.similar for each in DIMENSIONS}
 VALUES = {f"{name}={value.name}": (name, value) for name in OPTIONS for value in OPTIONS[name]}
 
 
-def built_with(*cells):
-    drawn = Draw(random.Random(1), Context("test", "no-remote", EVERYTHING))
+def built_with(*cells, seed=1):
+    drawn = Draw(random.Random(seed), Context("test", "no-remote", EVERYTHING))
     drawn.values = dict(VALUES[cell] for cell in VALUES if cell in cells)
     Combination(drawn).build()
     return drawn
@@ -76,11 +78,39 @@ def test_any_scenario_meets_states_of_git_together():
     kinds = [{type(step) for step in case.steps} for case in draw("stale-plans", count=200)]
     for wanted in (s.Sparse, s.Conflict, s.SetEnvironment, s.Nest):
         assert any(wanted in each and s.Reshape in each for each in kinds), wanted
-    assert any(
-        isinstance(step, s.AddRemote)
-        for case in draw("mixed-changes", "pytest-mixed", 40)
-        for step in case.steps
+
+
+def test_own_mode_meets_every_state_of_git_with_a_change_that_it_can_narrow():
+    worlds = [world_after(*case.steps) for case in draw("project-in-states", count=8)]
+    for field in ("remotes", "left_out", "merging", "linked", "packed", "environment", "index_form"):
+        assert any(getattr(world, field) for world in worlds), field
+    assert {right_plan(world, {})["strategy"] for world in worlds} == {"impact_scoped"}
+
+
+@pytest.mark.parametrize("cell", [cell for cell in VALUES if cell.startswith("conversion=")])
+@pytest.mark.parametrize("seed", range(4))
+def test_the_model_converts_files_as_git_does(tmp_path, cell, seed):
+    drawn = built_with(cell, seed=seed)
+    drawn.values["conversion"].change(drawn)
+    Workspace(tmp_path, "w").become(drawn.world)
+    listed = (
+        git(tmp_path / "w", "diff", "--name-only", "HEAD", GIT_OPTIONAL_LOCKS="1").stdout.decode().split()
     )
+    assert changed_paths(drawn) == listed == sorted(path for path in drawn.world.disk if "edited" in path)
+
+
+def test_a_clone_can_turn_partial_and_whole_again(tmp_path):
+    history = (s.Write("a", "old"), s.Commit(), s.Write("a", "new"), s.Commit(), s.Write("b"), s.Stage())
+    partial, workspace = (
+        world_after(*history, s.AddRemote(via="path", blobless=True)),
+        Workspace(tmp_path, "w"),
+    )
+    for world in (partial.without_remotes(), partial, partial.without_remotes()):
+        workspace.become(world)
+        stored = [
+            git(workspace.top, "cat-file", "blob", name).returncode == 0 for name in ("@~:a", "@:a", ":b")
+        ]
+        assert stored == [not world.remotes, True, True]
 
 
 def test_a_state_of_the_registry_is_paired_with_every_other_value(tmp_path):
