@@ -23,6 +23,7 @@ from conformance.workspace.scratch import git
 from tests.conformance.drawing import EVERYTHING, conformance, draw, report_in, tiny_profile, world_after
 
 OPTIONS = {each.name: each.values[1:] + each.similar for each in DIMENSIONS}
+OPTIONS["index"] = OPTIONS["index"][::-1]  # Git writes no tree while a path is unmerged.
 VALUES = {f"{name}={value.name}": (name, value) for name in OPTIONS for value in OPTIONS[name]}
 
 
