@@ -54,6 +54,13 @@ class Language(Ecosystem):
     def witnessed(self, text: str, path: str) -> str:
         """The text of a test file of a kind, made to leave a witness when it runs."""
 
+    def discreetly_witnessed(self, text: str, path: str) -> str:
+        """The same for a plain test, in a form that does not look like reading a file.
+
+        A cautious selector rightly runs every test that seems to, and could then never show that it narrows.
+        """
+        return self.witnessed(text, path)
+
     @abstractmethod
     def statement(self, assignment: str) -> str:
         """A module that holds nothing but `name = number`."""

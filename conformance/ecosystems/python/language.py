@@ -103,6 +103,16 @@ class Python(ScriptLanguage):
             text.replace(">>> ", in_doctest, 1),
         )
 
+    def discreetly_witnessed(self, text: str, path: str) -> str:
+        lines = (
+            "    from logging import FileHandler\n    from os import makedirs\n"
+            f"    top = test_it.__code__.co_filename[:-{len(path)}]\n"
+            "    makedirs(top + '.cache', exist_ok=True)\n"
+            f"    with FileHandler(top + '{WITNESS_FILE}').stream as log:\n"
+            f"        log.write('{record_of(path)}')\n"
+        )
+        return _TEST_FUNCTION.sub(lambda found: found[0] + lines, text)
+
 
 PYTHON = Python()
 """For the kinds to be spelled with."""

@@ -20,6 +20,7 @@ _CHANGES = (
     "orphan-and-more",
     "failing-between",
     "killed-between",
+    "tests-alone",
 )
 
 
@@ -29,10 +30,11 @@ def plain_run(draw: Draw) -> None:
         draw.context = replace(draw.context, parameters={"ecosystem": ecosystem})
         if position:
             draw.do(s.Twin(part=FIXED), s.Replace(part=FIXED))
-        _run(
-            Project(draw),
-            "harmless" if draw.has("remote") or draw.has("ci") else _CHANGES[draw.number % len(_CHANGES)],
-        )
+        changes = ("harmless",) if draw.has("remote") or draw.has("ci") else _CHANGES
+        project, (lap, change) = Project(draw), divmod(draw.number, len(changes))
+        if lap % 2 == 0:
+            project.witnessed = project.language.discreetly_witnessed
+        _run(project, changes[change])
 
 
 def _run(project: Project, change: str) -> None:
@@ -55,12 +57,12 @@ def _run(project: Project, change: str) -> None:
         return
     if "orphan" in change:
         project.place(language.target, language.giving(22), Probe("", ""), orphan)
-    if change == "new-test":
+    if change in ("new-test", "tests-alone"):
         project.dependent(used)
-    elif "test" in change:
+    if "test" in change and change != "new-test":
         # It now takes any true value, so it has really changed and still passes.
         project.place(test, language.test(project.plain.probe, None), project.plain.probe, used)
-    if change not in ("orphan", "new-orphan"):
+    if change not in ("orphan", "new-orphan", "tests-alone"):
         project.change(used if change == "breaking" else companion)
     draw.do(*([s.Stage(part=FIXED)] if change == "staged-test" else []))
     project.execute([test] if change == "breaking" else [])
