@@ -1,13 +1,18 @@
 """The suite's own speed against the reference, and its memory and disk during a fuzz.
 
-Run from the checkout's top: python -m tests.benchmarks.suite [--fuzz MINUTES [--jobs N]]
+Run from the checkout's top:
+
+    python -m tests.benchmarks.suite [--fuzz MINUTES [--jobs N] | --cases SHARE | --beside PYTHON]
 """
 
 import argparse
 import json
 import os
+import resource
+import shlex
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 from contextlib import suppress
@@ -15,29 +20,68 @@ from pathlib import Path
 
 import psutil
 
+from conformance.cli.options import make_target
+from conformance.engine.run import Options, batches_for
+from conformance.engine.session import open_session
+from conformance.engine.worker import Worker
 from conformance.transport.processes import MARK
 from conformance.workspace.scratch import git, make_scratch, remove
 from tests.benchmarks.planner import report
-from tests.conformance.drawing import CONFORMANCE, conformance, report_in
+from tests.conformance.drawing import CONFORMANCE, conformance, registry, report_in
 
 IDENTITY = ("-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.invalid")
 # The first half of a fuzz is for warming up. More than this in the second half is growth.
 MAX_GROWTH = 1.1
 
 
-def git_seconds():
+def cpu_seconds():
+    """Of this process, and of its children that have ended. A running implementation is not among them."""
+    return sum(sum(resource.getrusage(who)[:2]) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+
+
+def git_seconds(scratch):
     """For a repository of 15 files, on the file system that the suite's workspaces use."""
-    scratch, times = make_scratch(), []
-    for _ in range(40):
-        top = make_scratch(scratch)
-        began = time.perf_counter()
-        for number in range(15):
-            (top / f"module_{number}.py").write_text(f"value = {number}\n")
-        for words in (["init", "-q"], ["add", "-A"], [*IDENTITY, "commit", "-qm", "base"]):
-            git(top, *words).check_returncode()
-        times.append(time.perf_counter() - began)
-    remove(scratch)
-    return statistics.median(times)
+    top, began = make_scratch(scratch), cpu_seconds()
+    for number in range(15):
+        (top / f"module_{number}.py").write_text(f"value = {number}\n")
+    for words in (["init", "-q"], ["add", "-A"], [*IDENTITY, "commit", "-qm", "base"]):
+        git(top, *words).check_returncode()
+    return cpu_seconds() - began
+
+
+def against_git(share):
+    """Plays one in `share` of the batches of `release` that are not about size, and times git after each."""
+    own, floor = [], []
+    with open_session(make_target()) as session:
+        worker = Worker(session.harness, session.capabilities)
+        batches = batches_for(
+            registry(), Options("release", 1, frozenset(registry().rules)), session.capabilities
+        )
+        ordinary = [each for each in batches if not (each.context.rows or each.strategy == "large-project")]
+        for batch in ordinary[::share]:
+            began = cpu_seconds()
+            worker.play(batch)
+            own += [(cpu_seconds() - began) / batch.count] * batch.count
+            floor.append(git_seconds(session.scratch.folder))
+    median, mean, by_git = (
+        1000 * each for each in (statistics.median(own), statistics.mean(own), statistics.median(floor))
+    )
+    print(f"the suite's own time for each of {len(own):,} cases: median {median:.1f} ms, mean {mean:.1f} ms")
+    print(f"init, add and commit: {by_git:.1f} ms")
+    yield report("an ordinary case against git", median / by_git, 1)
+
+
+def beside(folder, earlier):
+    """Runs `release` of this suite and of another at the same time, each on that other's reference."""
+    target, runs = shlex.join([earlier, "-P", "-m", "reference_executor", "serve"]), []
+    for name, python in (("earlier", earlier), ("this", sys.executable)):
+        command = [python, "-P", "-m", "conformance", "run", "--seed=5", "--jobs=1", "--command", target]
+        runs.append(subprocess.Popen([*command, f"--report={name}"], cwd=folder))
+    _, statuses, usages = zip(*(os.wait4(run.pid, 0) for run in runs), strict=True)
+    before, now = (sum(usage[:2]) for usage in usages)
+    print(f"CPU-seconds: {before:.0f} for the earlier release, {now:.0f} for this one")
+    yield not any(statuses)
+    yield report("release against the earlier one", now / before, 1)
 
 
 def timed_run(folder, *arguments):
@@ -46,22 +90,16 @@ def timed_run(folder, *arguments):
     seconds, found = time.perf_counter() - began, report_in(folder)
     proven = sum(rule["status"] == "proven" for rule in found["rules"])
     print(f"run {' '.join(arguments)}: {found['cases']:,} cases, {proven} rules proven, {seconds:.1f} s")
-    return seconds, found
+    return seconds
 
 
 def speed(folder):
-    yield report("smoke", timed_run(folder, "--profile=smoke", "--jobs=2")[0], 10, "s")
-    together = timed_run(folder, "--jobs=2")[0]
+    yield report("smoke", timed_run(folder, "--profile=smoke", "--jobs=2"), 10, "s")
+    together = timed_run(folder, "--jobs=2")
     yield report("release", together, 90, "s")
-    before = git_seconds()
-    alone, found = timed_run(folder, "--jobs=1")
-    floor = (before + git_seconds()) / 2
-    own = (found["seconds"]["wall"] - found["seconds"]["implementation"]) / found["cases"]
-    print(
-        f"the suite's own time for a case: {own * 1000:.1f} ms; init, add and commit: {floor * 1000:.1f} ms"
-    )
-    yield report("against git", own / floor, 2)
+    alone = timed_run(folder, "--jobs=1")
     yield report("two jobs against one", together / alone, 1 / 1.6)
+    yield from against_git(1)
 
 
 def memory_of(process):
@@ -95,9 +133,16 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--fuzz", type=int, metavar="MINUTES")
     parser.add_argument("--jobs", type=int, default=2)
+    parser.add_argument("--cases", type=int, metavar="SHARE", help="only time one ordinary batch in SHARE")
+    parser.add_argument("--beside", metavar="PYTHON", help="one that has an earlier release installed")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        held = list(fuzz(Path(folder), options.fuzz, options.jobs) if options.fuzz else speed(Path(folder)))
+        if options.fuzz:
+            held = list(fuzz(Path(folder), options.fuzz, options.jobs))
+        elif options.beside:
+            held = list(beside(Path(folder), options.beside))
+        else:
+            held = list(against_git(options.cases) if options.cases else speed(Path(folder)))
     return not all(held)
 
 
