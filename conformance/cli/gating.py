@@ -4,11 +4,9 @@ import os
 import re
 import secrets
 import shlex
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from conformance import limits
 from conformance.cli import reporting
 from conformance.engine.corpus import read_corpus
 from conformance.engine.run import Findings, Options
@@ -26,10 +24,12 @@ from conformance.report.passport import TTL_HOURS
 from conformance.report.saving import parse_share
 from conformance.report.terminal import say
 from conformance.transport import Target
-from conformance.workspace.scratch import scratch_parents
+from conformance.workspace.scratch import make_room_for, scratch_parents
 
 _HOURS = {"h": 1, "d": 24, "w": 7 * 24, "y": 365 * 24}
-_ROOMY_BYTES = 32 * limits.MIB
+_BLOCK = 4096
+# The files and their objects, in a workspace and in its twin or its remote.
+_COPIES = 4
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ def _read_artifacts(paths: tuple[str, ...], report: Path) -> dict[Path, Artifact
     return artifacts
 
 
-def _read_repository(path: Path | None, registry: Registry, profile: str) -> Import | None:
+def _read_repository(path: Path | None, registry: Registry, profile: str, jobs: int) -> Import | None:
     if path is None:
         if any(registry.scenarios[each.scenario].strategy == STRATEGY for each in registry.pairings(profile)):
             raise UsageError(f"the profile {profile} needs --repository")
@@ -80,8 +80,8 @@ def _read_repository(path: Path | None, registry: Registry, profile: str) -> Imp
         start = import_of_head(str(top := path.resolve()))
     except Blocked as error:
         raise UsageError(f"--repository: {error}") from error
-    if sum(len(entry.content) for entry in tree_of(start.repository, start.commit).values()) > _ROOMY_BYTES:
-        os.environ.setdefault("TMPDIR", tempfile.gettempdir())  # Its copies may not fit in shared memory.
+    size = sum(len(entry.content) + _BLOCK for entry in tree_of(start.repository, start.commit).values())
+    make_room_for(size * _COPIES * jobs)
     if any(parent.is_relative_to(top) for parent in scratch_parents()):
         raise UsageError(f"the copies would be made inside {path}: set TMPDIR to another folder")
     return start
@@ -126,7 +126,7 @@ def prepare(
     selected = selected_rules(registry, rules, min_confidence)
     known = read_excuses(known_failures, registry)
     stored, corpus_hash = read_corpus(corpus) if corpus else ((), None)
-    start = _read_repository(repository, registry, profile)
+    start = _read_repository(repository, registry, profile, jobs)
     valid_hours = _valid_hours(valid_for, is_bound=bool(paths or digests))
     artifacts = _read_artifacts(paths, folder)
     if seed is None:

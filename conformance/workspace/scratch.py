@@ -30,6 +30,12 @@ def make_scratch(parent: Path | None = None) -> Path:
     return Path(tempfile.mkdtemp(prefix=PREFIX, dir=parent)).resolve()
 
 
+def make_room_for(size: int) -> None:
+    """Has this process and its workers use the disk, if shared memory would not hold this many more bytes."""
+    if _MEMORY.is_dir() and shutil.disk_usage(_MEMORY).free < _ROOM_NEEDED + size:
+        os.environ.setdefault("TMPDIR", tempfile.gettempdir())
+
+
 def scratch_parents() -> set[Path]:
     """Wherever a run in this environment may have made its scratch folder."""
     parents = [Path(tempfile.gettempdir()), *([] if "TMPDIR" in os.environ else [_MEMORY])]

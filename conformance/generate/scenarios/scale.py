@@ -74,7 +74,7 @@ def project_in_states(draw: Draw) -> None:
     cards = (
         (name, draw.card(name, (None, None, *dimension.values[1:], *dimension.similar)))
         for name, dimension in dimensions_for(capabilities).items()
-        if name in FOR_PROJECTS
+        if name in FOR_PROJECTS and not draw.has("remote")
     )
     draw.values = {name: value for name, value in cards if value}
     one_kind(draw)

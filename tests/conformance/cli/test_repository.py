@@ -1,17 +1,21 @@
 """--repository: a planner is judged on a copy of a repository that real git made."""
 
 import os
+import shlex
 import shutil
+import sys
 
 import pytest
 
 from conformance.model import steps as s
 from conformance.model.imported import import_of_head
 from conformance.workspace.scratch import git
+from planner_scripts import FOLDER
 from tests.conformance.drawing import conformance, report_in, seeded, tiny_profile, world_after
 from tests.seeded_faults.forking import forking
 
 RULES = "*.py[cod]\n[Bb]in/\n\\#*\nout**\n*.[[:digit:]]\ncaf??\n/docs/**/\n*.log\n![k]eep.log\n.prd_plugin/\n"
+AUTHOR = ("-c", "user.name=A", "-c", "user.email=a@example.invalid")
 FILES = {
     ".gitignore": RULES,
     "windows.txt": "one\r\ntwo\r\n",
@@ -28,9 +32,7 @@ def original(tmp_path_factory):
 
     def commit():
         git(top, "add", "--all", "--force").check_returncode()
-        git(
-            top, "-c", "user.name=A", "-c", "user.email=a@example.invalid", "commit", "-m", "A"
-        ).check_returncode()
+        git(top, *AUTHOR, "commit", "-m", "A").check_returncode()
 
     git(top, "init").check_returncode()
     for name, text in FILES.items():
@@ -120,3 +122,14 @@ def test_what_cannot_be_copied_is_wrong_usage(tmp_path, commands, option, words)
     done = run(option, cwd=tmp_path)
     assert (done.returncode, words in done.stderr) == (2, True), done.stderr
     assert not (tmp_path / "conformance-report").exists()
+
+
+@pytest.mark.nightly
+def test_a_script_is_judged_on_it_too(original, tmp_path):
+    git(tmp_path, "clone", "--quiet", str(original), "own", GIT_ALLOW_PROTOCOL="file").check_returncode()
+    # The core does not say how a name that is not UTF-8 is spelled.
+    git(tmp_path / "own", "rm", "--force", "caf\udce9.txt").check_returncode()
+    git(tmp_path / "own", *AUTHOR, "commit", "-m", "B").check_returncode()
+    script = shlex.join([sys.executable, "-S", str(FOLDER / "flat.py"), "--json"])
+    done = run("--plan-command", script, "--repository=own", "--no-shrink", cwd=tmp_path)
+    assert done.returncode == 0, done.stdout
