@@ -11,6 +11,7 @@ from conformance.model.paths import (
     POLICY_FILE,
     all_folders_above,
     folders_above,
+    is_utf8,
     is_within,
     matches,
     to_bytes,
@@ -169,6 +170,8 @@ def _import(world: World, step: s.Import) -> None:
     for path, entry in islice(tree_of(step.repository, step.commit).items(), step.count):
         # The suite may put the implementation there, in place of the version that was committed.
         if world.excludes and matches(world.excludes, path):
+            continue
+        if step.plain and (entry.mode in ("symlink", "submodule") or not is_utf8(path)):
             continue
         if is_empty and entry.mode != "submodule":
             world.index[path], world.disk[path] = entry, entry.file

@@ -150,6 +150,8 @@ class Import(BaseStep, frozen=True):
     repository: str
     commit: Annotated[str, Meta(pattern=r"^[0-9a-f]{40}([0-9a-f]{24})?$")]
     count: Count
+    plain: bool = False
+    """Without links, submodules and names that are not UTF-8."""
 
 
 class Stage(BaseStep, frozen=True):

@@ -1,5 +1,7 @@
 """Edits on top of the user's own repository. A copy is costly, so each case asks much of one."""
 
+from msgspec.structs import replace
+
 from conformance.generate.dimensions.surroundings import DISPLAY_SETTINGS, ENVIRONMENTS, OTHER_REPOSITORY
 from conformance.generate.draw import Draw
 from conformance.generate.scenarios import edits
@@ -14,7 +16,10 @@ _MANY = 300
 
 
 def on_repository(draw: Draw) -> None:
-    draw.do(*filter(None, [draw.context.repository]), s.Write("conformance.txt"), s.Stage("conformance.txt"))
+    if start := draw.context.repository:
+        # The core lets a planner refuse a repository that is not plain, and then nothing would be proven.
+        draw.do(replace(start, plain=draw.has("core")))
+    draw.do(s.Write("conformance.txt"), s.Stage("conformance.txt"))
     # The user's own policy might turn scoping off, and then at the level core a plan need name nothing.
     draw.do(s.WritePolicy({"enabled": True, "max_changed_files": 100_000}), s.Stage(POLICY_FILE))
     draw.do(s.Commit(stage_all=False), s.SetRef(_START))

@@ -126,10 +126,6 @@ def test_what_cannot_be_copied_is_wrong_usage(tmp_path, commands, option, words)
 
 @pytest.mark.nightly
 def test_a_script_is_judged_on_it_too(original, tmp_path):
-    git(tmp_path, "clone", "--quiet", str(original), "own", GIT_ALLOW_PROTOCOL="file").check_returncode()
-    # The core does not say how a name that is not UTF-8 is spelled.
-    git(tmp_path / "own", "rm", "--force", "caf\udce9.txt").check_returncode()
-    git(tmp_path / "own", *AUTHOR, "commit", "-m", "B").check_returncode()
     script = shlex.join([sys.executable, "-S", str(FOLDER / "flat.py"), "--json"])
-    done = run("--plan-command", script, "--repository=own", "--no-shrink", cwd=tmp_path)
+    done = run("--plan-command", script, f"--repository={original}", "--no-shrink", cwd=tmp_path)
     assert done.returncode == 0, done.stdout
