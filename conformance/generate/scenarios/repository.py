@@ -93,6 +93,7 @@ def _hashes(draw: Draw) -> None:
     draw.do(s.Plan(), *map(s.Touch, draw.some(_files(draw), _MANY, _MANY)), s.Plan())
     _edit(draw, path)
     draw.do(s.Plan(), s.Move(path, moved := f"moved{draw.fresh_number()}.txt"), s.Stage(moved), s.Plan())
+    draw.do(s.Move(moved, again := "again-" + moved), s.Stage(moved), s.Stage(again), s.Plan())
     variables = [draw.card("environment", ENVIRONMENTS)]
     if not draw.has("core"):
         draw.do(*map(s.Configure, DISPLAY_SETTINGS), s.Plan())
