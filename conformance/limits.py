@@ -20,6 +20,8 @@ REPOSITORY_BYTES = 1024 * MIB
 CASE_WORKSPACES = 2_000
 # A run of more test files than this may take longer than a call is given, and be none the worse.
 TIMED_TEST_FILES = 64
+# So may a call that starts git for each of this many files. A full pipe stalls at smaller sizes, which count.
+TIMED_FILES = 5_000
 CASE_WAIT_SECONDS = 5.0
 
 # What a failure keeps.

@@ -342,6 +342,10 @@ class Runner:
             raise NotCovered(
                 f"a run of more than {limits.TIMED_TEST_FILES} test files: it outlasted --timeout"
             )
+        if len(world.disk) > limits.TIMED_FILES and isinstance(call.answer, Death) and call.answer.is_hang:
+            raise NotCovered(
+                f"a workspace of more than {limits.TIMED_FILES:,} files: a call outlasted --timeout"
+            )
         self.history.calls.append(call)
         if isinstance(call.answer, Death):
             raise _Died

@@ -6,6 +6,7 @@ from itertools import combinations
 
 import pytest
 
+from conformance import limits
 from conformance.engine.batches import batches_of
 from conformance.generate.dimensions.covering import covering_rows, missing
 from conformance.generate.dimensions.table import DIMENSIONS, dimensions_for
@@ -14,13 +15,16 @@ from conformance.generate.scenarios.combination import Combination
 from conformance.generate.scenarios.project import changed_paths
 from conformance.model import steps as s
 from conformance.model.capabilities import Abilities, Capabilities
+from conformance.model.case import Case
 from conformance.model.expected.plan import right_plan
 from conformance.registry import load
 from conformance.registry.model import Pairing
+from conformance.transport import Death
 from conformance.workspace.builder import Workspace
 from conformance.workspace.evidence import FACTS
 from conformance.workspace.scratch import git
 from tests.conformance.drawing import EVERYTHING, conformance, draw, report_in, tiny_profile, world_after
+from tests.seeded_faults.pins import CONTROL, session_with
 
 OPTIONS = {each.name: each.values[1:] + each.similar for each in DIMENSIONS}
 OPTIONS["index"] = OPTIONS["index"][::-1]  # Git writes no tree while a path is unmerged.
@@ -145,3 +149,12 @@ def test_the_report_counts_the_pairs_that_were_played_and_lists_the_rest(tmp_pat
     assert f"{row[0]} with {row[1]}" not in pairs["missing"]
     assert f"{pairs['covered']} of {pairs['feasible']:,} pairs" in done.stdout
     assert pairs["missing"][0] in (tmp_path / "conformance-report/report.html").read_text()
+
+
+@pytest.mark.parametrize("files", [3, 4])
+def test_a_time_out_is_a_failure_only_up_to_a_size(monkeypatch, files):
+    monkeypatch.setattr(limits, "TIMED_FILES", 3)
+    with session_with(CONTROL) as session:
+        monkeypatch.setattr(session.harness, "ask", lambda *_: (Death("it took long", is_hang=True), 60, ""))
+        result = session.replay(Case("any", "any", (s.Fill("many", files), s.Plan())))
+    assert (bool(result.judgement.findings), bool(result.history.not_covered)) == (files == 3, files == 4)
