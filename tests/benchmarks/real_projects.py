@@ -149,14 +149,6 @@ def main():
 
     functions = list(functions_in(root / options.source))
     edits = random.Random(0).sample(functions, min(options.edits, len(functions)))
-    times = []
-    for edit in edits[: options.timed]:
-        with inserted({edit: "pass"}):
-            times.append(seconds_for(verify, root) / whole)
-        stored.write_bytes(baseline)
-    if times:
-        print(f"  verify / pytest, {len(times)} edits: median {statistics.median(times):.2f}", flush=True)
-
     needed, selected = reached_by(root, python, edits, tests), list(selections(root, runner, edits, tests))
     print(f"  {len(edits)} edits, of which tests reach {sum(map(bool, needed))}")
     show("the least that is safe", needed, needed, tests)
@@ -164,6 +156,16 @@ def main():
     for number in short:
         file, line, _ = edits[number]
         print(f"    {file.relative_to(root)}:{line}: {', '.join(sorted(needed[number] - selected[number]))}")
+    # Times are either short or long, so the edits are spread evenly over the sizes of selections.
+    ranked = sorted(range(len(edits)), key=lambda number: len(selected[number]))
+    times = []
+    for step in range(options.timed):
+        with inserted({edits[ranked[(2 * step + 1) * len(ranked) // (2 * options.timed)]]: "pass"}):
+            times.append(seconds_for(verify, root) / seconds_for(plain, root))
+        stored.write_bytes(baseline)
+    if times:
+        each = " ".join(f"{time:.2f}" for time in times)
+        print(f"  verify / pytest: median {statistics.median(times):.2f} of {each}", flush=True)
     if options.testmon:
         show("testmon", list(testmon_selections(root, options.testmon, edits)), needed, tests)
     return bool(short)
