@@ -146,8 +146,8 @@ _POLICIES: tuple[str | None, ...] = (
         _whole({"enabled": True, key: value})
         for key, value in (
             *(("max_changed_files", "many"), ("max_changed_files", [5]), ("neighbour_limit", "many")),
-            # A planner that takes the string for a list of one gives `full`, since that file changes.
-            *(("core_paths", _MODULES[0]), ("core_paths", 7), ("core_paths", [7]), ("test_patterns", 7)),
+            # Read letter by letter, this string matches nothing that changes.
+            *(("core_paths", "kernel.py"), ("core_paths", 7), ("core_paths", [7]), ("test_patterns", 7)),
         )
     ),
 )
@@ -160,7 +160,7 @@ def policies(draw: Draw) -> None:
     _start(draw, _QUICK_POLICIES[draw.number] if is_first else draw.card("policy", rest))
     if is_first:
         draw.do(s.Write("README.md", new_text(draw)), s.Plan(), s.Plan(s.Changes(files=_MODULES[:1])))
-    _edit(draw, _MODULES[0])
+    _edit(draw, "main.py")
     draw.do(s.Plan())
 
 
