@@ -38,7 +38,8 @@ OTHER_REPOSITORY = (
 
 
 def _inherit(draw: Draw) -> None:
-    draw.do(s.SetEnvironment(draw.pick(OTHER_REPOSITORY)))
+    """Always with GIT_DIR, since few cases of an executor get here."""
+    draw.do(s.SetEnvironment(OTHER_REPOSITORY[0] | draw.pick(OTHER_REPOSITORY)))
 
 
 def _configure(draw: Draw) -> None:
