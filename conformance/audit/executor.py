@@ -101,5 +101,8 @@ def _cause(reason: str, outcome: Json, plan: Json) -> str:
             "too_many_files": f"more than {policy['max_changed_files']:,} files changed",
         }
         return "; ".join(demands[each] for each in plan["reasons"])
+    match reason, outcome.get("extensions"):
+        case "analysis_unavailable" | "executor_choice", {"notes": [str(note), *_]}:
+            return f"{_CAUSES[reason]}: {note[:200]}"
     limitations = {f"{each['path']} ({each['kind']})" for each in outcome["limitations"]}
     return _CAUSES[reason] + (f", and cannot see through {show(limitations)}" if limitations else "")

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from conformance import limits
+from conformance.audit.executor import _cause
 from conformance.audit.model import upper_bound
 from conformance.cli import audit_terminal as terminal
 from tests.conformance.audit.projects import BY_NAME, SHOP, audited, committed, invoke, state_of, write
@@ -267,3 +268,8 @@ def test_jest_and_vitest_are_watched_too(tmp_path, command):
     )
     [trial] = found["trials"]
     assert (trial["selected"], trial["missed"]) == (["seen.test.js"], ["hidden.test.js"])
+
+
+@pytest.mark.parametrize(("notes", "cause"), [(["Why."], "it chose to: Why."), ([1], "it chose to")])
+def test_a_fallback_is_explained_by_the_executors_note(notes, cause):
+    assert _cause("executor_choice", {"limitations": [], "extensions": {"notes": notes}}, {}) == cause
