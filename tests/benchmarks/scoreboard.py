@@ -110,16 +110,15 @@ def is_scored(tool, entry, state):
 
 
 def score(tool, python):
-    registry, kept, everything = load(), DOCS / "misses" / tool, ALL_MISSES / tool
+    registry, kept, everything = load(), DOCS / f"misses/{tool}.jsonl", ALL_MISSES / tool
     target = make_target(
         **COMMANDS.get(tool, {"command": shlex.join([python, "-m", "selector_adapters", tool])})
     )
     with open_session(target) as session:
         result = Score(title_of(tool, session.handshake))
         findings = Findings(session.handshake, session.capabilities, result.coverage)
-        for folder in (kept, everything):
-            shutil.rmtree(folder, ignore_errors=True)
-            folder.mkdir(parents=True)
+        shutil.rmtree(everything, ignore_errors=True)
+        everything.mkdir(parents=True)
         entries = entries_for(registry, "own-mode", session.capabilities, [RULE])
         once = [
             Pairing(e.scenario, e.state, 1) for e in entries if is_scored(tool, e, registry.states[e.state])
@@ -148,8 +147,8 @@ def score(tool, python):
                 if not saved.failure.is_reproduced:
                     print(f"{tool}'s miss of {state.id} does not replay", file=sys.stderr)
                     result.is_sound = False
-                for folder in (kept, everything) if is_kept else (everything,):
-                    store(folder, kind, saved)
+                store(everything, kind, saved)
+        kept.write_text("".join((everything / f"{k}.json").read_text() for k in sorted(result.kept.values())))
         everyday = entries_for(registry, "everyday", session.capabilities, registry.rules)
         for batch in batches_of(registry, everyday if tool in ADAPTERS else [], session.capabilities, SEED):
             result.coverage.add(Coverage(saving=worker.play(batch).coverage.saving))
@@ -185,7 +184,7 @@ def page(scores):
         known, lines = DOCUMENTED[tool].split(), []
         for family, kinds in sorted(each.families.items()):
             names = [
-                (f"[{kind}](misses/{tool}/{kind}.json)" if kind == each.kept[family] else kind)
+                (f"[{kind}](misses/{tool}.jsonl)" if kind == each.kept[family] else kind)
                 + "†" * (kind in known or family in known)
                 for kind in sorted(kinds)
                 if kinds[kind]

@@ -47,7 +47,9 @@ def test_a_tool_sees_an_import_and_misses_a_data_file(tool, tmp_path):
 
 
 def test_a_miss_on_the_scoreboard_replays(tool, tmp_path):
-    done = conformance("replay", DOCS / f"misses/{tool}/data-file.json", *adapter(tool), cwd=tmp_path)
+    lines = (DOCS / f"misses/{tool}.jsonl").read_text().splitlines()
+    (tmp_path / "miss.json").write_text(next(line for line in lines if '-data-file"' in line))
+    done = conformance("replay", "miss.json", *adapter(tool), cwd=tmp_path)
     assert (done.returncode, f"FAILED {RULE}" in done.stdout) == (1, True)
 
 
