@@ -55,6 +55,18 @@ WALKS = {
         ("FAILED execute.structural-expansion", "exit code 1", "The workspace is in kept", *CERTIFIED),
         marks=(pytest.mark.nightly, needs_node),
     ),
+    "docs/fuzzing.md": Walk(
+        ("Report: conformance-report", "No rule broke"),
+        """
+        echo 'import "./fixtures/node_starter/executor.mjs"' > my-executor.mjs
+        mkdir corpus; cp top/tests/conformance/report/format_1/failures/*.json corpus/CASE.json
+        conformance() {
+          case $1 in fuzz) set -- "$@" --for 10s --profile smoke ;; run) set -- "$@" --profile smoke ;; esac
+          command conformance "$@"
+        }
+        """,
+        marks=(pytest.mark.nightly, needs_node),
+    ),
     "docs/gate.md": Walk(
         (
             *("LEARNED", "Certificate: last-release", "FAILED plan.exact-changes/untracked-file-missing"),
