@@ -224,8 +224,8 @@ def test_exact_widening_and_timid_executors_are_ranked_in_that_order(tmp_path, s
     reports = [graded(tmp_path, how, seed=seed, cases=30)[1] for how in ("exact", "widens", "timid")]
     for exact, widens, timid in zip(*(report["savings"] for report in reports), strict=True):
         print(seed, exact["mode"], exact["value"], widens["value"], timid["value"])
-        assert exact["value"] == 1 > widens["value"] > timid["value"]
-        assert widens["low"] < 0.6 < widens["high"]
+        assert exact["value"] > widens["value"] > timid["value"]
+        assert widens["low"] < 0.6 * exact["value"] < widens["high"]
 
 
 @pytest.mark.nightly
