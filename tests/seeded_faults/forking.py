@@ -11,6 +11,7 @@ from unittest import mock
 
 from conformance import cli
 from conformance.cli import gating  # noqa: F401  It imports most of what a command needs.
+from reference_executor import survey
 from seeded_faults import __main__ as seeded_faults
 from tests.conformance.engine import wrapped
 
@@ -21,6 +22,7 @@ _READ_AT_START = ("PYTHON", "LC_", "LANG", "TZ")
 def _become(argv, environment):
     code = 0
     try:
+        survey._idle.clear()  # Another test may have left the parent some helpers.
         gc.freeze()  # What the parent left must not close descriptors that are used again.
         gc.enable()
         os.closerange(3, 4096)  # Popen takes this for a successful exec.
@@ -31,6 +33,8 @@ def _become(argv, environment):
             stream = os.fdopen(number, "w" if number else "r", buffering=1, encoding="utf-8", closefd=False)
             setattr(sys, name, stream)
             setattr(sys, f"__{name}__", stream)
+        # A wheel with a pytest plugin has all its modules rewritten, by a loader that runpy cannot use.
+        sys.meta_path[:] = [each for each in sys.meta_path if "_pytest" not in type(each).__module__]
         sys.argv = argv
         _MAINS[argv[0]]()
     except SystemExit as ending:
