@@ -242,12 +242,20 @@ class Runner:
                 return
             self.history.calls.pop()
         call = self._record(message, self._now, expected)
-        if self._capabilities.has("planner") and expected.plan and judge_alone(call, self.history).findings:
+        if not (self._capabilities.has("planner") and expected.plan):
+            return
+        if broken := judge_alone(call, self.history).findings:
             # A consumer shares its planner's view of the changes, and so its planner's faults.
-            params = {key: value for key, value in message.params.items() if key != "outcome"}
-            fresh = self._call(Message("plan", params), self._now)
-            self.history.calls.pop()
-            call.grounds = tuple(filter(None, (fresh, self._planning_calls.get(step.plan))))
+            grounds = [self._planning_calls.get(step.plan), self._plan_aside(message, "outcome")]
+            if any("/partial-list-" in name for name in broken):
+                grounds.append(self._plan_aside(message, "outcome", "changed_files"))
+            call.grounds = tuple(filter(None, grounds))
+
+    def _plan_aside(self, message: Message, *dropped: str) -> Call | None:
+        params = {key: value for key, value in message.params.items() if key not in dropped}
+        call = self._call(Message("plan", params), self._now)
+        self.history.calls.pop()
+        return call
 
     def _send(self, step: s.Send) -> None:
         if step.method is None and step.line is not None:
