@@ -7,6 +7,7 @@ import shlex
 import socketserver
 import subprocess
 import sys
+import threading
 from contextlib import closing, contextmanager
 
 import pytest
@@ -255,6 +256,8 @@ def listening(command, folder):
     ) as server:
         try:
             url = re.search(r"http://\S+", server.stderr.readline())[0]
+            # The tests' output goes there too, and a full pipe would stop them.
+            threading.Thread(target=server.stderr.read, daemon=True).start()
             header = "Authorization: Bearer token-of-the-test"
             yield "--mcp-url", url, "--workspaces", str(workspaces), "--header", header
         finally:
