@@ -81,6 +81,21 @@ def test_selection(root, change, lines):
     assert decide(root, change) == lines
 
 
+def test_a_method_does_not_share_what_its_namesake_keeps(tmp_path):
+    counter = "CALLS = []\nclass Counter:\n    def add(self):\n        CALLS.append(1)\n"
+    cart = "class Cart:\n    def add(self):\n        return 1\n"
+    files = {
+        "shop.py": counter + cart,
+        "test_cart.py": "import shop\ndef test_it():\n    shop.Cart().add()\n",
+        "test_counter.py": "import shop\ndef test_it():\n    shop.Counter().add()\n",
+    }
+    learn(root := build(tmp_path, files, {}))
+    assert decide(root, {"shop.py": counter + cart.replace("1", "22")}) == [
+        "test_cart.py: calls Cart.add (shop.py:6)"
+    ]
+    assert len(decide(root, {"shop.py": counter + cart.replace("1", "Counter().add()")})) == 2
+
+
 def test_a_body_that_does_not_compile_stops_every_importer(root):
     assert [line.split(":")[0] for line in decide(root, edited("unused", "await 1"))] == [
         "test_buy.py",
