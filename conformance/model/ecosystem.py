@@ -44,6 +44,8 @@ class Ecosystem(ABC):
         "killed",
     )
     """Those that `render_test` can give a test."""
+    broken_setup: Mapping[str, str] = {}
+    """Files of which any one, with this text, stops the runner before it has collected a test."""
     toolchain: Toolchain | None = None
     """None where the executor brings the runner with it."""
 

@@ -157,6 +157,7 @@ def _apply_to_repository(world: World, step: s.Step) -> None:
             _nest(world, step)
         case s.Sparse():
             world.sparse += (step.path,)
+            world.has_cone = step.cone and not any("/" in folder for folder in world.sparse)
             for path in [path for path in world.index if is_within(path, step.path)]:
                 _leave_out_if_clean(world, path)
         case s.Reshape():

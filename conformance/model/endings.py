@@ -22,4 +22,4 @@ VARIED_FALLBACK_TEXT = FALLBACK_TEXT.replace(
 
 def ends_well(ending: str, *, flakes: bool) -> bool:
     """`ending` is a test's behaviour, or the fallback command's first argument."""
-    return ending in ("passes", "0", "noisy", "floods") or (ending == "flaky" and not flakes)
+    return ending in ("passes", "0", "noisy", "floods", "empty") or (ending == "flaky" and not flakes)

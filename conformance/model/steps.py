@@ -16,7 +16,7 @@ from conformance.model.paths import is_path
 RefName = Annotated[str, Meta(pattern=r"^[A-Za-z0-9][\w-]*([./][A-Za-z0-9][\w-]*)*$", max_length=100)]
 Behaviour = Literal[
     "passes", "noisy", "fails", "fails-late", "errors", "uncollectable", "killed",
-    "flaky", "floods", "floods-and-fails", "errors-in-teardown", "interrupted",
+    "flaky", "floods", "floods-and-fails", "errors-in-teardown", "interrupted", "empty",
 ]  # fmt: skip
 Count = Annotated[int, Meta(ge=0, le=limits.CASE_COUNT)]
 Bytes = Annotated[int, Meta(ge=0, le=limits.CASE_PADDING_BYTES)]
@@ -244,6 +244,8 @@ class Sparse(BaseStep, frozen=True):
     """Leaves a folder out of the checkout."""
 
     path: str
+    cone: bool = False
+    """The patterns name the folders that are kept, as those of `git sparse-checkout set` do."""
 
 
 class Reshape(BaseStep, frozen=True):

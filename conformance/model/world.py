@@ -44,6 +44,7 @@ class World:
     index_form: IndexForm | None = None
     """How real git leaves the index, if it is to have the last word."""
     sparse: tuple[str, ...] = ()
+    has_cone: bool = False
     left_out: set[str] = field(default_factory=set)
 
     is_imported: bool = False

@@ -46,10 +46,10 @@ def really_runs(call: Call, history: History) -> Verdicts:
     due = _due_tests(call, outcome, running)
     # A failing run may stop early, and one that cannot collect a file need not start at all.
     may_stop = outcome["status"] != "passed" and (
-        call.tests_run & running.failing() or running.uncollectable()
+        call.tests_run & running.failing() or running.without_tests()
     )
     is_owed = outcome["status"] == "passed" or outcome["strategy"] == "full"
-    if is_owed and not may_stop and (missing := due - call.tests_run - running.uncollectable()):
+    if is_owed and not may_stop and (missing := due - call.tests_run - running.without_tests()):
         instead = " The fallback command ran instead of the whole suite." if call.commands_run else ""
         claim = f"The outcome is {outcome['strategy']} and {outcome['status']}"
         yield check("tests-not-run", f"{claim}, but {show(missing)} did not run.{instead}")
@@ -106,7 +106,7 @@ def _what_fails(call: Call, outcome: dict[str, Any]) -> set[str] | None:
         failing.add("the fallback command")
     # An executor may run more than it has to, and not all of that can be foreseen.
     unforeseen = (
-        running.uncollectable()
+        running.without_tests()
         or call.tests_run - running.suite.keys()
         or (call.commands_run and not (is_full and running.command))
     )

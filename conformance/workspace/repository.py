@@ -6,6 +6,7 @@ Where the model asks for it, real git then writes the index again, with the exte
 """
 
 import os
+import re
 from collections.abc import Iterable
 from functools import lru_cache
 from io import BytesIO
@@ -191,8 +192,7 @@ class Repository:
         if world.is_imported:
             files[self.common / "info/attributes"] = b"* -text -filter -ident -working-tree-encoding\n"
         if world.sparse:
-            lines = "/*\n" + "".join(f"!/{folder}/\n" for folder in world.sparse)
-            files[self.own / "info/sparse-checkout"] = to_bytes(lines)
+            files[self.own / "info/sparse-checkout"] = to_bytes(_sparse_patterns(world))
         if self.work_tree and self.own != self.work_tree / ".git":
             # Relative, because an implementation may see the workspaces at another place.
             link = os.path.relpath(self.own, self.work_tree)
@@ -207,13 +207,14 @@ class Repository:
         return files
 
     def _config(self, world: World, remote_settings: dict[str, str]) -> bytes:
+        cone = "true" if world.has_cone else "false"
         is_extended = world.object_format != "sha1" or _is_blobless(world)
         settings = {
             "core.repositoryformatversion": "1" if is_extended else "0",
             "core.bare": "false" if self.work_tree else "true",
             **_SHIELD,
             **({"extensions.objectformat": world.object_format} if world.object_format != "sha1" else {}),
-            **({"core.sparsecheckout": "true", "core.sparsecheckoutcone": "false"} if world.sparse else {}),
+            **({"core.sparsecheckout": "true", "core.sparsecheckoutcone": cone} if world.sparse else {}),
             **_INDEX_SETTINGS.get(world.index_form or "", {}),
             **({f"filter.{FILTER}.clean": "LC_ALL=C tr A-Z a-z"} if _names_filter(world) else {}),
             **world.git_settings,
@@ -252,6 +253,14 @@ def _config_text(settings: tuple[tuple[str, str], ...]) -> bytes:
         config.set(tuple(map(to_bytes, section.split(".", 1))), to_bytes(name), os.fsencode(value))
     config.write_to_file(text)
     return text.getvalue()
+
+
+def _sparse_patterns(world: World) -> str:
+    if not world.has_cone:
+        return "/*\n" + "".join(f"!/{folder}/\n" for folder in world.sparse)
+    kept = {path.partition("/")[0] for path in world.index if "/" in path}.difference(world.sparse)
+    # A folder whose name no pattern can spell lies outside the cone, and is on disk all the same.
+    return "/*\n!/*/\n" + "".join(f"/{name}/\n" for name in sorted(kept) if re.fullmatch(r"[\w.-]+", name))
 
 
 def _names_filter(world: World) -> bool:

@@ -49,7 +49,8 @@ class Python(ScriptLanguage):
     smoke_kinds = ("conftest-fixture", "importlib-computed", "package-init", "deleted-lazy-import")
     mixtures = 40
     suffix = ".py"
-    behaviours = tuple(_ENDINGS)
+    behaviours = (*_ENDINGS, "empty")
+    broken_setup = {"conftest.py": "raise ImportError('the fixtures cannot be loaded')\n"}  # noqa: RUF012
     package_files = {"$pkg/__init__.py": ""}  # noqa: RUF012
     interruptions = {  # noqa: RUF012
         "interrupted": Probe("def stop():\n    raise KeyboardInterrupt", "stop()"),
@@ -89,6 +90,8 @@ class Python(ScriptLanguage):
 
     def render_test(self, test: WriteTest) -> str:
         imports = "".join(f"import {path.removesuffix('.py').replace('/', '.')}\n" for path in test.imports)
+        if test.behaviour == "empty":
+            return imports
         return (
             f"import os\n{imports}\n\ndef test_it(capfd):\n{_witnessing(test.path)}{_ENDINGS[test.behaviour]}"
         )

@@ -1,5 +1,7 @@
 """The states in which git leaves a repository. Each dimension's first value is the plain one."""
 
+from functools import partial
+
 from conformance.ecosystems.language import languages
 from conformance.generate.dimensions.tools import commit, does, size_of
 from conformance.generate.draw import Draw, Strategy, Value
@@ -38,15 +40,22 @@ INDEX = (
 INDEX_BY_GIT = _reshaped(s.Reshape("index-by-git"), "tree-cache")
 
 
-def _leave_out(draw: Draw) -> None:
+def _leave_out(draw: Draw, *, cone: bool = False) -> None:
     commit(draw, s.Write("distant/away.txt", "one\n"), s.Write("distant/deep/er.txt", "two\n"))
     if ecosystem := ecosystem_of(draw.world):
         # Git lists it, and it does not exist, so it is no test file.
         commit(draw, s.WriteTest("distant/" + languages()[ecosystem].test_name("far_away"), ecosystem))
-    draw.do(s.Sparse("distant"))
+    draw.do(s.Sparse("distant", cone))
 
 
-CHECKOUT = (Value("whole"), Value("sparse", _leave_out, evidence=("files-left-out",)))
+CHECKOUT = (
+    Value("whole"),
+    Value("sparse", _leave_out, evidence=("files-left-out",)),
+    # `git add` passes over a new file outside the cone.
+    Value(
+        "cone", partial(_leave_out, cone=True), does(s.Write("outside/new.txt")), evidence=("files-left-out",)
+    ),
+)
 
 
 def _add_submodules(draw: Draw) -> None:
@@ -69,26 +78,27 @@ SUBMODULES = (Value("none"), Value("nested", _add_submodules, evidence=("submodu
 def _converted(name: str, rule: Strategy, fact: str, **same: str) -> Value:
     """For each suffix, one file comes to differ only in what git converts away, and one for real."""
 
+    def alike(draw: Draw, suffix: str, text: str) -> s.Write:
+        return s.Write(f"notes/alike.{suffix}", text, padding=size_of(draw, "file-bytes"))
+
     def setup(draw: Draw) -> None:
         rule(draw)
-        commit(
-            draw,
-            *(s.Write(f"notes/alike.{suffix}", "one\ntwo\n" + _ID * (suffix == "id")) for suffix in same),
-        )
+        commit(draw, *(alike(draw, suffix, "one\ntwo\n" + _ID * (suffix == "id")) for suffix in same))
         commit(draw, *(s.Write(f"notes/edited.{suffix}", text) for suffix, text in same.items()))
 
     def change(draw: Draw) -> None:
         for suffix, text in same.items():
-            draw.do(s.Write(f"notes/alike.{suffix}", text), s.Write(f"notes/edited.{suffix}", text + text))
+            draw.do(alike(draw, suffix, text), s.Write(f"notes/edited.{suffix}", text + text))
 
     return Value(name, setup, change, evidence=(fact,))
 
 
 def _attributes(*options: str) -> Strategy:
     def add(draw: Draw) -> None:
-        path = draw.pick([".gitattributes", "notes/.gitattributes"])
+        path = draw.pick([".gitattributes", ".gitattributes", "notes/.gitattributes"])
         kept = "".join(line + "\n" for line in draw.world.lines_of(path))
-        commit(draw, s.Write(path, kept + draw.pick(options) + "\n"))
+        # The second line changes nothing but what `git archive` and `git diff` print.
+        commit(draw, s.Write(path, kept + draw.pick(options) + "\n* export-ignore -diff\n"))
 
     return add
 

@@ -12,7 +12,9 @@ from conformance.generate.scenarios.project import foresee
 from conformance.model import steps as s
 from conformance.model.paths import is_within
 
-CORE_NAME = "is-core"
+CORE_NAMES = ("is-core", "it.core")
+# Among many patterns, one of these sorts last and the other first.
+_CORE_PATTERNS = ["is-core", "*.core"]
 
 
 class Combination:
@@ -27,13 +29,14 @@ class Combination:
         # The test that decides a run is the first of them all, or the last.
         self.decider = codebase.test_name(draw.pick(["tests/a/{decider}", "tests/z/{decider}"]))
         self.second = codebase.test_name("tests/z/{second}")
+        self.guessed = codebase.test_name("tests/z/{guessed}")
         self.name, self.changed = "", list[str]()
         self.changes = s.Changes(git.BASE if "base" in draw.values else None)
 
     def build(self, policy: dict[str, Any] | None = None) -> None:
         draw, codebase = self.draw, self.codebase
         behaviours, arguments = runs.ENDINGS.get(self.ending or "", (("passes",), ("0",)))
-        section = {"max_changed_files": 100_000, "core_paths": [CORE_NAME]} | (policy or {})
+        section = {"max_changed_files": 100_000, "core_paths": _CORE_PATTERNS} | (policy or {})
         if self.runner == "fallback-command":
             section["fallback"] = codebase.command(draw.card("argument", arguments))
         known = [each for each in behaviours if each in codebase.language.behaviours]
@@ -41,7 +44,7 @@ class Combination:
         behaviour = "passes" if "fallback" in section else behaviour
         imports = () if codebase.is_supplied else (self.module,)
         draw.do(s.WriteTest(self.decider, codebase.ecosystem, behaviour, imports=imports))
-        draw.do(s.WriteTest(self.second, codebase.ecosystem))
+        draw.do(*(s.WriteTest(test, codebase.ecosystem) for test in (self.second, self.guessed)))
         runs.use_varied_script(draw)
         codebase.build(section, tests=2, awkward=0)
 
@@ -96,6 +99,7 @@ class Combination:
             case _:
                 pairs.append((self.second, target))
         edges = tuple(s.Edge(f"e{number}", *pair) for number, pair in enumerate(pairs))
+        edges += (s.Edge("guess", self.guessed, target, basis="name_heuristic"),)
         return s.Analysis(edges, tuple(limitations), bulk=tuple(bulk))
 
     def execute(self, analysis: s.Analysis | None = None, *, run: bool = False) -> None:

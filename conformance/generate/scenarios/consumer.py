@@ -103,14 +103,14 @@ def evidence(draw: Draw) -> None:
 
 def listed_evidence(draw: Draw) -> None:
     """Good evidence for lists that are whole, or that lack one file of one sort, with a base and without."""
-    draw.do(*(s.Write(path, "first\n") for path in ("committed.py", "undone.py", "removed.py")))
+    draw.do(*(s.Write(path, "first\n") for path in ("committed.py", "undone.py", "removed.py", "gone.py")))
     start_project(draw, {"enabled": True})
     draw.do(s.SetRef("trunk"), s.Write("committed.py", "second\n"), s.Write("undone.py", "second\n"))
-    draw.do(s.Commit(), s.Restore("undone.py", "trunk"), s.Delete("removed.py"))
+    draw.do(s.Delete("gone.py"), s.Commit(), s.Restore("undone.py", "trunk"), s.Delete("removed.py"))
     draw.do(s.Write("staged.py"), s.Stage("staged.py"), s.Write("untracked.py"))
     for base in ("trunk", None):
         paths = changed_paths(draw, base)
-        for number, omitted in enumerate([None, *draw.some(paths, 2, 3)]):
+        for number, omitted in enumerate([None, *draw.deal(f"omitted-{base}", paths, 2)]):
             changes = s.Changes(base, files=tuple(path for path in paths if path != omitted))
             name = f"{base or 'head'}-{number}"
             draw.do(s.Plan(changes, name, ask=False), s.Accept(name, changes))

@@ -1,4 +1,4 @@
-"""The same requests twice, with a single difference between them.
+"""The same requests again, after a single difference, and sometimes once more after it is undone.
 
 A cache is wrong where its key leaves something out. In a long history, some other step usually moves the
 key as well. Here each thing that an answer depends on moves alone.
@@ -6,7 +6,6 @@ key as well. Here each thing that an answer depends on moves alone.
 
 from conformance.generate.draw import Draw
 from conformance.generate.scenarios.codebase import Codebase
-from conformance.generate.scenarios.graphs import simple_analysis
 from conformance.model import steps as s
 from conformance.model.paths import POLICY_FILE
 
@@ -15,11 +14,16 @@ _BASE, _TAG, _LATER = "trunk", "v1", "later"
 
 def _differences(edited: str, clean: str, test: str) -> list[tuple[str | None, list[s.Step], list[s.Step]]]:
     """The base to ask for, what comes before the first requests, and what comes between them."""
+    theirs: list[s.Step] = [s.Write("theirs.txt"), s.Stage("theirs.txt"), s.Commit(stage_all=False)]
     ignored_policy: list[s.Step] = [s.Exclude(".prd_plugin/"), s.Untrack(POLICY_FILE), s.Commit()]
     limits = [s.WritePolicy({"enabled": True, "neighbour_limit": limit}) for limit in (3, 4)]
     return [
         (_BASE, [], [s.SetRef(_BASE)]),
         (_BASE, [s.SetRef(_BASE)], [s.SetRef(_BASE, "HEAD~1")]),
+        (_BASE, [s.Reshape("packed")], [s.SetRef(_BASE)]),
+        (_BASE, [s.Switch(_BASE), *theirs, s.Switch("main")], [s.Merge(_BASE)]),
+        # A checkout as CI makes it, which lacks the merge base.
+        (_BASE, [s.Detach()], [s.Reshape("shallow")]),
         (_TAG, [s.SetRef(_TAG, _BASE, "tag")], [s.SetRef(_TAG, kind="tag")]),
         (_LATER, [], [s.SetRef(_LATER, _BASE)]),
         (None, [], [s.Commit()]),
@@ -48,11 +52,22 @@ def one_difference(draw: Draw) -> None:
     draw.do(
         s.SetRef(_BASE), s.Write(committed, codebase.source()), s.Commit(), s.Write(edited, "value = 1\n")
     )
-    base, before, between = draw.card("difference", _differences(edited, clean, draw.pick(codebase.tests())))
+    test = draw.pick(codebase.tests())
+    base, before, between = draw.card("difference", _differences(edited, clean, test))
     changes = s.Changes(base)
+
+    def ask(name: str) -> tuple[s.Execute, s.Accept]:
+        edges = [s.Edge(path, test, path) for path in codebase.plan(name, changes, ask=True) if path != test]
+        if test not in draw.world.disk:
+            edges += [s.Edge(f"for-{path}", codebase.tests()[0], path) for path in (edited, test)]
+        analysis = s.Analysis(tuple(edges)) if codebase.is_supplied else None
+        draw.do(*(requests := (s.Execute(name, analysis=analysis), s.Accept(name, changes))))
+        return requests
+
     draw.do(*before)
-    analysis = simple_analysis(codebase, codebase.plan("first", changes, ask=True))
-    draw.do(s.Execute("first", analysis=analysis), s.Accept("first", changes), *between)
-    draw.do(s.Accept("first", changes), s.Execute("first", analysis=analysis))
-    analysis = simple_analysis(codebase, codebase.plan("second", changes, ask=True))
-    draw.do(s.Execute("second", analysis=analysis), s.Accept("second", changes))
+    first = ask("first")
+    draw.do(*between, *reversed(first))
+    ask("second")
+    if between in ([s.Delete(test)], [s.Write(edited, "value = 2\n")]):
+        draw.do(s.Restore(test), s.Write(edited, "value = 1\n"))
+        ask("undone")

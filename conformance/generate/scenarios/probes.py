@@ -9,7 +9,7 @@ from conformance.generate.dimensions import sizes
 from conformance.generate.dimensions.tools import name_of_value, size_of
 from conformance.generate.draw import Draw
 from conformance.generate.scenarios import lists, names
-from conformance.generate.scenarios.combination import CORE_NAME, Combination
+from conformance.generate.scenarios.combination import CORE_NAMES, Combination
 from conformance.model import steps as s
 from conformance.model.expected.policy import DEFAULTS
 
@@ -110,8 +110,9 @@ def _make_stale(case: Combination, path: str) -> None:
 
 
 def core_file_beside(case: Combination, path: str) -> None:
-    core = f"{path.rpartition('/')[0] or 'zz'}/{CORE_NAME}"
-    case.draw.do(s.Write(core), s.Plan(s.Changes(case.changes.base)), s.Delete(core))
+    for name in CORE_NAMES if size_of(case.draw, "policy") else CORE_NAMES[:1]:
+        core = f"{path.rpartition('/')[0] or 'zz'}/{name}"
+        case.draw.do(s.Write(core), s.Plan(s.Changes(case.changes.base)), s.Delete(core))
 
 
 def _last_of_many(case: Combination) -> None:

@@ -68,11 +68,8 @@ def greatest_size(draw: Draw) -> None:
     case = _begin(draw)
     if "tests" in draw.values and draw.has("executor"):
         _run_many(case)
-    for behaviour in runs.IN_TURN if case.ending else ():
-        if behaviour in case.codebase.language.behaviours:
-            case.codebase.write_test(case.decider, behaviour)
-            case.plan()
-            case.execute(run=True)
+    if case.ending:
+        _end_in_each_way(case)
     probes.probe_sizes(case, thoroughly=True)
     for event in [value.event for value in draw.values.values() if value.event]:
         event(draw)
@@ -90,6 +87,27 @@ def _begin(draw: Draw) -> Combination:
     return case
 
 
+def _end_in_each_way(case: Combination) -> None:
+    codebase, language = case.codebase, case.codebase.language
+
+    def run(*steps: s.Step) -> None:
+        case.draw.do(*steps)
+        case.plan()
+        case.execute(run=True)
+
+    for behaviour in runs.IN_TURN:
+        if behaviour in language.behaviours:
+            codebase.write_test(case.decider, behaviour)
+            run()
+    if "empty" in language.behaviours:
+        # What the runner says of a file with no tests must not stand for the run.
+        codebase.write_test(case.decider, "fails")
+        run(s.WriteTest(case.second, codebase.ecosystem, "empty"))
+    for path, text in language.broken_setup.items():
+        codebase.write_test(case.decider)
+        run(s.WriteTest(case.second, codebase.ecosystem), s.Write(path, text))
+
+
 def _run_many(case: Combination) -> None:
     """All must run for a pass. Then the first fails, which a later batch must not hide."""
     draw, codebase = case.draw, case.codebase
@@ -98,10 +116,12 @@ def _run_many(case: Combination) -> None:
         probes.make_tests_changed(case)
         case.plan()
     case.execute(run=True)
-    draw.do(s.WriteTest(first := codebase.test_name("tests/a/{0}"), codebase.ecosystem, "fails"))
-    case.plan()
-    analysis = case.analysis()
-    case.execute(analysis and replace(analysis, bulk=(replace(analysis.bulk[0], count=260),)), run=True)
+    first = codebase.test_name("tests/a/{0}")
+    for behaviour in ("fails", "uncollectable"):
+        draw.do(s.WriteTest(first, codebase.ecosystem, behaviour))
+        case.plan()
+        analysis = case.analysis()
+        case.execute(analysis and replace(analysis, bulk=(replace(analysis.bulk[0], count=260),)), run=True)
     draw.do(s.Delete(first))
     case.plan()
 
@@ -127,3 +147,10 @@ def _disturb_submodule(case: Combination) -> None:
         draw.do_one_of(s.Write(f"{top}/lib.txt", "patched\n"), s.Write(f"{top}/new.txt"), s.Nest(top, 2))
         draw.do(s.Plan(s.Changes(case.changes.base)))
     case.accept()
+    if case.codebase.is_supplied and draw.has("executor"):
+        # Git lists no file of a submodule, and a test there is a test file all the same.
+        test = f"{git.SUBMODULE}/{case.codebase.language.test_name('inside')}"
+        edges = (s.Edge("inside", test, case.module), s.Edge("outside", case.decider, case.module))
+        draw.do(s.WriteTest(test, case.codebase.ecosystem))
+        draw.do(s.Plan(s.Changes(files=(case.module,)), "listed", ask=False))
+        draw.do(s.Execute("listed", analysis=s.Analysis(edges)))

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+from msgspec.structs import replace
+
 from conformance.model import witnesses
 from conformance.model.ecosystem import ecosystems
 from conformance.model.endings import VARIED_FALLBACK_TEXT, ends_well
@@ -33,8 +35,9 @@ class Running:
             path for path, test in self.suite.items() if not ends_well(test.behaviour, flakes=self.flakes)
         }
 
-    def uncollectable(self) -> set[str]:
-        return {path for path, test in self.suite.items() if test.behaviour == "uncollectable"}
+    def without_tests(self) -> set[str]:
+        """They leave no witness. Whether an empty one fails a run is open."""
+        return {path for path, test in self.suite.items() if test.behaviour in ("uncollectable", "empty")}
 
 
 def ecosystem_of(world: World) -> str | None:
@@ -72,6 +75,9 @@ def _suite(world: World, tests: frozenset[str], declared: tuple[str, ...]) -> di
     )
     if not is_runnable:
         raise Doubt("the suite is empty, or has a file that the runner may not be able to run")
+    setups = ((world.disk.get(path), to_bytes(text)) for path, text in runner.broken_setup.items())
+    if any(file and file.content == broken for file, broken in setups):
+        return {path: replace(test, behaviour="uncollectable") for path, test in suite.items()}
     return suite
 
 
