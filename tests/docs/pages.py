@@ -54,7 +54,7 @@ def run_commands(page, folder, prelude="", **variables):
             start_new_session=True,
         )
     try:
-        return shell.wait(), log.read_text("utf-8")
+        return shell.wait(), log.read_text("utf-8", "replace")
     finally:
         # A script that fails half way leaves its server running.
         with suppress(ProcessLookupError):

@@ -204,17 +204,21 @@ def _breaks(schema: dict[str, Any], arguments: Any) -> bool:
         return False
 
 
+def _is_left_out(message: Message, stand_in: StandIn) -> bool:
+    if ROLE_OF_METHOD[message.method] not in stand_in.roles:
+        return True
+    if message.method == "execute" and "analysis" in message.params:
+        return "supplied" not in stand_in.analysis
+    # Only a scoped plan calls for an analysis of the server's own.
+    plan = message.params.get("plan")
+    is_scoped = isinstance(plan, dict) and plan.get("strategy") == "impact_scoped"
+    return message.method == "execute" and is_scoped and "own" not in stand_in.analysis
+
+
 def _require_carried(message: Message, stand_in: StandIn | None) -> None:
     if "__proto__" in message.params:
         raise Doubt("an SDK for MCP may drop the key __proto__ before the server sees it")
-    if stand_in and (
-        ROLE_OF_METHOD[message.method] not in stand_in.roles
-        or (
-            "analysis" in message.params
-            and message.method == "execute"
-            and "supplied" not in stand_in.analysis
-        )
-    ):
+    if stand_in and _is_left_out(message, stand_in):
         raise Doubt("the server cannot know what a handshake that stands in for its own leaves out")
     try:
         msgspec.json.encode(message.params)

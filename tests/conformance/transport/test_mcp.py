@@ -146,6 +146,14 @@ def test_a_handshake_can_be_stood_in_for_and_then_what_it_leaves_out_is_not_judg
         ask("text('1')", Message("accept", {}), table)
 
 
+@pytest.mark.parametrize(("declared", "other"), [("own", {"analysis": {}}), ("supplied", {})])
+def test_a_mode_that_a_stand_in_leaves_out_is_not_judged(declared, other):
+    table = {"handshake": {"roles": ["executor"], "analysis": [declared], "ecosystems": ["pytest"]}}
+    with pytest.raises(Doubt):
+        ask("text('1')", Message("execute", {"plan": {"strategy": "impact_scoped"}} | other), table)
+    assert ask("text('1')", Message("execute", {"plan": {"strategy": "full"}}), table) == Result(1)
+
+
 @pytest.mark.parametrize("params", [{"__proto__": True}, {"base": "\udcff"}])
 def test_what_mcp_cannot_carry_is_not_judged(params):
     with pytest.raises(Doubt):
