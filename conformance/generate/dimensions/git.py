@@ -88,7 +88,9 @@ def _converted(name: str, rule: Strategy, fact: str, **same: str) -> Value:
 
     def change(draw: Draw) -> None:
         for suffix, text in same.items():
-            draw.do(alike(draw, suffix, text), s.Write(f"notes/edited.{suffix}", text + text))
+            # Saved after the index was, so that git has to read it.
+            draw.do(saved := alike(draw, suffix, text), s.Touch(saved.path))
+            draw.do(s.Write(f"notes/edited.{suffix}", text + text))
 
     return Value(name, setup, change, evidence=(fact,))
 
