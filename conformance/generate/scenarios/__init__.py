@@ -67,6 +67,7 @@ STRATEGIES: dict[str, Strategy] = {
     "core-remotes": core.with_remotes,
     "core-runs": plain_run,
     **dict.fromkeys(("some-pairs", "every-pair", "every-triple"), rows.one_row),
+    "two-states": rows.two_states,
     "greatest-sizes": rows.greatest_size,
     "sizes-at-core": scale.size_at_core,
     repository.STRATEGY: repository.on_repository,

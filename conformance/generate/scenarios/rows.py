@@ -1,10 +1,12 @@
 """Cases that play one row of a covering array with every role, and leave nothing that matters to chance."""
 
 from dataclasses import replace as with_fields
+from itertools import combinations, product
 
 from msgspec.structs import replace
 
 from conformance.generate.dimensions import git, runs, sizes
+from conformance.generate.dimensions.table import DIMENSIONS
 from conformance.generate.dimensions.tools import name_of_value
 from conformance.generate.draw import Draw
 from conformance.generate.scenarios import probes
@@ -13,6 +15,15 @@ from conformance.model import steps as s
 from conformance.model.paths import POLICY_FILE
 
 _SLOW_RUNNERS_TESTS = 130
+# The first say where git keeps things, and the others what it keeps.
+_PLACES = ("layout", "object-format", "storage")
+_CONTENTS = ("index", "conversion", "submodules", "checkout", "history", "remote", "head")
+PAIRS_OF_STATES = [
+    {first.name: one, second.name: other}
+    for first, second in combinations((each for each in DIMENSIONS if each.name in _PLACES + _CONTENTS), 2)
+    for one, other in product(first.values[1:], second.values[1:])
+    if first.name in _PLACES and not other.event
+]
 
 
 def one_row(draw: Draw) -> None:
@@ -48,6 +59,17 @@ def one_row(draw: Draw) -> None:
     if is_own and any(value.event for value in values):
         case.codebase.is_supplied = False
         case.execute()
+    if "submodules" in draw.values:
+        _disturb_submodule(case)
+
+
+def two_states(draw: Draw) -> None:
+    """In a row, a third value can hide what two do together, as a detached `HEAD` hides a packed branch."""
+    draw.values = dict(draw.card("pair", PAIRS_OF_STATES))
+    case = Combination(draw)
+    case.build()
+    case.change()
+    case.plan(ask=True)
     if "submodules" in draw.values:
         _disturb_submodule(case)
 

@@ -11,8 +11,10 @@ from conformance.engine.batches import batches_of
 from conformance.generate.dimensions.covering import covering_rows, missing
 from conformance.generate.dimensions.table import DIMENSIONS, dimensions_for
 from conformance.generate.draw import Context, Draw
+from conformance.generate.scenarios import differences
 from conformance.generate.scenarios.combination import Combination
 from conformance.generate.scenarios.project import changed_paths
+from conformance.generate.scenarios.rows import PAIRS_OF_STATES
 from conformance.model import steps as s
 from conformance.model.capabilities import Abilities, Capabilities
 from conformance.model.case import Case
@@ -70,6 +72,12 @@ def test_the_rows_hold_every_pair_and_are_mostly_plain(seed):
     assert missing(dimensions, 2, rows)[1] == []
     assert missing(dimensions, 2, rows[1:])[1] != []
     assert sum("changed-files=few" in row for row in rows) > 0.7 * len(rows)
+
+
+def test_release_deals_every_pair_of_states_and_every_difference():
+    cases = {entry.scenario: entry.cases for entry in load().pairings("release")}
+    assert cases["two-states"] == len(PAIRS_OF_STATES)
+    assert cases["one-difference"] == len(differences._differences("a", "b", "c"))
 
 
 def test_only_what_an_implementation_can_meet_is_feasible():
