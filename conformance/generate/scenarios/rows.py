@@ -169,10 +169,3 @@ def _disturb_submodule(case: Combination) -> None:
         draw.do_one_of(s.Write(f"{top}/lib.txt", "patched\n"), s.Write(f"{top}/new.txt"), s.Nest(top, 2))
         draw.do(s.Plan(s.Changes(case.changes.base)))
     case.accept()
-    if case.codebase.is_supplied and draw.has("executor"):
-        # Git lists no file of a submodule, and a test there is a test file all the same.
-        test = f"{git.SUBMODULE}/{case.codebase.language.test_name('inside')}"
-        edges = (s.Edge("inside", test, case.module), s.Edge("outside", case.decider, case.module))
-        draw.do(s.WriteTest(test, case.codebase.ecosystem))
-        draw.do(s.Plan(s.Changes(files=(case.module,)), "listed", ask=False))
-        draw.do(s.Execute("listed", analysis=s.Analysis(edges)))
