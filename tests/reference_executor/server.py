@@ -48,7 +48,7 @@ def serving(workspaces, *options, token=""):
         try:
             listening = process.stderr.readline()
             assert listening.startswith("Listening on http://127.0.0.1:"), listening
-            threading.Thread(target=process.stderr.read, daemon=True).start()
+            threading.Thread(target=process.stderr.buffer.read, daemon=True).start()
             yield Server(process.pid, urlsplit(listening.split()[-1]).port)
         finally:
             process.kill()

@@ -265,7 +265,7 @@ def listening(command, folder):
         try:
             url = re.search(r"http://\S+", server.stderr.readline())[0]
             # The tests' output goes there too, and a full pipe would stop them.
-            threading.Thread(target=server.stderr.read, daemon=True).start()
+            threading.Thread(target=server.stderr.buffer.read, daemon=True).start()
             header = "Authorization: Bearer token-of-the-test"
             yield "--mcp-url", url, "--workspaces", str(workspaces), "--header", header
         finally:
