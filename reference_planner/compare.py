@@ -4,7 +4,6 @@ import hashlib
 import os
 import re
 from collections.abc import Mapping
-from pathlib import Path
 from typing import NamedTuple
 
 from reference_planner import checkout, conversion, disk, filters, git
@@ -35,7 +34,7 @@ def differing(repository: git.Repository, expected: Mapping[str, Entry | None]) 
                 other_bytes[path] = entry.object_id
             else:
                 changed.append(path)
-    return changed + differing_after_filters(repository.root, other_bytes)
+    return changed + differing_after_filters(repository, other_bytes)
 
 
 def raw_blob_id(repository: git.Repository, path: str, mode: str) -> str:
@@ -51,13 +50,14 @@ def object_id(repository: git.Repository, kind: bytes, content: bytes) -> str:
     return hashlib.new(repository.object_format, b"%s %d\0%s" % (kind, len(content), content)).hexdigest()
 
 
-def differing_after_filters(root: Path, expected_ids: Mapping[str, str]) -> list[str]:
+def differing_after_filters(repository: git.Repository, expected_ids: Mapping[str, str]) -> list[str]:
     """Other bytes may still be the same content, once git has applied line-ending rules and filters."""
     if not expected_ids:
         return []
     names = b"".join(_quoted(path) + b"\n" for path in expected_ids)
-    with filters.set_aside(root) as options:
-        actual_ids = git.run_git(root, *options, "hash-object", "--stdin-paths", stdin=names).decode().split()
+    with filters.set_aside(repository) as options:
+        hashed = git.run_git(repository.root, *options, "hash-object", "--stdin-paths", stdin=names)
+    actual_ids = hashed.decode().split()
     return [
         path for path, actual in zip(expected_ids, actual_ids, strict=True) if actual != expected_ids[path]
     ]

@@ -18,9 +18,9 @@ def switched_off(filters: git.Filters) -> list[str]:
 
 
 @contextmanager
-def set_aside(root: Path) -> Iterator[list[str]]:
+def set_aside(repository: git.Repository) -> Iterator[list[str]]:
     """Options under which they run in a temporary folder. One that fails there changes no bytes."""
-    filters = git.filters_in(git.settings_from(git.ask_for_settings(root)))
+    root, filters = repository.root, repository.filters
     if not filters:
         yield []
         return

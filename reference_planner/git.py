@@ -107,14 +107,14 @@ def open_repository(root: Path) -> Repository | None:
     if not os.path.lexists(root / ".git"):
         return None
     questions = ("--is-inside-work-tree", "--show-cdup", "--show-object-format")
-    with ask_for_settings(root) as asked:
+    with start_git(root, "config", "-z", "--get-regexp", _ASKED_FOR, overrides=()) as asked:
         process = start_git(root, "rev-parse", *questions, "--verify", "--quiet", "HEAD^{tree}")
         output, errors = process.communicate()
         if process.returncode not in (0, 1) and b"not a git repository" not in errors:
             raise GitError(_complaint(errors), process.returncode)
         if not output.startswith(b"true\n\n"):
             return None
-        settings = settings_from(asked)
+        settings = _settings_from(asked)
     _, object_format, *head_tree = output.decode().split()
     if object_format in questions:  # Git repeats an option that it does not know.
         found = run_git(root, "version").decode(errors="replace").strip()
@@ -126,20 +126,16 @@ def open_repository(root: Path) -> Repository | None:
         keeps_modes=_is_on(settings.get("core.filemode", "true")),
         keeps_links=_is_on(settings.get("core.symlinks", "true")),
         ignores_case=_is_on(settings.get("core.ignorecase", "false")),
-        filters=filters_in(settings),
+        filters=_filters_in(settings),
     )
 
 
-def ask_for_settings(root: Path) -> subprocess.Popen[bytes]:
-    return start_git(root, "config", "-z", "--get-regexp", _ASKED_FOR, overrides=())
-
-
-def settings_from(asked: subprocess.Popen[bytes]) -> dict[str, str]:
+def _settings_from(asked: subprocess.Popen[bytes]) -> dict[str, str]:
     records = (record.partition("\n") for record in os.fsdecode(asked.communicate()[0]).split("\0")[:-1])
     return {key: value if has_value else "true" for key, has_value, value in records}
 
 
-def filters_in(settings: dict[str, str]) -> Filters:
+def _filters_in(settings: dict[str, str]) -> Filters:
     return tuple((key, command) for key, command in settings.items() if key.startswith("filter.") and command)
 
 

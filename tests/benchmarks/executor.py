@@ -3,6 +3,7 @@
 Run from the checkout's top: python -m tests.benchmarks.executor
 """
 
+import gc
 import json
 import random
 import statistics
@@ -10,6 +11,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from reference_executor.cli import OBJECTS_BETWEEN_COLLECTIONS
 from reference_executor.service import ExecutorService
 from reference_planner import stdio
 from reference_planner.plan import make_plan
@@ -45,6 +47,7 @@ def seconds_for(service, line):
 
 
 def main():
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)  # As `serve` does.
     with tempfile.TemporaryDirectory() as folder:
         service = ExecutorService(Path(folder))
         request = {"jsonrpc": "2.0", "id": 1, "method": "execute"}

@@ -11,7 +11,7 @@ from unittest import mock
 
 from conformance import cli
 from conformance.cli import gating  # noqa: F401  It imports most of what a command needs.
-from reference_executor import survey
+from reference_executor import standby
 from seeded_faults import __main__ as seeded_faults
 from tests.conformance.engine import wrapped
 
@@ -22,7 +22,7 @@ _READ_AT_START = ("PYTHON", "LC_", "LANG", "TZ")
 def _become(argv, environment):
     code = 0
     try:
-        survey._idle.clear()  # Another test may have left the parent some helpers.
+        standby._idle.clear()  # Another test may have left the parent some helpers.
         gc.freeze()  # What the parent left must not close descriptors that are used again.
         gc.enable()
         os.closerange(3, 4096)  # Popen takes this for a successful exec.

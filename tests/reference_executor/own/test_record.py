@@ -202,3 +202,11 @@ def test_marking_keeps_every_instruction_its_place_and_its_handler():
         assert described(after, range(start, start + extra)) == described(before, ())
     # Unmarked, marked, marked with long arguments, and a keeper.
     assert growth == {0, 8, 12, 16}
+
+
+def test_a_clone_without_the_earlier_content_runs_everything(root):
+    blob = git(root, "rev-parse", "HEAD:shop.py").decode().strip()
+    (root / ".git/objects" / blob[:2] / blob[2:]).unlink()
+    assert decide(root, edited("buy")) == [
+        "analysis_unavailable: This clone lacks what a changed file held before."
+    ]
