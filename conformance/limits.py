@@ -11,6 +11,8 @@ STDERR_TAIL_BYTES = 2_000
 DEATHS_IN_A_ROW = 3
 PROCESSES_PER_JOB = 12
 FUZZ_OVERTIME_SECONDS = 10.0
+# A large case is many objects and no cycles, which Python's 700 would search again and again.
+OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 INPUT_FILE_BYTES = 32 * MIB
 CASE_STEPS = 50_000

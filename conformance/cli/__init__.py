@@ -1,5 +1,6 @@
 """The `conformance` command. Each subcommand is a module, loaded only when it is used."""
 
+import gc
 import os
 import signal
 from importlib import import_module
@@ -7,7 +8,7 @@ from typing import Any
 
 import click
 
-from conformance import __version__
+from conformance import __version__, limits
 from conformance.cli.streams import outlive_readers
 from conformance.errors import Blocked, UsageError
 
@@ -69,4 +70,5 @@ def main(arguments: list[str] | None = None) -> None:
         if signal.getsignal(number) is signal.SIG_DFL:
             signal.signal(number, signal.default_int_handler)
     outlive_readers()
+    gc.set_threshold(limits.OBJECTS_BETWEEN_COLLECTIONS)
     commands(arguments, prog_name="conformance")

@@ -5,6 +5,7 @@ leave half used, and a result that it broke off reads as the end of its pipe.
 """
 
 import contextlib
+import gc
 import multiprocessing
 import os
 import signal
@@ -18,6 +19,7 @@ from multiprocessing.connection import Connection
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
+from conformance import limits
 from conformance.engine.batches import Batch
 from conformance.engine.harness import Harness, Scratch
 from conformance.engine.leftovers import clear_abandoned
@@ -158,6 +160,7 @@ def _work(pipe: Connection) -> None:
     signal.signal(signal.SIGINT, lambda *_: None)
     # A program that held a copy would keep the pipe from ending when this process dies.
     os.set_inheritable(pipe.fileno(), False)
+    gc.set_threshold(limits.OBJECTS_BETWEEN_COLLECTIONS)
     with contextlib.suppress(EOFError, OSError), pipe:
         function = pipe.recv()
         while True:

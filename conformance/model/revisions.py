@@ -41,9 +41,9 @@ class File:
     @cached_property
     def is_inert(self) -> bool:
         """No line-ending rule, filter or `ident` that a case can set makes a difference to it."""
-        return self.permissions is None or (
-            b"\r" not in self.content and self.content == self.content.lower()
-        )
+        # `islower` spares a large file the copy, but is false where there is no letter.
+        has_no_capitals = self.content.islower() or self.content == self.content.lower()
+        return self.permissions is None or (has_no_capitals and b"\r" not in self.content)
 
     @cached_property
     def entry(self) -> "Entry":

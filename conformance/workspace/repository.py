@@ -129,8 +129,9 @@ class Repository:
             self._objects.remove(object_id)
 
     def _store_blobs(self, entries: Iterable[Entry], world: World) -> None:
-        contents = {entry.content for entry in entries if entry.mode != "submodule"}
-        self._store(blob(content, world.object_format) for content in contents)
+        kind = world.object_format
+        files = (entry for entry in entries if entry.mode != "submodule")
+        self._store(blob(each.content, kind) for each in files if each.object_id(kind) not in self._objects)
 
     def _write_history(self, world: World) -> None:
         tree = None

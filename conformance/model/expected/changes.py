@@ -127,7 +127,8 @@ def _doubt_conversion(world: World, base: Tree, path: str) -> None:
                 raise Doubt("the line-ending rules or filters have changed since the base tree")
     if not has_returns:
         return
-    is_plain_text = not re.search(rb"\r(?!\n)|[\x00-\x08\x0e-\x1f\x7f]", content)
+    has_controls = any(byte in content for byte in (*range(0x09), *range(0x0E, 0x20), 0x7F))
+    is_plain_text = not has_controls and content.count(b"\r") == content.count(b"\r\n")
     if world.converts_line_endings(path) and (any(b"\r" in old for old in committed) or not is_plain_text):
         raise Doubt("a file was committed under other line-ending rules, or may count as binary")
 
