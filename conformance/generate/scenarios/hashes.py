@@ -18,10 +18,13 @@ from conformance.model.paths import POLICY_FILE, is_utf8
 
 def same_plan(draw: Draw) -> None:
     section = policies.valid_section(draw) if draw.chance(50) else {}
-    start_project(draw, section | {"enabled": draw.chance(85)})
+    # The order of a set can show only where there are several reasons.
+    has_reasons = draw.in_turn("reasons", 4)
+    section |= {"max_changed_files": 1, "full_suite_triggers": ["release"]} if has_reasons else {}
+    start_project(draw, section | {"enabled": not has_reasons})
     make_changes(draw, 2, 4)
     draw.do(*(s.Write(name, names.new_text(draw)) for name in draw.card("group", names.GROUPS)))
-    base, release = any_base(draw), draw.pick([None, None, True])
+    base, release = any_base(draw), has_reasons or draw.pick([None, None, None, True])
     paths = changed_paths(draw, base) or [path for path in draw.world.disk if is_utf8(path)][:4]
     is_listed = draw.number % 3 == 1 or not draw.world.is_git
 
@@ -95,7 +98,9 @@ _VARIATIONS = (
 def different_plans(draw: Draw) -> None:
     """Plans that differ from the one before in exactly one thing."""
     section = {"enabled": draw.chance(70)}
-    if draw.chance(50):
+    keys = [key for key in policies.VALID if key != "enabled"]
+    key, is_ignored = draw.card("key", [*((key, True) for key in keys), *[(draw.pick(keys), False)] * 3])
+    if is_ignored:
         # An ignored policy is in neither the base tree nor the changes, so it can differ on its own.
         draw.do(s.Exclude(".prd_plugin/"))
     draw.do(s.Write("gone.py", "old\n"), s.Write("also-gone.py", "old\n"))
@@ -123,8 +128,7 @@ def different_plans(draw: Draw) -> None:
         draw.do(*steps)
         draw.do(_plan_everything(draw))
     draw.do(_plan_everything(draw, release=True))
-    key = draw.card("key", [key for key in policies.VALID if key != "enabled"])
-    for value in draw.some(policies.VALID[key], 3, 3):
+    for value in draw.shuffled(policies.VALID[key]):
         draw.do(s.WritePolicy(section | {key: value}), _plan_everything(draw))
     # With nothing changed, or nothing known, the base tree and the reasons are all that is left to differ.
     for number in range(2 if draw.chance(40) else 0):
