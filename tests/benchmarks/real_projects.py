@@ -3,7 +3,7 @@
 Run from the checkout's top: python -m tests.benchmarks.real_projects PROJECT SOURCE --python PYTHON
 
 PROJECT is a scratch checkout with no local changes and a policy that is enabled. Files under its folder
-SOURCE are edited in place and put back. Times are processor times of whole commands.
+SOURCE are edited in place and put back. Times are of whole commands, in PYTHON's environment.
 """
 
 import argparse
@@ -16,6 +16,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -63,12 +64,13 @@ def inserted(statements):
 
 
 def seconds_for(argv, root, **options):
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    """By the clock, and of the processor."""
+    began, before = time.monotonic(), resource.getrusage(resource.RUSAGE_CHILDREN)
     code = subprocess.run(argv, cwd=root, stdout=subprocess.DEVNULL, **options).returncode
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     if code:
         print(f"  exit code {code}: {' '.join(argv[1:])}")
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    return time.monotonic() - began, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
 def selections(root, runner, edits, tests):
@@ -137,12 +139,14 @@ def main():
     plain = [python, "-m", "pytest"]
     verify = [sys.executable, "-P", "-m", "reference_executor", "verify", "--python", python]
 
-    seconds_for([*plain, "--collect-only"], root)  # Byte code, as in a checkout that is in use.
+    # `verify` does this too, and it decides what a test gets that starts `python`.
+    os.environ["PATH"] = os.pathsep.join([os.path.dirname(python), *os.get_exec_path()])
+    seconds_for(plain, root)  # Byte code, as in a checkout that is in use.
     stored = root / ".cache/reference-executor" / record.RECORD_NAME
     rounds = []
     for _ in range(options.rounds):
         stored.unlink(missing_ok=True)
-        rounds.append((seconds_for(plain, root), seconds_for([*verify, "--release"], root)))
+        rounds.append((seconds_for(plain, root)[0], seconds_for([*verify, "--release"], root)[0]))
     whole, recording = map(statistics.median, zip(*rounds, strict=True))
     baseline, tests = stored.read_bytes(), record.start(root, runner).record.seen.test_files()
     print(f"{root.name}: {len(tests)} test files; pytest {whole:.1f} s; recording {recording / whole:.2f} x")
@@ -161,11 +165,12 @@ def main():
     times = []
     for step in range(options.timed):
         with inserted({edits[ranked[(2 * step + 1) * len(ranked) // (2 * options.timed)]]: "pass"}):
-            times.append(seconds_for(verify, root) / seconds_for(plain, root))
+            pairs = zip(seconds_for(verify, root), seconds_for(plain, root), strict=True)
+            times.append([narrowed / full for narrowed, full in pairs])
         stored.write_bytes(baseline)
-    if times:
-        each = " ".join(f"{time:.2f}" for time in times)
-        print(f"  verify / pytest: median {statistics.median(times):.2f} of {each}", flush=True)
+    for name, ratios in zip(("by the clock", "of the processor"), zip(*times, strict=True), strict=False):
+        each = " ".join(f"{ratio:.2f}" for ratio in ratios)
+        print(f"  verify / pytest, {name}: median {statistics.median(ratios):.2f} of {each}", flush=True)
     if options.testmon:
         show("testmon", list(testmon_selections(root, options.testmon, edits)), needed, tests)
     return bool(short)

@@ -79,6 +79,16 @@ FALSE_PASSES = {
         | hidden("shop.rate.VALUE", "import shop"),
         {"shop/price.py": ""},
     ),
+    "a hook that looks at all the tests": Example(
+        CALLS
+        | {
+            "tests/z/test_late.py": checking("1"),
+            "tests/z/conftest.py": "def pytest_collection_modifyitems(items):\n"
+            "    if not any('bystander' in item.nodeid for item in items):\n"
+            "        for item in items: item.add_marker('skip')\n",
+        },
+        EDIT,
+    ),
     "a hook imported by a star": Example(
         {
             "shop/price.py": "def pytest_collection_modifyitems(items):\n"

@@ -150,6 +150,25 @@ def test_two_runs_at_once_leave_a_record(root):
     assert decide(root, edited("buy")) == ["test_buy.py: calls buy (shop.py:2)"]
 
 
+def test_a_file_that_is_left_out_is_only_imported_and_stays_on_record(root, capfd):
+    marked = "print('imported')\n@pytest.mark.parametrize('n', [1], ids=lambda n: print('made'))\n"
+    commit(
+        root,
+        {
+            "pytest.ini": "[pytest]\naddopts = -s\n",
+            "test_z.py": f"import pytest\n{marked}def test_it(n): 1\n",
+        },
+    )
+    learn(root)
+    assert {"imported", "made"} <= set(capfd.readouterr().err.split())
+    for value in ("2 - 1", "3 - 2"):
+        assert decide(root, edited("buy", value), run=True) == [
+            "test_buy.py: calls buy (shop.py:2)",
+            "passed",
+        ]
+        assert {"imported", "made"} & set(capfd.readouterr().err.split()) == {"imported"}
+
+
 def test_what_cannot_be_traced_always_runs_and_says_where(root):
     commit(root, {"test_run.py": "import os\ndef test_it():\n    os.system('true')\n"})
     learn(root)

@@ -20,6 +20,7 @@ IN_EVERY_COMMIT = {
     ("a submodule rebinds a name", "record"),
     ("an attribute of a module's object", "record"),
     ("data file", "record"),
+    ("a hook that looks at all the tests", "record"),
 }
 # A record does not say where an imported object lives, so a write to one runs every test.
 WRITE_TO_AN_IMPORT = {
