@@ -132,6 +132,8 @@ def escalation(draw: Draw) -> None:
         )
         listed = () if draw.chance(12) else (*draw.some(files, 1, 4), *extra)
         draw.do(s.Plan(s.Changes(base, files=listed, release=draw.pick([None, None, True]))))
+    if draw.in_turn("nothing-left", 10):
+        draw.do(s.Commit(), s.Plan(s.Changes(release=True)))
 
 
 def _policy_around(draw: Draw, files: list[str], count: int) -> dict[str, Any]:
