@@ -96,6 +96,28 @@ def test_a_method_does_not_share_what_its_namesake_keeps(tmp_path):
     assert len(decide(root, {"shop.py": counter + cart.replace("1", "Counter().add()")})) == 2
 
 
+@pytest.mark.parametrize(
+    ("ending", "is_held"),
+    [
+        ("return 1", False),
+        ("1 / 0", False),
+        ("yield 1", False),
+        ("for _ in 'a':\n        try: 1 / 0\n        except: return depth and keep(depth - 1)", False),
+        ("keep()", False),
+        ("KEPT.append(__import__('sys')._getframe())", sys.version_info[:2] == (3, 11)),
+    ],
+)
+def test_a_keeper_s_account_ends_with_its_call(tmp_path, ending, is_held):
+    """So what a test does afterwards is not shared, unless the frame is held. It is never lost."""
+    keeper = f"KEPT = []\ndef keep(depth=2):\n    KEPT.append(1)\n    {ending}\n"
+    calling = "try: next(held := shop.keep())\n    except Exception: pass\n    assert"
+    files = {"shop.py": SHOP + keeper, "test_buy.py": FILES["test_buy.py"].replace("assert", calling)}
+    root = build(tmp_path, FILES | files, {})
+    assert learn(root)["status"] == "passed"
+    selected = {line.split(":")[0] for line in decide(root, {"shop.py": edited("buy")["shop.py"] + keeper})}
+    assert selected == {"test_buy.py", *["test_sell.py"] * is_held}
+
+
 def test_a_body_that_does_not_compile_stops_every_importer(root):
     assert [line.split(":")[0] for line in decide(root, edited("unused", "await 1"))] == [
         "test_buy.py",
@@ -199,11 +221,11 @@ def codes_in(code):
 
 @pytest.mark.skipif(sys.version_info[:2] != (3, 11), reason="markers are for Python 3.11")
 def test_marking_keeps_every_instruction_its_place_and_its_handler():
-    def described(code, skipped):
+    def described(code, skipped, held=0):
         steps = [step for step in dis.get_instructions(code) if step.offset not in skipped]
         index = {step.offset: number for number, step in enumerate(steps)} | {len(code.co_code): -1}
         handlers = [
-            (index[e.start], index[e.end], index[e.target], e.depth)
+            (index[e.start], index[e.end], index[e.target], e.depth - held, e.lasti)
             for e in dis.Bytecode(code).exception_entries
         ]
         return [(step.opname, step.arg, step.positions) for step in steps], handlers
@@ -218,9 +240,10 @@ def test_marking_keeps_every_instruction_its_place_and_its_handler():
     for before, after in zip(codes_in(original), codes_in(marked), strict=True):
         start = 2 * before.co_code[::2].index(dis.opmap["RESUME"]) + 2
         growth.add(extra := len(after.co_code) - len(before.co_code))
-        assert described(after, range(start, start + extra)) == described(before, ())
+        is_keeper = isinstance(after.co_consts[-1:] and after.co_consts[-1], markers._Keeper)
+        assert described(after, range(start, start + extra), is_keeper) == described(before, ())
     # Unmarked, marked, marked with long arguments, and a keeper.
-    assert growth == {0, 8, 12, 16}
+    assert growth == {0, 8, 12, 22}
 
 
 def test_a_clone_without_the_earlier_content_runs_everything(root):
