@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 
 import pytest
 
@@ -41,6 +42,7 @@ def test_the_exit_code_is_that_of_a_fresh_process(tmp_path, files, code):
     assert (fresh.returncode, running.run_command(tmp_path, ARGV, RUNNER)) == (code, code)
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only there is pytest forked")
 def test_a_helper_is_used_again_and_replaced_when_it_has_died(tmp_path, monkeypatch):
     monkeypatch.delenv("PYTHONPATH", raising=False)
     write(tmp_path, {"test_a.py": "import os\nopen('parent', 'w').write(str(os.getppid()))\n" + PASSING})

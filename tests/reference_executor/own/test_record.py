@@ -1,6 +1,7 @@
 """The record: what it saves, how runs refresh it, and when it is passed over."""
 
 import dis
+import re
 import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -189,6 +190,31 @@ def test_a_file_that_is_left_out_is_only_imported_and_stays_on_record(root, capf
             "passed",
         ]
         assert {"imported", "made"} & set(capfd.readouterr().err.split()) == {"imported"}
+
+
+def test_code_is_kept_by_its_content(root, capfd):
+    spy = "import sys\nsys.addaudithook(lambda event, at: event == 'compile' and print(at[1], 'compiled'))\n"
+    commit(root, {"pytest.ini": "[pytest]\naddopts = -s\n", "conftest.py": spy})
+
+    def compiled(change, status):
+        capfd.readouterr()
+        assert decide(root, change, run=True)[-1] == status
+        return set(re.findall(rf"{re.escape(str(root))}/(\S+) compiled", capfd.readouterr().err))
+
+    learn(root)
+    assert compiled(edited("buy", "+1"), "passed") == {"shop.py"}
+    assert compiled({}, "passed") == set()
+    assert compiled(edited("buy", "-1"), "failed") == {"shop.py"}
+    code = f"{cache_folder.PATH}/code"
+    damaged = {code: (root / code).read_bytes().replace(b"unused", b"unsued")}
+    assert compiled(edited("buy", "+1") | damaged, "passed") >= {"shop.py", "test_sell.py"}
+
+
+@pytest.mark.parametrize("line", ["assert (1, 2)", "_ = 1 is 1"])
+def test_kept_code_hides_no_warning(root, line):
+    commit(root, {"test_sell.py": FILES["test_sell.py"] + line})
+    assert learn(root)["status"] == "passed"
+    assert decide(root, {"pytest.ini": "[pytest]\nfilterwarnings = error\n"}, run=True)[-1] == "failed"
 
 
 def test_what_cannot_be_traced_always_runs_and_says_where(root):
