@@ -130,7 +130,11 @@ def test_release_blocks_on_every_rule():
 
 def test_a_rule_can_name_a_scenario_that_proves_it(bundled):
     change(bundled / POLICY, "requirements.0.provedBy", ["same-plan"])
-    assert load().scenarios["same-plan"].proves == ("plan.hash-deterministic", "policy.defaults")
+    assert load().scenarios["same-plan"].proves == (
+        "plan.hash-deterministic",
+        "plan.exact-changes",
+        "policy.defaults",
+    )
 
 
 def test_pairing_a_new_state_with_a_scenario_takes_json_alone(tmp_path):
