@@ -4,6 +4,8 @@ A cache is wrong where its key leaves something out. In a long history, some oth
 key as well. Here each thing that an answer depends on moves alone.
 """
 
+from typing import NamedTuple
+
 from conformance.generate.draw import Draw
 from conformance.generate.scenarios.codebase import Codebase
 from conformance.model import steps as s
@@ -12,36 +14,43 @@ from conformance.model.paths import POLICY_FILE
 _BASE, _TAG, _LATER = "trunk", "v1", "later"
 
 
-def _differences(edited: str, clean: str, test: str) -> list[tuple[str | None, list[s.Step], list[s.Step]]]:
-    """The base to ask for, what comes before the first requests, and what comes between them."""
+class _Difference(NamedTuple):
+    base: str | None
+    before: list[s.Step]
+    between: list[s.Step]
+    undoing: tuple[s.Step, ...] = ()
+    """If there is any, the requests are made a third time after it."""
+
+
+def _differences(edited: str, clean: str, test: str) -> list[_Difference]:
     theirs: list[s.Step] = [s.Write("theirs.txt"), s.Stage("theirs.txt"), s.Commit(stage_all=False)]
     ignored_policy: list[s.Step] = [s.Exclude(".prd_plugin/"), s.Untrack(POLICY_FILE), s.Commit()]
     limits = [s.WritePolicy({"enabled": True, "neighbour_limit": limit}) for limit in (3, 4)]
     return [
-        (_BASE, [], [s.SetRef(_BASE)]),
-        (_BASE, [s.SetRef(_BASE)], [s.SetRef(_BASE, "HEAD~1")]),
-        (_BASE, [s.Reshape("packed")], [s.SetRef(_BASE)]),
-        (_BASE, [s.Switch(_BASE), *theirs, s.Switch("main")], [s.Merge(_BASE)]),
+        _Difference(_BASE, [], [s.SetRef(_BASE)]),
+        _Difference(_BASE, [s.SetRef(_BASE)], [s.SetRef(_BASE, "HEAD~1")]),
+        _Difference(_BASE, [s.Reshape("packed")], [s.SetRef(_BASE)]),
+        _Difference(_BASE, [s.Switch(_BASE), *theirs, s.Switch("main")], [s.Merge(_BASE)]),
         # A checkout as CI makes it, which lacks the merge base.
-        (_BASE, [s.Detach()], [s.Reshape("shallow")]),
-        (_TAG, [s.SetRef(_TAG, _BASE, "tag")], [s.SetRef(_TAG, kind="tag")]),
-        (_LATER, [], [s.SetRef(_LATER, _BASE)]),
-        (None, [], [s.Commit()]),
-        ("HEAD~1", [], [s.Commit()]),
-        (None, [], [s.SetRef("main", _BASE)]),
-        (None, [], [s.Write(edited, "value = 2\n")]),
-        (None, [s.Stage()], [s.Write(edited, "value = 2\n"), s.Stage()]),
-        (None, [], [s.Chmod(edited, 0o755)]),
-        (None, [], [s.Restore(edited)]),
-        (None, [], [s.Write(clean, "value = 3\n")]),
-        (None, [s.Write("new/one.txt")], [s.Write("new/two.txt")]),
-        (None, [s.Link("latest", "one")], [s.Link("latest", "two")]),
-        (None, [s.Write("notes.txt")], [s.Exclude("notes.txt")]),
-        (None, [s.Write("notes.txt"), s.Exclude("notes.txt")], [s.Stage("notes.txt")]),
-        (None, [], [s.Delete(test)]),
-        (None, [limits[0]], [limits[1]]),
-        (None, [*ignored_policy, limits[0]], [limits[1]]),
-        (None, [s.Nest("vendor", submodule=True)], [s.Nest("vendor", 2, submodule=True)]),
+        _Difference(_BASE, [s.Detach()], [s.Reshape("shallow")]),
+        _Difference(_TAG, [s.SetRef(_TAG, _BASE, "tag")], [s.SetRef(_TAG, kind="tag")]),
+        _Difference(_LATER, [], [s.SetRef(_LATER, _BASE)]),
+        _Difference(None, [], [s.Commit()]),
+        _Difference("HEAD~1", [], [s.Commit()]),
+        _Difference(None, [], [s.SetRef("main", _BASE)]),
+        _Difference(None, [], [s.Write(edited, "value = 2\n")], (s.Write(edited, "value = 1\n"),)),
+        _Difference(None, [s.Stage()], [s.Write(edited, "value = 2\n"), s.Stage()]),
+        _Difference(None, [], [s.Chmod(edited, 0o755)]),
+        _Difference(None, [], [s.Restore(edited)]),
+        _Difference(None, [], [s.Write(clean, "value = 3\n")]),
+        _Difference(None, [s.Write("new/one.txt")], [s.Write("new/two.txt")]),
+        _Difference(None, [s.Link("latest", "one")], [s.Link("latest", "two")]),
+        _Difference(None, [s.Write("notes.txt")], [s.Exclude("notes.txt")]),
+        _Difference(None, [s.Write("notes.txt"), s.Exclude("notes.txt")], [s.Stage("notes.txt")]),
+        _Difference(None, [], [s.Delete(test)], (s.Restore(test),)),
+        _Difference(None, [limits[0]], [limits[1]]),
+        _Difference(None, [*ignored_policy, limits[0]], [limits[1]]),
+        _Difference(None, [s.Nest("vendor", submodule=True)], [s.Nest("vendor", 2, submodule=True)]),
     ]
 
 
@@ -53,7 +62,7 @@ def one_difference(draw: Draw) -> None:
         s.SetRef(_BASE), s.Write(committed, codebase.source()), s.Commit(), s.Write(edited, "value = 1\n")
     )
     test = draw.pick(codebase.tests())
-    base, before, between = draw.card("difference", _differences(edited, clean, test))
+    base, before, between, undoing = draw.card("difference", _differences(edited, clean, test))
     changes = s.Changes(base)
 
     def ask(name: str) -> tuple[s.Execute, s.Accept]:
@@ -68,6 +77,6 @@ def one_difference(draw: Draw) -> None:
     first = ask("first")
     draw.do(*between, *reversed(first))
     ask("second")
-    if between in ([s.Delete(test)], [s.Write(edited, "value = 2\n")]):
-        draw.do(s.Restore(test), s.Write(edited, "value = 1\n"))
+    if undoing:
+        draw.do(*undoing)
         ask("undone")
