@@ -12,7 +12,9 @@ from conformance.model.expected.plan import right_plan
 
 def start_project(draw: Draw, policy: dict[str, Any] | None = None) -> None:
     """Commits a few files and a policy, and enters the state."""
-    draw.do(*(s.Write(names.any_name(draw), names.any_text(draw)) for _ in range(draw.between(2, 5))))
+    # A carriage return that was committed before a line-ending rule would put every request in doubt.
+    text = names.new_text if "conversion" in draw.values else names.any_text
+    draw.do(*(s.Write(names.any_name(draw), text(draw)) for _ in range(draw.between(2, 5))))
     if draw.chance(30):
         draw.do(s.Write("run.sh", "#!/bin/sh\n", 0o755), s.Link("latest", draw.pick(["run.sh", "nowhere"])))
     if draw.chance(50):
