@@ -35,6 +35,9 @@ _NO_COMMIT = (
 
 
 def local_changes(draw: Draw) -> None:
+    # The empty tree has another id there, and no row of an array starts without a commit.
+    if s.Reshape("unborn") in draw.context.setup and draw.number % 4 == 1:
+        draw.do(s.Reshape("sha256"))
     start_project(draw)
     make_changes(draw, 0 if draw.chance(10) else 1)
     base = any_base(draw)
