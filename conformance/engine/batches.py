@@ -88,7 +88,7 @@ def _rows(strategy: str, context: Context, cases: int, seed: int) -> list[Row]:
         return greatest_rows(
             each for each in dimensions if strategy != "sizes-at-core" or each.name in CORE_SIZES
         )
-    rows = covering_rows(dimensions, STRENGTHS[strategy], seed, is_dense=strategy == "every-pair")
+    rows = covering_rows(dimensions, STRENGTHS[strategy], seed)
     return list(islice(cycle(rows), cases if strategy == "some-pairs" else max(cases, len(rows))))
 
 

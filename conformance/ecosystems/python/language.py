@@ -47,7 +47,7 @@ class Python(ScriptLanguage):
     collected = ("test_*.py", "*_test.py")
     everyday_reading = "data-file"
     smoke_kinds = ("conftest-fixture", "importlib-computed", "package-init", "deleted-lazy-import")
-    mixtures = 24
+    mixtures = 30
     suffix = ".py"
     behaviours = (*_ENDINGS, "empty")
     broken_setup = {"conftest.py": "raise ImportError('the fixtures cannot be loaded')\n"}  # noqa: RUF012

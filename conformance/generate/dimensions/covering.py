@@ -3,7 +3,6 @@
 import random
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 from itertools import combinations, product
 
 import covertable  # type: ignore[import-untyped]
@@ -18,18 +17,11 @@ def _cells(dimension: Dimension) -> list[str]:
     return [f"{dimension.name}={value.name}" for value in dimension.values]
 
 
-def covering_rows(
-    dimensions: Iterable[Dimension], strength: int, seed: int, *, is_dense: bool = False
-) -> list[Row]:
+def covering_rows(dimensions: Iterable[Dimension], strength: int, seed: int) -> list[Row]:
     """Every choice of `strength` values, each of another dimension, is in some row."""
-    return list(_rows(tuple(tuple(_cells(dimension)) for dimension in dimensions), strength, seed, is_dense))
-
-
-@lru_cache(maxsize=16)
-def _rows(columns: tuple[tuple[str, ...], ...], strength: int, seed: int, is_dense: bool) -> list[Row]:
-    # The greedy criterion saves a tenth of the rows. It takes fifteen times as long: for pairs, a second.
-    criterion = covertable.criteria.greedy if is_dense else covertable.criteria.simple
-    rows = covertable.make([list(column) for column in columns], strength, criterion=criterion, salt=seed)
+    columns = [_cells(dimension) for dimension in dimensions]
+    # The greedy criterion saves a tenth of the rows, and takes fifteen times as long.
+    rows = covertable.make(columns, strength, criterion=covertable.criteria.simple, salt=seed)
     return _made_plain([list(row) for row in rows], [column[0] for column in columns], strength, seed)
 
 

@@ -65,7 +65,7 @@ def test_real_git_shows_every_value_even_beside_the_others(tmp_path):
 @pytest.mark.parametrize("seed", [1, 2])
 def test_the_rows_hold_every_pair_and_are_mostly_plain(seed):
     dimensions = list(dimensions_for(EVERYTHING).values())
-    rows = covering_rows(dimensions, 2, seed, is_dense=seed == 1)
+    rows = covering_rows(dimensions, 2, seed)
     for one, other in combinations(range(len(dimensions)), 2):
         pairs = {(row[one], row[other]) for row in rows}
         assert len(pairs) == len(dimensions[one].values) * len(dimensions[other].values)
