@@ -44,10 +44,10 @@ def not_passed(outcome: Json) -> bool:
 
 
 def partial_list(root: Path, base: str | None, plan: Json) -> bool:
-    if changes_unknown(plan) or not git.is_git_workspace(root):
+    if changes_unknown(plan):
         return False
     actual = find_changes(root, base, None)
-    return actual.unknown is not None or bool(omitted_files(actual, plan))
+    return bool(omitted_files(actual, plan)) if actual.unknown is None else git.is_git_workspace(root)
 
 
 def omitted_files(actual: Changes, plan: Json) -> set[str]:

@@ -4,6 +4,7 @@ import os
 import shlex
 import subprocess
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -100,6 +101,12 @@ def output_of(process: subprocess.Popen[bytes], stdin: bytes | None = None) -> b
 def run_git(root: Path, *args: str | bytes, stdin: bytes | None = None) -> bytes:
     """Git's standard output. Raises GitError if it fails."""
     return output_of(start_git(root, *args), stdin)
+
+
+@lru_cache(maxsize=64)
+def ask_about_object(root: Path, *args: str | bytes) -> bytes:
+    """For a question that names its object by id. An id names content, so the answer never changes."""
+    return run_git(root, *args)
 
 
 def open_repository(root: Path) -> Repository | None:

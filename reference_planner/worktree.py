@@ -15,7 +15,8 @@ from reference_planner.compare import Entry
 
 _DIFF_RECORD = re.compile(rb":(\d+) \d+ (\w+) \w+ \w+\0([^\0]+)\0")
 # One scan skips what is nearly everything: files and links with the ordinary tag H.
-_UNUSUAL_RECORD = re.compile(rb"\0(?!H 1[02])(.) (\d+) (\w+) \d\t([^\0]+)")
+_UNUSUAL_RECORD = re.compile(rb"\0(?!H 1[02])([^?]) (\d+) (\w+) \d\t([^\0]+)")
+_UNTRACKED_RECORD = re.compile(rb"\0\? ([^\0]+)")
 
 
 class ChangesUnknown(Exception):
@@ -52,13 +53,9 @@ def find_candidates(repository: git.Repository, tree: str) -> Candidates:
     # These run side by side. Unlike `git diff`, none of them writes or fetches. But `diff-index` would
     # run a clean filter on a file that is as new as the index.
     diff = ("diff-index", "-z", "--no-renames", "--ignore-submodules=dirty", tree, "--")
-    with (
-        git.start_git(root, *checkout.list_untracked(repository.ignores_case)) as others,
-        git.start_git(root, *filters.switched_off(repository.filters), *diff) as differences,
-    ):
-        unusual = unusual_index_entries(root)
+    with git.start_git(root, *filters.switched_off(repository.filters), *diff) as differences:
+        untracked, unusual = untracked_and_unusual(repository)
         base = reported_in(git.output_of(differences))
-        untracked = git.output_of(others)
     candidates = Candidates(base, set(base), set(), {})
     for path in untracked_in(untracked + checkout.hidden_by_case(repository, untracked)):
         base.setdefault(path, None)
@@ -74,12 +71,15 @@ def find_candidates(repository: git.Repository, tree: str) -> Candidates:
     return candidates
 
 
-def unusual_index_entries(root: Path) -> list[tuple[bytes, bytes, bytes, bytes]]:
-    """The tag, mode, object id and name of each submodule, and each flagged or unmerged entry."""
+def untracked_and_unusual(repository: git.Repository) -> tuple[bytes, list[tuple[bytes, ...]]]:
+    """Untracked names, and the tag, mode, id and name of each submodule, flagged or unmerged entry."""
+    question = (*checkout.list_untracked(repository.ignores_case), "-v", "--stage")
     with tempfile.TemporaryFile() as listing:  # It can be megabytes long, and a pipe would slow git down.
-        git.output_of(git.start_git(root, "ls-files", "-z", "-v", "--stage", stdout=listing))
+        git.output_of(git.start_git(repository.root, *question, stdout=listing))
         listing.seek(0)
-        return _UNUSUAL_RECORD.findall(b"\0" + listing.read())
+        records = b"\0" + listing.read()
+    untracked = b"".join(name + b"\0" for name in _UNTRACKED_RECORD.findall(records))
+    return untracked, _UNUSUAL_RECORD.findall(records)
 
 
 def reported_in(raw_diff: bytes) -> dict[str, Entry | None]:
@@ -138,7 +138,7 @@ def submodule_change(root: Path, path: str, base: Entry | None, staged: Entry | 
 def file_differs(repository: git.Repository, tree: str, path: str) -> bool:
     """Whether one file differs from the tree, even if git ignores it."""
     root = repository.root
-    fields = git.run_git(root, "ls-tree", "-z", tree, "--", disk.to_bytes(path)).split()
+    fields = git.ask_about_object(root, "ls-tree", "-z", tree, "--", disk.to_bytes(path)).split()
     entry = compare.entry_from(fields[0], fields[2]) if fields else None
     if is_left_out(root, path):
         fields = git.run_git(root, "ls-files", "-z", "-t", "--stage", "--", disk.to_bytes(path)).split()
