@@ -42,6 +42,16 @@ def test_the_exit_code_is_that_of_a_fresh_process(tmp_path, files, code):
     assert (fresh.returncode, running.run_command(tmp_path, ARGV, RUNNER)) == (code, code)
 
 
+@pytest.mark.parametrize("question", ["--fixtures", "--markers", "--help"])
+def test_a_fork_has_the_fixtures_and_options_of_a_fresh_process(tmp_path, capfd, question):
+    write(tmp_path, {"pytest.ini": "[pytest]\n"})
+    argv = [*ARGV, question, "-qq"]
+    environment = running.environment_for(argv, RUNNER)
+    fresh = subprocess.run(argv, cwd=tmp_path, env=environment, capture_output=True, text=True, check=True)
+    assert running.run_command(tmp_path, argv, RUNNER) == 0
+    assert capfd.readouterr().err == fresh.stdout != ""
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="only there is pytest forked")
 def test_a_helper_is_used_again_and_replaced_when_it_has_died(tmp_path, monkeypatch):
     monkeypatch.delenv("PYTHONPATH", raising=False)
