@@ -113,19 +113,11 @@ def open_repository(root: Path) -> Repository | None:
     """The repository whose work tree has `root` as its top, if there is one."""
     if not os.path.lexists(root / ".git"):
         return None
-    questions = ("--is-inside-work-tree", "--show-cdup", "--show-object-format")
     with start_git(root, "config", "-z", "--get-regexp", _ASKED_FOR, overrides=()) as asked:
-        process = start_git(root, "rev-parse", *questions, "--verify", "--quiet", "HEAD^{tree}")
-        output, errors = process.communicate()
-        if process.returncode not in (0, 1) and b"not a git repository" not in errors:
-            raise GitError(_complaint(errors), process.returncode)
-        if not output.startswith(b"true\n\n"):
+        if not (answers := _format_and_head_tree(root)):
             return None
         settings = _settings_from(asked)
-    _, object_format, *head_tree = output.decode().split()
-    if object_format in questions:  # Git repeats an option that it does not know.
-        found = run_git(root, "version").decode(errors="replace").strip()
-        raise GitError(f"git {OLDEST_GIT} or later is needed, and this is {found}")
+    object_format, *head_tree = answers
     return Repository(
         root,
         object_format,
@@ -135,6 +127,20 @@ def open_repository(root: Path) -> Repository | None:
         ignores_case=_is_on(settings.get("core.ignorecase", "false")),
         filters=_filters_in(settings),
     )
+
+
+def _format_and_head_tree(root: Path) -> list[str]:
+    """Neither if `root` is not the top of a work tree, and no tree before the first commit."""
+    questions = ("--is-inside-work-tree", "--show-cdup", "--show-object-format")
+    process = start_git(root, "rev-parse", *questions, "--verify", "--quiet", "HEAD^{tree}")
+    output, errors = process.communicate()
+    if process.returncode not in (0, 1) and b"not a git repository" not in errors:
+        raise GitError(_complaint(errors), process.returncode)
+    answers = output.decode().split()[1:] if output.startswith(b"true\n\n") else []
+    if answers and answers[0] in questions:  # Git repeats an option that it does not know.
+        found = run_git(root, "version").decode(errors="replace").strip()
+        raise GitError(f"git {OLDEST_GIT} or later is needed, and this is {found}")
+    return answers
 
 
 def _settings_from(asked: subprocess.Popen[bytes]) -> dict[str, str]:
@@ -151,7 +157,7 @@ def _is_on(value: str) -> bool:
 
 
 def is_git_workspace(root: Path) -> bool:
-    return open_repository(root) is not None
+    return os.path.lexists(root / ".git") and bool(_format_and_head_tree(root))
 
 
 def _complaint(errors: bytes) -> str:
