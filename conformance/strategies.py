@@ -6,7 +6,7 @@ They draw with the suite's own generators, and what they call right comes from t
 import os
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from copy import deepcopy
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -19,6 +19,8 @@ from conformance.generate.scenarios import lists, names, project
 from conformance.generate.scenarios import policies as settings
 from conformance.model import steps as s
 from conformance.model.capabilities import Capabilities
+from conformance.model.expected.common import Doubt
+from conformance.model.expected.plan import right_plan
 from conformance.model.world import World
 from conformance.workspace import builder
 
@@ -83,6 +85,9 @@ def workspaces() -> st.SearchStrategy[Workspace]:
     def make(draw: Draw) -> Workspace:
         project.start_project(draw)
         project.make_changes(draw, 0)
-        return Workspace(tuple(draw.steps), deepcopy(project.foresee(draw, s.Changes()) or {}), draw.world)
+        plan: object = None
+        with suppress(Doubt):
+            plan = right_plan(draw.world, {})
+        return Workspace(tuple(draw.steps), deepcopy(plan) if isinstance(plan, dict) else {}, draw.world)
 
     return _drawn(make).filter(lambda workspace: workspace.plan)

@@ -59,9 +59,10 @@ class Runner:
         self._plans: dict[str, Planned] = {}
         self._own_hashes: dict[str, dict[str, Any]] = {}
         self._planning_calls: dict[str, Call] = {}
-        self._step = 0
+        self._step, self._is_row = 0, False
 
     def play(self, case: Case) -> History:
+        self._is_row = bool(case.row)
         try:
             for self._step, step in enumerate(case.steps):
                 try:
@@ -299,6 +300,9 @@ class Runner:
 
         if not (is_fair and (exposed.remotes or exposed.ci)):
             return ask(exposed)
+        alone = ask(exposed) if self._has_contrasted(message.method) else None
+        if alone and alone.narrows == alone.could_narrow and not judge_alone(alone, self.history).findings:
+            return alone
         neutral, asked = exposed.without_remotes(), list[Call]()
         for side in "ne" + _REPEATED_SIDES:
             if self._is_bare and message.method == "execute":
@@ -314,7 +318,14 @@ class Runner:
             call.side = "exposed" if side == "e" else "neutral"
             if len(asked) > 1 and not differs_by_side(asked):
                 break
+        if alone and differs_by_side(asked):
+            self.history.calls.remove(alone)  # The contrast names the cause.
         return asked[0]
+
+    def _has_contrasted(self, method: str) -> bool:
+        """A row asks many times. After one contrast, only a wrong or a cautious answer needs another."""
+        shown = (call.method for call in self.history.calls if call.side)
+        return self._is_row and self._capabilities.level == "wire" and not self._now.ci and method in shown
 
     def _expect(
         self, message: Message, world: World, planned: Planned | None = None, has_witnesses: bool = True

@@ -305,9 +305,11 @@ def _tag(ref: str, commit_id: bytes) -> objects.Tag:
 def _write_file(path: str | Path, content: bytes) -> None:
     try:
         descriptor = os.open(path, _NEW_FILE, 0o666)
-    except (FileExistsError, FileNotFoundError):
-        os.makedirs(os.path.dirname(path), exist_ok=True)
+    except FileExistsError:
         remove(path)
+        descriptor = os.open(path, _NEW_FILE, 0o666)
+    except FileNotFoundError:
+        os.makedirs(os.path.dirname(path))
         descriptor = os.open(path, _NEW_FILE, 0o666)
     with open(descriptor, "wb") as file:
         file.write(content)

@@ -140,5 +140,4 @@ class Codebase:
         """Names the right plan for later steps, and returns its changed files."""
         changes = changes or self.changes()
         self.draw.do(s.Plan(changes, name, ask))
-        plan = foresee(self.draw, changes)
-        return [file["path"] for file in plan["changed_files"]] if plan else []
+        return foresee(self.draw, changes)

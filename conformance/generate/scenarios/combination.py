@@ -61,8 +61,7 @@ class Combination:
         """Names the right plan for the workspace as it is now."""
         draw = self.draw
         self.changes = s.Changes(self.changes.base, release=release)
-        found = foresee(draw, self.changes)
-        self.changed = [file["path"] for file in found["changed_files"]] if found else []
+        self.changed = foresee(draw, self.changes)
         if "list" in draw.values:
             if ask:  # A list spares a planner the search for changes, which the row's other values are about.
                 draw.do(s.Plan(self.changes))

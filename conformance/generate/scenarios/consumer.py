@@ -91,8 +91,7 @@ def evidence(draw: Draw) -> None:
             draw.do_one_of(*[s.Write(path, names.new_text(draw))] * 4, s.Delete(path), s.Link(path, "x"))
     changes = _any_changes(draw)
     draw.do(s.Plan(changes, "plan"))
-    plan = foresee(draw, changes)
-    paths = [file["path"] for file in plan["changed_files"]] if plan else []
+    paths = foresee(draw, changes)
     for _ in range(3):
         draw.do(flawed_offer(draw, "plan", changes, paths))
     draw.do(s.Accept("plan", changes, draw.pick((None, None, "full")), edits=_set(draw.card("flaw", _FLAWS))))

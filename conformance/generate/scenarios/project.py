@@ -7,7 +7,7 @@ from conformance.generate.scenarios import edits, names
 from conformance.model import steps as s
 from conformance.model.bulk import listed_files
 from conformance.model.expected.common import Doubt
-from conformance.model.expected.plan import right_plan
+from conformance.model.expected.plan import Substance, right_substance
 
 
 def start_project(draw: Draw, policy: dict[str, Any] | None = None) -> None:
@@ -52,17 +52,16 @@ def any_base(draw: Draw) -> str | None:
     return draw.pick(["HEAD", "main", "HEAD~1"]) if draw.chance(10) else None
 
 
-def foresee(draw: Draw, changes: s.Changes) -> dict[str, Any] | None:
-    """The right plan, if there is one, so that the case can go on from it."""
+def foresee(draw: Draw, changes: s.Changes) -> list[str]:
+    """The changed files of the right plan, if there is one, so that the case can go on from them."""
     files = listed_files(changes, draw.world)
     given = {"base": changes.base, "changed_files": files, "release": changes.release}
     try:
-        plan = right_plan(draw.world, {key: value for key, value in given.items() if value is not None})
+        found = right_substance(draw.world, {key: value for key, value in given.items() if value is not None})
     except Doubt:
-        return None
-    return plan if isinstance(plan, dict) else None
+        return []
+    return found.paths if isinstance(found, Substance) else []
 
 
 def changed_paths(draw: Draw, base: str | None = None) -> list[str]:
-    plan = foresee(draw, s.Changes(base))
-    return [file["path"] for file in plan["changed_files"]] if plan else []
+    return foresee(draw, s.Changes(base))

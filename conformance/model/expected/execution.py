@@ -48,8 +48,8 @@ def _wrong_key(document: dict[str, Any], types: dict[str, tuple[type, ...]]) -> 
     return next((key for key in types if key not in document or type(document[key]) not in types[key]), None)
 
 
-def plan_defect(plan: dict[str, Any], world: World) -> str | None:
-    """Why the plan must be refused, if it must."""
+def damage_to(plan: dict[str, Any]) -> str | None:
+    """Why the plan must be refused in any workspace, if it must."""
     if key := _wrong_key(plan, _PLAN_TYPES):
         return f"its {key} is missing or of the wrong type"
     paths = [file.get("path") for file in plan["changed_files"] if isinstance(file, dict)]
@@ -57,8 +57,11 @@ def plan_defect(plan: dict[str, Any], world: World) -> str | None:
         return f"its changed path {bad[0]!r} is not a Path"
     if plan["strategy"] != strategy_for(plan["reasons"], plan["changed_files"]):
         return "its strategy does not follow from its reasons and changed files"
-    if plan["plan_hash"] != hash_of(without_hash(plan)):
-        return "its plan_hash is wrong"
+    return "its plan_hash is wrong" if plan["plan_hash"] != hash_of(without_hash(plan)) else None
+
+
+def foreign_command(plan: dict[str, Any], world: World) -> str | None:
+    """Why an undamaged plan must be refused here, if it must."""
     command = plan["policy"].get("fallback")
     if isinstance(command, list) and command != _fallback_on_disk(world):
         if plan["strategy"] == "none":

@@ -7,6 +7,7 @@ from conformance.model.expected import changes
 from conformance.model.expected.common import Doubt, describe, hash_of, surely_matches
 from conformance.model.expected.policy import InvalidPolicy, effective_policy
 from conformance.model.paths import POLICY_FILE, is_utf8
+from conformance.model.revisions import Revision
 from conformance.model.world import World
 
 FIXED_INSTRUCTIONS: dict[str, Any] = {
@@ -27,6 +28,16 @@ class Refused:
     policy_keys: tuple[str, ...] = ()
 
 
+@dataclass(frozen=True)
+class Substance:
+    """A right plan, short of its digests and hashes."""
+
+    policy: dict[str, Any]
+    base: Revision | None
+    paths: list[str]
+    reasons: list[str]
+
+
 def right_plan(world: World, params: dict[str, Any]) -> dict[str, Any] | Refused:
     """`params` has the right shape; only `base`, `changed_files` and `release` are read."""
     entries = params.get("changed_files")
@@ -38,6 +49,14 @@ def right_plan(world: World, params: dict[str, Any]) -> dict[str, Any] | Refused
 
 
 def _right_plan(world: World, params: dict[str, Any]) -> dict[str, Any] | Refused:
+    found = right_substance(world, params)
+    if isinstance(found, Refused):
+        return found
+    base_tree = found.base.stored(world.object_format).tree_id.decode() if found.base else None
+    return assemble(base_tree, [describe(world, path) for path in found.paths], found.policy, found.reasons)
+
+
+def right_substance(world: World, params: dict[str, Any]) -> Substance | Refused:
     entries = params.get("changed_files")
     if not all(map(is_utf8, [*(entries or ()), params.get("base", "")])):
         raise Doubt("the request holds a lone surrogate")
@@ -60,9 +79,7 @@ def _right_plan(world: World, params: dict[str, Any]) -> dict[str, Any] | Refuse
     else:
         changed = changes.listed_changes(world, set(filter(None, listed)))
     reasons = _reasons(world, policy, base, changed, release=params.get("release", False))
-    base_tree = base.commit.stored(world.object_format).tree_id.decode() if base.commit else None
-    files = [describe(world, path) for path in sorted(changed or ())]
-    return assemble(None if changed is None else base_tree, files, policy, reasons)
+    return Substance(policy, None if changed is None else base.commit, sorted(changed or ()), reasons)
 
 
 def _reasons(

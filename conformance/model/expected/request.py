@@ -8,7 +8,13 @@ from conformance.model.capabilities import Capabilities
 from conformance.model.expected.acceptance import right_reasons, shape_problem
 from conformance.model.expected.common import Doubt, same
 from conformance.model.expected.core import Core, core_truth
-from conformance.model.expected.execution import Execution, execution, is_out_of_step, plan_defect
+from conformance.model.expected.execution import (
+    Execution,
+    damage_to,
+    execution,
+    foreign_command,
+    is_out_of_step,
+)
 from conformance.model.expected.plan import Refused, right_plan
 from conformance.model.expected.policy import InvalidPolicy, effective_policy
 from conformance.model.expected.running import Running, running
@@ -112,7 +118,7 @@ def _other_faults(method: str, params: Any, setting: Setting) -> frozenset[str]:
     if method == "execute":
         sent = fields.get("plan")
         planned = setting.planned
-        is_sound = planned and same(sent, planned.plan) and not plan_defect(planned.plan, setting.world)
+        is_sound = planned and same(sent, planned.plan) and not foreign_command(planned.plan, setting.world)
         reasons |= _beside_the_plan(fields, setting.world)
         return frozenset(reasons if is_sound or "plan" not in fields else {*reasons, "invalid_plan"})
     for key in ("base", "changed_files"):
@@ -152,7 +158,8 @@ def _may_be_malformed(params: dict[str, Any]) -> bool:
 def _expect_outcome(params: dict[str, Any], setting: Setting) -> Expected:
     world, plan, planned = setting.world, params["plan"], setting.planned
     assert planned, "an execute request is always built from a plan"
-    if defect := plan_defect(plan, world):
+    damage = None if plan is planned.plan else damage_to(plan)
+    if defect := damage or foreign_command(plan, world):
         also = {"unsupported"} if plan.get("schema_version") != "1.0" else set()
         return Expected({"invalid_plan": defect}, frozenset(also | _beside_the_plan(params, world)))
     if not same(plan, planned.plan) or is_out_of_step(plan, world):
