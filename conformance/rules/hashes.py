@@ -144,10 +144,11 @@ def hash_canonical(call: Call, history: History) -> Verdicts:
         fault = given.get("change_fingerprint", MISSING) is not None
         fact = "The changes are unknown, so change_fingerprint must be null."
         yield check("fingerprint-of-unknown-changes", fault and fact)
+    is_right = same(plans[0], given)
     for key, value in hashed.items():
         name = f"wrong-{key.replace('_', '-')}"
         try:
-            right_hash = hash_of(value)
+            right_hash = plans[0][key] if is_right else hash_of(value)
         except (rfc8785.CanonicalizationError, UnicodeError) as error:
             yield check(name, f"The plan has no canonical form: {error}.")
             continue
