@@ -318,8 +318,8 @@ class Runner:
             call.side = "exposed" if side == "e" else "neutral"
             if len(asked) > 1 and not differs_by_side(asked):
                 break
-        if alone and differs_by_side(asked):
-            self.history.calls.remove(alone)  # The contrast names the cause.
+        if alone and alone.method == "plan" and differs_by_side(asked):
+            self.history.calls.remove(alone)  # What remotes do to a plan is for one rule alone.
         return asked[0]
 
     def _has_contrasted(self, method: str) -> bool:

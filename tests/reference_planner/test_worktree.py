@@ -19,6 +19,12 @@ def test_edits_additions_deletions_and_renames(repo):
     }
 
 
+def test_a_new_file_may_be_named_like_a_record_of_the_index(repo):
+    names = {"160000 abc 0\tsub": "file", "? x": "file"}
+    repo.write(dict.fromkeys(names, ""))
+    assert repo.changes() == names
+
+
 def test_a_touched_file_is_unchanged(repo):
     os.utime(repo.at("pkg/a.py"), (1, 1))
     assert repo.plan()["strategy"] == "none"

@@ -4,6 +4,8 @@ import secrets
 
 import pytest
 
+from conformance.model import steps as s
+from conformance.model.case import Case
 from tests.seeded_faults import pins
 
 PINS = pins.read_pins()
@@ -21,6 +23,23 @@ def test_every_fault_has_a_pin_under_its_rule():
 @pytest.mark.parametrize("name", PINS)
 def test_the_pin_shows_its_fault(name):
     assert pins.shows(PINS[name]), PIN_AGAIN
+
+
+@pytest.mark.parametrize(
+    ("name", "base", "checks"),
+    [
+        (pins.CONTROL, "main", []),
+        ("prefers-remote-branch-as-base", "main", ["differs-with-remote"]),
+        ("looks-for-unknown-base-remotely", "nowhere", ["remote-contacted"]),
+    ],
+)
+def test_a_row_asks_without_remotes_again_only_after_a_wrong_answer(name, base, checks):
+    steps = (s.Write("a.py"), s.Commit(), s.Write("b.py"), s.Commit(), s.AddRemote(tracking="behind"))
+    case = Case("every-pair", "no-remote", (*steps, s.Plan(), s.Plan(s.Changes(base))), ("remote=diverged",))
+    with pins.session_with(name) as session:
+        result = session.replay(case)
+    assert list(result.judgement.findings) == [f"plan.remote-neutral/{check}" for check in checks]
+    assert (len(result.history.calls) == 3) == (not checks)
 
 
 @pytest.mark.nightly
