@@ -1,7 +1,7 @@
 """What the numbers in a case's steps stand for, spelled out."""
 
 from collections.abc import Iterable
-from itertools import pairwise
+from itertools import pairwise, product
 
 from msgspec.structs import replace
 
@@ -59,6 +59,11 @@ def _entries(bulk: s.Bulk, name: str, changed: list[str], world: World) -> s.Ana
         case "imports":  # Of the source. Only the last of them imports the target.
             return s.Analysis(
                 edges([*((source, module) for module in modules), *((last, target) for last in modules[-1:])])
+            )
+        case "diamonds":  # From the source to the target. Each of two modules imports both of the next two.
+            layers = [[source], *(modules[at : at + 2] for at in range(0, bulk.count, 2)), [target]]
+            return s.Analysis(
+                edges(pair for upper, lower in pairwise(layers) for pair in product(upper, lower))
             )
         case "limitations":  # On modules that the source imports, if there is one.
             return s.Analysis(edges((source, module) for module in modules if source), limited(modules))

@@ -53,8 +53,9 @@ def _apply(world: World, step: s.Step) -> None:
             _put(world, step.path, File(to_bytes(step.target), None))
         case s.Chmod() if step.path in world.disk and world.disk[step.path].mode != "symlink":
             world.disk[step.path] = replace(world.disk[step.path], permissions=step.permissions)
-        case s.Touch() if step.path in world.disk:
-            world.disk[step.path] = replace(world.disk[step.path], saves=world.disk[step.path].saves + 1)
+        case s.Touch():
+            for path in [path for path in world.disk if is_within(path, step.path)]:
+                world.disk[path] = replace(world.disk[path], saves=world.disk[path].saves + 1)
         case s.Delete():
             _remove(world, step.path)
         case s.Move() if step.path in world.disk:
@@ -136,6 +137,8 @@ def _apply_to_repository(world: World, step: s.Step) -> None:
             _stash(world, world.head_commit)
         case s.SetRef() if target := world.resolve(step.at):
             ref = f"refs/{'heads' if step.kind == 'branch' else 'tags'}/{step.name}"
+            if step.kind == "branch" and ref in world.refs:
+                world.former_tips[ref] = world.refs[ref]
             _set_ref(world, ref, target)
             world.annotated = world.annotated - {ref} | ({ref} if step.kind == "annotated-tag" else set())
         case s.Switch() if not world.merging:
@@ -388,8 +391,10 @@ def _reshape(world: World, step: s.Reshape) -> None:
             world.separate_git_dir = True
         case "borrowed-objects":
             world.borrows_objects = True
-        case "index-by-git" | "index-v4" | "split-index" | "untracked-cache":
+        case "index-by-git" | "index-v4" | "split-index" | "untracked-cache" | "sparse-index":
             world.index_form = step.into
+        case "deepened":
+            world.shallow = frozenset()
         case "shallow":
             depths = ancestry(world.tips(), world.shallow)
             world.shallow |= {

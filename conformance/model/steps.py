@@ -20,7 +20,7 @@ Behaviour = Literal[
 ]  # fmt: skip
 Count = Annotated[int, Meta(ge=0, le=limits.CASE_COUNT)]
 Bytes = Annotated[int, Meta(ge=0, le=limits.CASE_PADDING_BYTES)]
-IndexForm = Literal["index-by-git", "index-v4", "split-index", "untracked-cache"]
+IndexForm = Literal["index-by-git", "index-v4", "split-index", "untracked-cache", "sparse-index"]
 Operation = Literal["merge", "rebase", "cherry-pick"]
 Place = Literal["home", "elsewhere", "in-repository"]
 
@@ -116,7 +116,7 @@ class Chmod(BaseStep, frozen=True):
 
 
 class Touch(BaseStep, frozen=True):
-    """Saves a file again, unchanged."""
+    """Saves a file again, unchanged, or each file in a folder."""
 
     path: str
 
@@ -252,7 +252,7 @@ class Reshape(BaseStep, frozen=True):
     """Changes how the repository is stored, or takes its history or the repository itself away."""
 
     into: Literal[
-        "not-git", "unborn", "sha256", "linked-worktree", "shallow", "packed",
+        "not-git", "unborn", "sha256", "linked-worktree", "shallow", "deepened", "packed",
         "separate-git-dir", "borrowed-objects", IndexForm,
     ]  # fmt: skip
     depth: Annotated[int, Meta(ge=1)] = 1
@@ -375,8 +375,9 @@ class Bulk(Value, frozen=True):
     """Many entries of an analysis. model/bulk.py says what each kind stands for."""
 
     kind: Literal[
-        "edges", "chain", "importers", "imports", "limitations", "covered", "tests", "uncertain", "neighbours"
-    ]
+        "edges", "chain", "importers", "imports", "diamonds",
+        "limitations", "covered", "tests", "uncertain", "neighbours",
+    ]  # fmt: skip
     count: Count
     source: str = ""
     target: str = ""

@@ -31,6 +31,8 @@ class World:
     borrows_objects: bool = False
     head: str | Revision = "refs/heads/main"
     refs: dict[str, Revision] = field(default_factory=dict)
+    former_tips: dict[str, Revision] = field(default_factory=dict)
+    """For the reflog: where a branch was before it was last set."""
     annotated: set[str] = field(default_factory=set)
     shallow: frozenset[Revision] = frozenset()
     commits_made: int = 0

@@ -62,6 +62,7 @@ FACTS: dict[str, Probe] = {
     "index-v4": _index_holds(b"DIRC\0\0\0\4"),
     "split-index": _git_prints("rev-parse --shared-index-path", "sharedindex"),
     "untracked-cache": _index_holds(b"UNTR"),
+    "sparse-index": _index_holds(b"sdir"),
     "merging": _git_prints("rev-parse --verify -q MERGE_HEAD", "."),
     "rebasing": _git_prints("rev-parse --verify -q REBASE_HEAD", "."),
     "cherry-picking": _git_prints("rev-parse --verify -q CHERRY_PICK_HEAD", "."),

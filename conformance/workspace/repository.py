@@ -10,6 +10,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 from io import BytesIO
+from itertools import pairwise
 from pathlib import Path
 
 from dulwich import index, objects
@@ -54,11 +55,13 @@ _INDEX_COMMANDS: dict[str, list[tuple[str, ...]]] = {
     "index-by-git": [_REFRESH, ("write-tree", "--missing-ok")],
     "index-v4": [(*_REFRESH, "--index-version", "4")],
     "split-index": [(*_REFRESH, "--split-index")],
+    "sparse-index": [(*_REFRESH, "--force-write-index")],
     "untracked-cache": [("status", "--short", "--no-renames", "--ignore-submodules")],
 }
 _INDEX_SETTINGS = {
     "index-v4": {"index.version": "4"},
     "split-index": {"core.splitindex": "true"},
+    "sparse-index": {"index.sparse": "true"},
     "untracked-cache": {"core.untrackedcache": "true"},
 }
 
@@ -157,8 +160,11 @@ class Repository:
             lines = (b"%s %s\n" % (packed[ref], to_bytes(ref)) for ref in sorted(ids))
             files[self.common / "packed-refs"] = b"".join(lines)
         if stash := ids.get("refs/stash"):
-            entry = b"%s %s %s 1700000000 +0000\tWIP\n" % (b"0" * len(stash), stash, AUTHOR)
-            files[self.common / "logs/refs/stash"] = entry
+            files[self.common / "logs/refs/stash"] = _reflog(stash)
+        for ref, commit in world.former_tips.items():
+            if ref in ids and commit in ancestry(world.tips(), world.shallow):
+                former = commit.stored(world.object_format).commit_id
+                files[self.common / "logs" / ref] = _reflog(former, ids[ref])
         for name in world.remotes:
             if f"refs/remotes/{name}/main" in ids:
                 files[self.common / f"refs/remotes/{name}/HEAD"] = to_bytes(
@@ -254,6 +260,11 @@ def _config_text(settings: tuple[tuple[str, str], ...]) -> bytes:
         config.set(tuple(map(to_bytes, section.split(".", 1))), to_bytes(name), os.fsencode(value))
     config.write_to_file(text)
     return text.getvalue()
+
+
+def _reflog(*tips: bytes) -> bytes:
+    moves = pairwise((b"0" * len(tips[0]), *tips))
+    return b"".join(b"%s %s %s 1700000000 +0000\tWIP\n" % (old, new, AUTHOR) for old, new in moves)
 
 
 def _sparse_patterns(world: World) -> str:

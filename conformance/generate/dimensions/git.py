@@ -58,6 +58,14 @@ CHECKOUT = (
 )
 
 
+def _fold_away(draw: Draw) -> None:
+    _leave_out(draw, cone=True)
+    draw.do(s.Reshape("sparse-index"))
+
+
+SPARSE_INDEX = Value("sparse-index", _fold_away, evidence=("sparse-index",))
+
+
 def _add_submodules(draw: Draw) -> None:
     """One has a submodule of its own, and another was never checked out."""
     draw.do(s.Nest(SUBMODULE, submodule=True, recursive=True))

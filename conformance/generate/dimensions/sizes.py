@@ -19,6 +19,7 @@ _LARGE_TWIN = "assets/large-too.dat"
 # Most bytes of this are inside a character, so a reader that decodes each chunk by itself breaks one.
 _WIDE = "\u6587\u4ef6" * 16
 Change = Literal["edited", "untracked", "staged", "deleted"]
+Entries = Literal["edges", "limitations", "chain", "importers", "imports", "diamonds"]
 
 
 def tree_files(count: int) -> Value:
@@ -47,6 +48,18 @@ def changed_files(count: int, how: Change | None = None) -> Value:
             draw.do(replace(new, staged=how == "staged" or (how is None and draw.chance(25))))
 
     return Value(f"{count}-{how}" if how else str(count), setup, change, size=count)
+
+
+def converted_files(count: int) -> Value:
+    """Each is saved with other line endings, which is no change."""
+    files = s.Fill("converted", count, "kept\n", "{}.bat")
+
+    def setup(draw: Draw) -> None:
+        commit(draw, s.Write("converted/.gitattributes", "*.bat text eol=crlf\n"))
+        draw.do(replace(files, staged=True), s.Commit(stage_all=False))
+
+    saved = does(replace(files, text="kept\r\n"), s.Touch(files.path))
+    return Value(f"{count}-files", setup, saved, size=count)
 
 
 def large_file(size: int, place: float, text: str) -> s.Write:
@@ -125,7 +138,7 @@ def selected_tests(count: int) -> Value:
     return Value(str(count), setup, size=count)
 
 
-def analysis(kind: Literal["edges", "limitations", "chain", "importers", "imports"], count: int) -> Value:
+def analysis(kind: Entries, count: int) -> Value:
     """The first two bear on no test, and hide what does behind them. The others need a test and a change."""
 
     def dress(draw: Draw, step: s.Step) -> s.Step:

@@ -33,9 +33,9 @@ DIMENSIONS = (
     Dimension("object-format", git.OBJECT_FORMAT, is_backdrop=True),
     Dimension("storage", git.STORAGE, is_backdrop=True),
     Dimension("index", git.INDEX, is_backdrop=True, similar=(git.INDEX_BY_GIT,)),
-    Dimension("conversion", git.CONVERSION, is_backdrop=True),
+    Dimension("conversion", git.CONVERSION, (sizes.converted_files(1_030),), is_backdrop=True),
     Dimension("submodules", git.SUBMODULES, is_backdrop=True),
-    Dimension("checkout", git.CHECKOUT, is_backdrop=True),
+    Dimension("checkout", git.CHECKOUT, is_backdrop=True, similar=(git.SPARSE_INDEX,)),
     Dimension("tree-files", (_FEW, sizes.tree_files(130)), (sizes.tree_files(10_100),), is_backdrop=True),
     Dimension(
         "changed-files",
@@ -70,7 +70,7 @@ DIMENSIONS = (
         (
             *(sizes.analysis("edges", 101_000), sizes.analysis("limitations", 10_100)),
             *(sizes.analysis("chain", 12_000), sizes.analysis("importers", 10_100)),
-            sizes.analysis("imports", 10_100),
+            *(sizes.analysis("imports", 10_100), sizes.analysis("diamonds", 130)),
         ),
         ("execute",),
     ),

@@ -93,6 +93,10 @@ class Combination:
         match value.name.partition("-")[2] if value else None:
             case "chain" | "importers" | "imports" as kind if value:
                 bulk.append(s.Bulk(kind, value.size, self.second, target, first=False))
+            case "diamonds" if value:
+                # There are too many chains to follow each, and the edges that matter come after them.
+                bulk.append(s.Bulk("diamonds", value.size, self.decider, target))
+                pairs.append((self.second, target))
             case "limitations":
                 limitations.append(s.Limitation(self.second, "parse_failure"))
             case _:

@@ -113,6 +113,9 @@ def listed_evidence(draw: Draw) -> None:
             changes = s.Changes(base, files=tuple(path for path in paths if path != omitted))
             name = f"{base or 'head'}-{number}"
             draw.do(s.Plan(changes, name, ask=False), s.Accept(name, changes))
+    # A base is refused only until it arrives.
+    early = s.Accept("head-0", s.Changes("fetched"))
+    draw.do(early, s.SetRef("fetched"), early)
 
 
 def _any_changes(draw: Draw) -> s.Changes:

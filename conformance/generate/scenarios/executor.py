@@ -171,6 +171,11 @@ def stale_plans(draw: Draw) -> None:
     if draw.chance(20):
         draw.do(spoil(draw))
     draw.do(s.Execute("plan", analysis=analysis))
+    if draw.world.is_git and draw.in_turn("amended", 10):
+        draw.do(s.SpoilAnalysis(), s.Commit(), s.SetRef("trunk"))
+        draw.do(s.Write(module := codebase.modules[0], codebase.source()), s.Commit())
+        analysis = simple_analysis(codebase, codebase.plan(changes=s.Changes("trunk")))
+        draw.do(s.Write(module, codebase.source()), s.Commit(), s.Execute("plan", analysis=analysis))
 
 
 def make_full(codebase: Codebase) -> s.Changes:

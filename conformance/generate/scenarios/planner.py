@@ -32,6 +32,18 @@ _NO_COMMIT = (
         "",
     ),
 )
+_MAIN, _OTHER = (s.Plan(s.Changes(base)) for base in ("main", "other"))
+_ONE, _TWO, _THREE = ((s.Write(f"later/{number}.txt"), s.Commit()) for number in range(3))
+# What becomes of a base: it moves, arrives late, drops a commit, comes within reach, or has an odd name.
+_AFTERWARDS: list[tuple[s.Step, ...]] = [
+    *[(_MAIN, s.SetRef("main"), _MAIN)] * 2,
+    (_OTHER, s.SetRef("other"), _OTHER),
+    (*_ONE, *_TWO, s.SetRef("other"), *_THREE, s.SetRef("other", "HEAD~2"), _OTHER),
+    (*_ONE, s.SetRef("other"), *_TWO, s.Reshape("shallow"), _OTHER, s.Reshape("deepened"), _OTHER),
+    (s.SetRef("20240131", kind="tag"), *_ONE, s.Plan(s.Changes("20240131"))),
+    (s.SetRef("later"), *_ONE, s.Plan(s.Changes("later"))),
+    *[()] * 3,
+]
 
 
 def local_changes(draw: Draw) -> None:
@@ -49,6 +61,11 @@ def local_changes(draw: Draw) -> None:
     if draw.chance(20):
         make_changes(draw, 1, 2)
         draw.do(s.Plan(s.Changes(base)))
+    if draw.in_turn("no-longer-ignored", 30):
+        rules = draw.pick(["made/.gitignore", "made/here/.gitignore"])
+        draw.do(s.Write(rules, "*.txt\n"), s.Write("made/here/new.txt"), s.Commit(), s.Plan())
+        draw.do_one_of(s.Write(rules, "*.tmp\n"), s.Delete(rules))
+        draw.do(s.Plan())
 
 
 def bases(draw: Draw) -> None:
@@ -78,8 +95,7 @@ def bases(draw: Draw) -> None:
     for _ in range(draw.between(1, 3)):
         draw.do(s.Plan(_any_revision(draw)))
     draw.do(s.Plan(s.Changes(draw.card("no-commit", _NO_COMMIT), files=draw.pick([None, None, ("a.py",)]))))
-    if draw.chance(20):
-        draw.do(s.Plan(s.Changes("main")), s.SetRef("main"), s.Plan(s.Changes("main")))
+    draw.do(*draw.card("afterwards", _AFTERWARDS))
 
 
 def _commit_work(draw: Draw) -> str:

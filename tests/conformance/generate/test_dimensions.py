@@ -49,8 +49,10 @@ def test_setting_a_value_up_changes_nothing(cell):
 
 def test_real_git_shows_every_value_even_beside_the_others(tmp_path):
     shown = {name: values for name, values in OPTIONS.items() if any(value.evidence for value in values)}
-    for turn in range(max(map(len, shown.values()))):
-        cells = [f"{name}={values[turn % len(values)].name}" for name, values in shown.items()]
+    shown["checkout"] = shown["checkout"][:-1]  # A sparse index is a form of the index too, so it goes alone.
+    turns = range(max(map(len, shown.values())))
+    mixtures = [[f"{name}={each[turn % len(each)].name}" for name, each in shown.items()] for turn in turns]
+    for cells in [*mixtures, ["checkout=sparse-index"]]:
         # A partial clone has no objects to pack.
         cells = [cell for cell in cells if cell != "storage=packed" or "remote=partial-clone" not in cells]
         drawn, workspace = built_with(*cells), Workspace(tmp_path, "w")
