@@ -51,8 +51,8 @@ def changed_paths(repository: git.Repository, tree: str) -> list[str]:
 def find_candidates(repository: git.Repository, tree: str) -> Candidates:
     root = repository.root
     # These run side by side. Unlike `git diff`, none of them writes or fetches. But `diff-index` would
-    # run a clean filter on a file that is as new as the index.
-    diff = ("diff-index", "-z", "--no-renames", "--ignore-submodules=dirty", tree, "--")
+    # run a clean filter on a file that is as new as the index. A sparse index makes `-r` necessary.
+    diff = ("diff-index", "-r", "-z", "--no-renames", "--ignore-submodules=dirty", tree, "--")
     with git.start_git(root, *filters.switched_off(repository.filters), *diff) as differences:
         untracked, unusual = untracked_and_unusual(repository)
         base = reported_in(git.output_of(differences))

@@ -148,6 +148,14 @@ def test_sparse_checkout(repo, index):
     assert repo.changes() == {"pkg/a.py": "file", "tests/test_a.py": None}
 
 
+def test_a_folder_that_was_deleted_outside_a_sparse_index_is_seen(repo):
+    repo.commit({"far/away/gone.txt": "old\n"})
+    repo.git("rm", "-r", "far")
+    repo.commit()
+    repo.git("sparse-checkout", "set", "--cone", "--sparse-index", "tests", ".prd_plugin")
+    assert repo.changes(base="HEAD~") == {"far/away/gone.txt": None}
+
+
 def test_a_policy_left_out_by_a_sparse_checkout_is_missing_but_not_changed(repo):
     repo.git("sparse-checkout", "set", "--cone", "pkg")
     assert repo.reasons() == ["disabled"]

@@ -63,6 +63,7 @@ def _fold_away(draw: Draw) -> None:
     draw.do(s.Reshape("sparse-index"))
 
 
+# Beside some other states, git 2.39 writes such an index wrongly, and no planner could be blamed for that.
 SPARSE_INDEX = Value("sparse-index", _fold_away, evidence=("sparse-index",))
 
 

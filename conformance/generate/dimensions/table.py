@@ -19,7 +19,7 @@ class Dimension:
     values: tuple[Value, ...]
     """The first is the plain one, which does nothing."""
     greatest: tuple[Value, ...] = ()
-    """Too costly to combine, so each is played once."""
+    """Too costly or too fragile to combine, so each is played once."""
     methods: tuple[str, ...] = _METHODS
     is_backdrop: bool = False
     """It spoils no scenario's point, so any scenario may be given it."""
@@ -35,7 +35,7 @@ DIMENSIONS = (
     Dimension("index", git.INDEX, is_backdrop=True, similar=(git.INDEX_BY_GIT,)),
     Dimension("conversion", git.CONVERSION, (sizes.converted_files(1_030),), is_backdrop=True),
     Dimension("submodules", git.SUBMODULES, is_backdrop=True),
-    Dimension("checkout", git.CHECKOUT, is_backdrop=True, similar=(git.SPARSE_INDEX,)),
+    Dimension("checkout", git.CHECKOUT, (git.SPARSE_INDEX,), is_backdrop=True),
     Dimension("tree-files", (_FEW, sizes.tree_files(130)), (sizes.tree_files(10_100),), is_backdrop=True),
     Dimension(
         "changed-files",

@@ -9,6 +9,7 @@ import pytest
 from conformance import limits
 from conformance.engine.batches import batches_of
 from conformance.generate.dimensions.covering import covering_rows, missing
+from conformance.generate.dimensions.git import SPARSE_INDEX
 from conformance.generate.dimensions.table import DIMENSIONS, dimensions_for
 from conformance.generate.draw import Context, Draw
 from conformance.generate.scenarios import differences
@@ -47,12 +48,17 @@ def test_setting_a_value_up_changes_nothing(cell):
     assert changed_paths(drawn) == ["probe.txt"]
 
 
+def test_real_git_shows_a_sparse_index(tmp_path):
+    drawn, workspace = built_with(), Workspace(tmp_path, "w")
+    SPARSE_INDEX.setup(drawn)
+    workspace.become(drawn.world)
+    assert FACTS["sparse-index"](workspace.top, drawn.world)
+
+
 def test_real_git_shows_every_value_even_beside_the_others(tmp_path):
     shown = {name: values for name, values in OPTIONS.items() if any(value.evidence for value in values)}
-    shown["checkout"] = shown["checkout"][:-1]  # A sparse index is a form of the index too, so it goes alone.
-    turns = range(max(map(len, shown.values())))
-    mixtures = [[f"{name}={each[turn % len(each)].name}" for name, each in shown.items()] for turn in turns]
-    for cells in [*mixtures, ["checkout=sparse-index"]]:
+    for turn in range(max(map(len, shown.values()))):
+        cells = [f"{name}={values[turn % len(values)].name}" for name, values in shown.items()]
         # A partial clone has no objects to pack.
         cells = [cell for cell in cells if cell != "storage=packed" or "remote=partial-clone" not in cells]
         drawn, workspace = built_with(*cells), Workspace(tmp_path, "w")
