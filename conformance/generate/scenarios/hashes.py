@@ -60,7 +60,7 @@ def _set_environment(options: tuple[dict[str, str], ...]) -> Callable[[Draw], No
 
 
 def _configure(draw: Draw) -> None:
-    draw.do(*map(s.Configure, draw.some(DISPLAY_SETTINGS, 2, 5)))
+    draw.do(*map(s.Configure, draw.some(DISPLAY_SETTINGS, 5, len(DISPLAY_SETTINGS))))
 
 
 def _stage(draw: Draw) -> None:
