@@ -48,9 +48,8 @@ def merge_base_tree(repository: git.Repository | None, base: str) -> str:
         if error.status == 1:
             raise ChangesUnknown(f"{base} and HEAD have no merge base (is the clone shallow?)") from None
         raise _unknown_base(base, "names no local commit") from None
-    return (
-        git.ask_about_object(repository.root, "rev-parse", "--verify", commit + b"^{tree}").decode().strip()
-    )
+    tree = git.ask_about_object(repository.root, "rev-parse", "--verify", commit + b"^{tree}")
+    return tree.decode().strip()
 
 
 def discovered_paths(repository: git.Repository | None, tree: str | None) -> list[str]:

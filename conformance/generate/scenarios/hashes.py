@@ -24,6 +24,7 @@ def same_plan(draw: Draw) -> None:
     start_project(draw, section | {"enabled": not has_reasons})
     make_changes(draw, 2, 4)
     draw.do(*(s.Write(name, names.new_text(draw)) for name in draw.card("group", names.GROUPS)))
+    draw.do(s.Write("order/B.txt"), s.Write("order/a.txt"))  # Most locales sort these the other way.
     base, release = any_base(draw), has_reasons or draw.pick([None, None, None, True])
     paths = changed_paths(draw, base) or [path for path in draw.world.disk if is_utf8(path)][:4]
     is_listed = draw.number % 3 == 1 or not draw.world.is_git
