@@ -4,4 +4,4 @@ The supported interface is the command line and the files that it reads and writ
 are `__version__` and those that docs/architecture.md lists; every other is internal.
 """
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -35,15 +35,21 @@ def profile(cases):
 
 # The command, a file with its text or its size, the exit code, and the words that name the limit.
 INPUTS = {
-    "case-bytes": ([*CONFORMANCE, "replay", "f"], "f", 32 * MIB + 1, 2, "32 MiB"),
+    "case-bytes": ([*CONFORMANCE, "replay", "--reference", "f"], "f", 32 * MIB + 1, 2, "32 MiB"),
     "report-bytes": ([*CONFORMANCE, "compare", "f", "f"], "f", 4096 * MIB, 2, "32 MiB"),
     "certificate-bytes": ([*CONFORMANCE, "verify", "f"], "f", 4096 * MIB, 3, "32 MiB"),
-    "known-bytes": ([*CONFORMANCE, "run", "--known-failures=f"], "f", 4096 * MIB, 2, "32 MiB"),
+    "known-bytes": ([*CONFORMANCE, "run", "--reference", "--known-failures=f"], "f", 4096 * MIB, 2, "32 MiB"),
     "entry-bytes": ([*CONFORMANCE, "plan", "--registry=r"], "r/profiles/p.json", 4096 * MIB, 2, "32 MiB"),
-    "nesting": ([*CONFORMANCE, "replay", "f"], "f", "[" * MIB, 2, "nested too deeply"),
-    "steps": ([*CONFORMANCE, "replay", "f"], "f", case(*[{"step": "commit"}] * 50_001), 2, "50000"),
+    "nesting": ([*CONFORMANCE, "replay", "--reference", "f"], "f", "[" * MIB, 2, "nested too deeply"),
+    "steps": (
+        [*CONFORMANCE, "replay", "--reference", "f"],
+        "f",
+        case(*[{"step": "commit"}] * 50_001),
+        2,
+        "50000",
+    ),
     "padding": (
-        [*CONFORMANCE, "replay", "f"],
+        [*CONFORMANCE, "replay", "--reference", "f"],
         "f",
         case({"step": "write", "path": "a", "padding": 64 * MIB + 1}),
         2,
@@ -52,7 +58,7 @@ INPUTS = {
     "cases": ([*CONFORMANCE, "plan", "--registry=r"], "r/profiles/p.json", profile(10**6 + 1), 2, "1000000"),
     "jobs": ([*CONFORMANCE, "run", "--jobs=257"], "f", "", 2, "256"),
     "timeout": ([*CONFORMANCE, "run", "--timeout=86401"], "f", "", 2, "86400"),
-    "audit-bytes": ([*CONFORMANCE, "audit", "p"], "p/data", 4096 * MIB + 1, 2, "4,096 MiB"),
+    "audit-bytes": ([*CONFORMANCE, "audit", "--reference", "p"], "p/data", 4096 * MIB + 1, 2, "4,096 MiB"),
     "policy-bytes": ([*PLANNER, "plan"], POLICY, 4096 * MIB, 2, "1 MiB"),
     "policy-nesting": ([*PLANNER, "plan"], POLICY, "[" * MIB, 2, "nested"),
     "list-bytes": ([*PLANNER, "plan", "--files-from=f"], "f", 4096 * MIB, 2, "64 MiB"),

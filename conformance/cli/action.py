@@ -60,8 +60,7 @@ def _report_folder(name: str, *arguments: str) -> Path:
     command = commands.get_command(click.Context(commands), name)
     assert command
     given = command.make_context(name, list(arguments)).params
-    if name != "merge" and not any(given.get(way.replace("-", "_")) for way in _WAYS):
-        # The suite would go on to certify its own reference.
+    if name != "merge" and not any(given.get(way.replace("-", "_")) for way in (*_WAYS, "reference")):
         raise UsageError(
             f"nothing to judge: give one of {', '.join(_WAYS)}, as an input or in conformance.toml"
         )

@@ -25,7 +25,11 @@ def _parse_budget(_context: click.Context, _option: click.Parameter, text: str) 
 
 @click.command()
 @click.argument("repository", type=click.Path(exists=True, path_type=Path))
-@partial(options.with_target, default=(*options.REFERENCE, "--learn"))
+@partial(
+    options.with_target,
+    reference_command=(*options.REFERENCE, "--learn"),
+    is_needed=lambda given: given["repository"].is_dir(),
+)
 @click.option(
     "--history",
     type=click.IntRange(1, 10**6),

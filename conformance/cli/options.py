@@ -47,6 +47,7 @@ timeout_option = click.option(
 )
 _TARGET_OPTIONS = (
     *(click.option(option, metavar=way.metavar, help=way.help) for option, way in WAYS.items()),
+    click.option("--reference", is_flag=True, help="The bundled reference implementation."),
     click.option(
         "--header",
         "headers",
@@ -78,18 +79,22 @@ def make_target(
     baseline_command: str | None = None,
     level: Level | None = None,
     config: Configuration | None = None,
-    default: Sequence[str] = REFERENCE,
+    reference: bool = False,
+    reference_command: Sequence[str] = REFERENCE,
     **ways: str | None,
 ) -> Target:
     """`ways` has the value of each option in WAYS, and of each hook, under click's name for it."""
     named = {option: value for option in WAYS if (value := ways.get(_name_of(option))) is not None}
-    if len(named) > 1:
-        raise UsageError(f"give only one of {' and '.join(named)}")
-    if config and config.tables and not named:
+    chosen = [*named, *["--reference"] * reference]
+    if len(chosen) > 1:
+        raise UsageError(f"give only one of {' and '.join(chosen)}")
+    if not chosen:
+        where = f"{config.path} names none" if config and config.path else f"there is no {FILE_NAME} here"
         raise UsageError(
-            f"{config.path}: it has the table [{min(config.tables)}], but names no implementation"
+            f"nothing to judge: no option names an implementation, and {where}. "
+            f"Give one of {', '.join(WAYS)}, or --reference for the bundled one"
         )
-    option, value = next(iter(named.items()), ("--command", shlex.join(default)))
+    option, value = next(iter(named.items()), ("--command", shlex.join(reference_command)))
     parsed = tuple(map(parse_header, headers))
     if len({header.name.lower() for header in parsed}) < len(parsed):
         raise UsageError("--header names one header twice")
@@ -115,7 +120,7 @@ def make_target(
         tuple(ecosystems),
         baseline_command,
         config.tables if config else {},
-        tuple(chain(*shown)),
+        (*["--reference"] * reference, *chain(*shown)),
         level,
         _tell,
     )
@@ -140,7 +145,7 @@ def _name_of(option: str) -> str:
     return option.removeprefix("--").replace("-", "_")
 
 
-_WAY_NAMES = tuple(map(_name_of, WAYS))
+_WAY_NAMES = (*map(_name_of, WAYS), "reference")
 _OF_IMPLEMENTATION = (
     *_WAY_NAMES,
     *map(_name_of, hooks.OPTIONS),
@@ -158,24 +163,36 @@ def _read_config(context: click.Context, _option: click.Parameter, path: Path | 
     return config
 
 
-def with_target(function: Command, default: Sequence[str] = REFERENCE) -> Command:
+def _overridden(config: Configuration, typed: dict[str, Any]) -> Sequence[str]:
+    """The options of the file that do not hold for the implementation that was typed."""
+    ways = {name: config.options[name] for name in _WAY_NAMES if config.options.get(name)}
+    if not ways or typed.items() <= ways.items():
+        return ()
+    # The same way may be the same implementation, spelled otherwise. Headers go to no other server, though.
+    return ("headers",) if typed.keys() == ways.keys() else _OF_IMPLEMENTATION
+
+
+def with_target(
+    function: Command,
+    reference_command: Sequence[str] = REFERENCE,
+    is_needed: Callable[[dict[str, Any]], bool] = lambda _given: True,
+) -> Command:
     """Adds the options that name an implementation, and passes it on as `target`."""
 
     @functools.wraps(function)
     def wrapper(config: Configuration, **given: Any) -> Any:
         context, own = click.get_current_context(), {name: given.pop(name) for name in _TARGET_NAMES}
+        if not is_needed(given):
+            return function(target=None, **given)
         in_file = {
             n for n in own if context.get_parameter_source(n) is click.core.ParameterSource.DEFAULT_MAP
         }
-        typed = {name: own[name] for name in _WAY_NAMES if own[name] is not None and name not in in_file}
-        # What the file says of its own implementation does not hold for another.
-        if (
-            config.options.keys() & {*_WAY_NAMES}
-            and not typed.items() <= {n: config.options.get(n) for n in _WAY_NAMES}.items()
-        ):
-            own = {name: own[name] for name in own if name not in in_file or name not in _OF_IMPLEMENTATION}
-            config = Configuration(config.path)
-        return function(target=make_target(config=config, default=default, **own), **given)
+        typed = {n: own[n] for n in _WAY_NAMES if own[n] not in (None, False) and n not in in_file}
+        for name in in_file.intersection(_overridden(config, typed)):
+            del own[name]
+        return function(
+            target=make_target(config=config, reference_command=reference_command, **own), **given
+        )
 
     config_help = f"Take options from this file. [default: {FILE_NAME}, if it is there]"
     config_option = click.option(

@@ -62,7 +62,7 @@ def command(
     specimens = [each for each in (*listed.faults, *listed.variants) if _is_wanted(each, only)]
     if not specimens:
         raise UsageError("--only matches no fault or variant")
-    control = options.make_target() if shrink else None
+    control = options.make_target(reference=True) if shrink else None
     examinations = [
         Examination(
             each,

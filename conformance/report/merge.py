@@ -15,7 +15,7 @@ from conformance.registry.model import Registry
 from conformance.report.folder import read_failure, read_report
 from conformance.report.gate import conclude, selected_rules
 from conformance.report.model import Report, Setup
-from conformance.transport.attachment import WAYS
+from conformance.transport.attachment import WAYS, options_in
 
 _MOST_NAMED = 10
 
@@ -131,7 +131,7 @@ def _require_one_run(shards: list[tuple[Path, Report]], registry: Registry) -> N
 def _identity(report: Report) -> dict[str, Any]:
     setup = report.setup
     # Where the workspaces are, and at which address a server listens, may differ from machine to machine.
-    options = dict(zip(setup.target[::2], setup.target[1::2], strict=False))
+    options = dict(options_in(setup.target))
     learnt = {
         "implementation": report.implementation,
         "handshake": report.capabilities,

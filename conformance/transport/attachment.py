@@ -1,7 +1,7 @@
 """The ways to attach an implementation, and what the user said of the one that they chose."""
 
 import shlex
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
@@ -36,9 +36,7 @@ WAYS = {
         "verifier:attach",
         ("--ecosystem", "--baseline-command"),
     ),
-    "--command": Way(
-        "CMD", "An implementation on standard streams. [default: the reference]", "stdio:attach"
-    ),
+    "--command": Way("CMD", "An implementation on standard streams.", "stdio:attach"),
     "--serve": Way(
         "CMD", "An HTTP server to start. {port} stands for its port.", "http_options:serve", ("--header",)
     ),
@@ -60,6 +58,12 @@ def split_command(option: str, command: str) -> tuple[str, ...]:
     if not argv:
         raise UsageError(f"{option} is empty")
     return argv
+
+
+def options_in(arguments: Sequence[str]) -> list[tuple[str, str]]:
+    """Each option of a target's `arguments` with its value. Only `--reference` has none, and comes first."""
+    words = arguments[len(arguments) % 2 :]
+    return list(zip(words[::2], words[1::2], strict=True))
 
 
 @dataclass(frozen=True)
@@ -90,11 +94,8 @@ class Attachment:
 
     def arguments(self) -> tuple[str, ...]:
         # A header is shown with a reference to its secret, which must not itself be taken for one.
-        pairs = zip(self.shown[::2], self.shown[1::2], strict=True)
         conceal = self.secrets.conceal
-        return tuple(
-            text for name, value in pairs for text in (name, conceal(value) if name in WAYS else value)
-        )
+        return tuple(conceal(word) if word == self.value else word for word in self.shown)
 
     def target(self) -> Target:
         module, _, function = WAYS[self.option].attach.partition(":")

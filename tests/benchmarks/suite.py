@@ -52,7 +52,7 @@ def git_seconds(scratch):
 def against_git(share):
     """Plays one in `share` of the batches of `release` that are not about size, and times git after each."""
     own, floor = [], []
-    with open_session(make_target()) as session:
+    with open_session(make_target(reference=True)) as session:
         worker = Worker(session.harness, session.capabilities)
         batches = batches_for(
             registry(), Options("release", 1, frozenset(registry().rules)), session.capabilities
@@ -86,7 +86,7 @@ def beside(folder, earlier):
 
 def timed_run(folder, *arguments):
     began = time.perf_counter()
-    conformance("run", "--seed=1", *arguments, cwd=folder).check_returncode()
+    conformance("run", "--reference", "--seed=1", *arguments, cwd=folder).check_returncode()
     seconds, found = time.perf_counter() - began, report_in(folder)
     proven = sum(rule["status"] == "proven" for rule in found["rules"])
     print(f"run {' '.join(arguments)}: {found['cases']:,} cases, {proven} rules proven, {seconds:.1f} s")
@@ -113,7 +113,15 @@ def memory_of(process):
 
 def fuzz(folder, minutes, jobs):
     scratch, samples = make_scratch(), []
-    command = [*CONFORMANCE, "fuzz", f"--for={minutes}m", "--corpus=corpus", "--seed=100", f"--jobs={jobs}"]
+    command = [
+        *CONFORMANCE,
+        "fuzz",
+        "--reference",
+        f"--for={minutes}m",
+        "--corpus=corpus",
+        "--seed=100",
+        f"--jobs={jobs}",
+    ]
     process = psutil.Popen(command, cwd=folder, env=os.environ | {"TMPDIR": str(scratch)})
     while process.poll() is None:
         disk = subprocess.run(["du", "-sk", scratch], capture_output=True).stdout.split()[0]

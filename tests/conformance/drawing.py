@@ -12,6 +12,7 @@ from conformance.model.capabilities import Capabilities
 from conformance.model.world import World
 from conformance.registry import load
 from conformance.registry.model import Pairing
+from conformance.transport.attachment import WAYS
 
 EVERYTHING = Capabilities(("planner", "executor", "consumer"), ("supplied", "own"), ("pytest",))
 CONFORMANCE = [sys.executable, "-m", "conformance"]
@@ -32,6 +33,12 @@ def world_after(*steps):
 
 def seeded(name):
     return shlex.join([sys.executable, "-m", "seeded_faults", name])
+
+
+def or_reference(arguments):
+    """The arguments, with --reference if they name no implementation."""
+    is_named = any(str(word).partition("=")[0] in WAYS for word in arguments)
+    return [*arguments, *["--reference"] * (not is_named)]
 
 
 def conformance(*arguments, cwd, **options):

@@ -28,6 +28,7 @@ from conformance.report.explanation import repro_file
 from conformance.report.model import Report
 from conformance.report.repro import disk
 from conformance.transport import Answer, Death, Message, Refusal, Result, shell
+from conformance.transport.attachment import options_in
 from conformance.transport.concealment import NO_SECRETS
 from conformance.transport.shell import word
 from conformance.workspace.builder import Workspace
@@ -66,7 +67,7 @@ def script_for(saved: SavedCase, arguments: Sequence[str], capabilities: Capabil
     # A script would hold a copy of all the user's code.
     if not saved.exchanges or any(isinstance(step, s.Import) for step in saved.case.steps):
         return None
-    script = _Script(saved, list(zip(arguments[::2], arguments[1::2], strict=True)), capabilities)
+    script = _Script(saved, options_in(arguments), capabilities)
     try:
         script.play()
         return script.text()

@@ -10,6 +10,7 @@ from pathlib import Path
 from click.testing import CliRunner
 
 from conformance.cli import commands
+from tests.conformance.drawing import or_reference
 
 BY_NAME = shlex.join([sys.executable, str(Path(__file__).with_name("by_name.py"))])
 SHOP = {
@@ -49,7 +50,8 @@ def state_of(top):
 
 
 def invoke(top, *arguments):
-    return CliRunner().invoke(commands, ["audit", str(top), "--seed=1", *arguments], catch_exceptions=False)
+    given = ["audit", str(top), "--seed=1", *or_reference(arguments)]
+    return CliRunner().invoke(commands, given, catch_exceptions=False)
 
 
 def audited(top, *arguments):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.conformance.drawing import conformance, report_in, seeded, tiny_profile
+from tests.conformance.drawing import conformance, or_reference, report_in, seeded, tiny_profile
 
 SHIM = Path(__file__).parents[3] / "fixtures/script_shim"
 RULE, FAULT = "plan.hash-canonical", ["--command", seeded("hashes-spaced-json")]
@@ -16,7 +16,7 @@ QUICKLY = ["--seed=1", "--jobs=1", "--no-shrink"]
 @pytest.fixture
 def run(tmp_path):
     profile = tiny_profile(tmp_path, ("local-changes", "no-remote", 4), blocking=["plan.exact-changes"])
-    return lambda *arguments: conformance("run", *profile, *QUICKLY, *arguments, cwd=tmp_path)
+    return lambda *arguments: conformance("run", *profile, *QUICKLY, *or_reference(arguments), cwd=tmp_path)
 
 
 def statuses(folder):

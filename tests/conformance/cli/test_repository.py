@@ -11,7 +11,7 @@ from conformance.model import steps as s
 from conformance.model.imported import import_of_head
 from conformance.workspace.scratch import git
 from planner_scripts import FOLDER
-from tests.conformance.drawing import conformance, report_in, seeded, tiny_profile, world_after
+from tests.conformance.drawing import conformance, or_reference, report_in, seeded, tiny_profile, world_after
 from tests.seeded_faults.forking import forking
 
 RULES = "*.py[cod]\n[Bb]in/\n\\#*\nout**\n*.[[:digit:]]\ncaf??\n/docs/**/\n*.log\n![k]eep.log\n.prd_plugin/\n"
@@ -56,7 +56,7 @@ def state_of(top):
 
 def run(*arguments, cwd):
     with forking():
-        return conformance("run", "--seed=1", "--jobs=1", *arguments, cwd=cwd)
+        return conformance("run", "--seed=1", "--jobs=1", *or_reference(arguments), cwd=cwd)
 
 
 def test_the_copy_has_the_tree_of_head(original):
@@ -79,7 +79,7 @@ def test_the_model_reads_ignore_rules_as_git_does_or_is_in_doubt(original):
 def test_the_reference_passes_and_nothing_is_written_even_from_inside(original, tmp_path, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(tmp_path))
     before = state_of(original)
-    done = conformance("run", "--seed=1", "--jobs=1", "--repository=.", cwd=original)
+    done = conformance("run", "--seed=1", "--jobs=1", "--reference", "--repository=.", cwd=original)
     assert done.returncode == 0, done.stdout
     assert state_of(original) == before
     next(tmp_path.glob("conformance_report_*")).rename(tmp_path / "conformance-report")

@@ -39,7 +39,7 @@ def test_a_failure_enters_the_corpus_once_and_then_guards_the_gate(tmp_path, fuz
     gate = ["run", *tiny_profile(tmp_path, ("handshake", "no-remote", 1)), "--jobs=1", "--no-shrink"]
     assert conformance(*gate, *WRONG, cwd=tmp_path).returncode == 0
     assert conformance(*gate, *WRONG, "--corpus=corpus", cwd=tmp_path).returncode == 1
-    assert conformance(*gate, "--corpus=corpus", cwd=tmp_path).returncode == 0
+    assert conformance(*gate, "--reference", "--corpus=corpus", cwd=tmp_path).returncode == 0
 
 
 def test_two_jobs_share_a_corpus_that_a_killed_one_left(tmp_path, fuzz):
@@ -55,7 +55,7 @@ def test_two_jobs_share_a_corpus_that_a_killed_one_left(tmp_path, fuzz):
 
 
 def test_the_reference_gives_nothing_and_no_claim_is_made(tmp_path, fuzz):
-    assert conformance(*fuzz, "--seed=1", cwd=tmp_path).returncode == 0
+    assert conformance(*fuzz, "--reference", "--seed=1", cwd=tmp_path).returncode == 0
     assert report_in(tmp_path)["cases"] >= 10
     assert report_in(tmp_path)["verdict"] == "incomplete"
     assert list((tmp_path / "corpus").iterdir()) == []
@@ -64,7 +64,7 @@ def test_the_reference_gives_nothing_and_no_claim_is_made(tmp_path, fuzz):
 def test_a_damaged_corpus_file_is_named_and_kept(tmp_path, fuzz):
     (tmp_path / "corpus").mkdir()
     (tmp_path / "corpus/merged.json").write_text("<<<<<<< ours\n")
-    done = conformance(*fuzz, cwd=tmp_path)
+    done = conformance(*fuzz, "--reference", cwd=tmp_path)
     assert (done.returncode, "merged.json: not JSON" in done.stderr) == (2, True)
     assert (tmp_path / "corpus/merged.json").exists()
 

@@ -120,7 +120,9 @@ def test_a_users_git_and_pytest_settings_do_not_reach_a_workspace(tmp_path):
         "PYTEST_ADDOPTS": "--no-such",
     }
     profile = tiny_profile(tmp_path, PLANS, ("scoped-runs", "no-remote", 2))
-    done = conformance("run", *profile, "--seed=1", "--jobs=1", cwd=tmp_path, env=os.environ | hostile)
+    done = conformance(
+        "run", *profile, "--reference", "--seed=1", "--jobs=1", cwd=tmp_path, env=os.environ | hostile
+    )
     assert done.returncode == 0, done.stdout
 
 
@@ -134,6 +136,6 @@ def test_a_state_that_does_not_build_what_it_claims_blocks_the_run(tmp_path):
     (tmp_path / "registry/states/boast.json").write_text(
         json.dumps(state | {"id": "boast", "setupEvidence": ["shallow"]})
     )
-    done = conformance("run", *profile, cwd=tmp_path)
+    done = conformance("run", *profile, "--reference", cwd=tmp_path)
     assert done.returncode == 3
     assert "local-changes/boast: setupEvidence: the workspace does not show shallow" in done.stdout

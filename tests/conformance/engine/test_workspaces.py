@@ -40,7 +40,9 @@ START = (s.WritePolicy({"enabled": True}), s.Write("a.py", "1"), s.Commit(), s.P
 
 
 def played(*steps, **options):
-    with open_session(make_target(**options)) as session:
+    with open_session(
+        make_target(reference=not options.keys() & {"command", "mcp", "serve"}, **options)
+    ) as session:
         return session.replay(Case("", "", steps))
 
 
@@ -93,7 +95,9 @@ def test_a_remote_that_a_hook_contacts_is_not_held_against_the_implementation():
 
 
 def test_what_a_killed_worker_set_up_is_torn_down_when_the_run_ends(tmp_path):
-    target = pickle.loads(pickle.dumps(make_target(teardown_command=f"echo gone >> {tmp_path}/log")))
+    target = pickle.loads(
+        pickle.dumps(make_target(reference=True, teardown_command=f"echo gone >> {tmp_path}/log"))
+    )
     with open_session(target) as session:
         Workspaces(session.harness).call(0, Message("handshake", {}), World(), Expected())
         assert not (tmp_path / "log").exists()
@@ -101,9 +105,13 @@ def test_what_a_killed_worker_set_up_is_torn_down_when_the_run_ends(tmp_path):
 
 
 def test_hooks_are_in_the_replay_command_and_none_may_be_empty():
-    assert make_target(setup_command="true").arguments == ("--setup-command", "true")
+    assert make_target(reference=True, setup_command="true").arguments == (
+        "--reference",
+        "--setup-command",
+        "true",
+    )
     with pytest.raises(UsageError, match="--refresh-command is empty"):
-        make_target(refresh_command=" ")
+        make_target(reference=True, refresh_command=" ")
 
 
 def stale_findings(kind, **options):

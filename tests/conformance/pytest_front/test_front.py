@@ -16,9 +16,9 @@ def run_pytest(folder, *arguments):
 
 @pytest.mark.parametrize("spread", [[], ["-n", "2"]], ids=["alone", "xdist"])
 def test_pytest_reaches_the_same_result_as_the_command(tmp_path, spread):
-    conformance("run", *tiny_profile(tmp_path, *ENTRIES), "--seed=3", "--jobs=1", cwd=tmp_path)
+    conformance("run", "--reference", *tiny_profile(tmp_path, *ENTRIES), "--seed=3", "--jobs=1", cwd=tmp_path)
     expected = report_in(tmp_path)
-    done = run_pytest(tmp_path, *SUITE, "--conformance-seed=3", *spread)
+    done = run_pytest(tmp_path, *SUITE, "--conformance-reference", "--conformance-seed=3", *spread)
     assert (done.returncode, "3 passed" in done.stdout) == (0, True), done.stdout
     assert report_in(tmp_path)["rules"] == expected["rules"]
     assert report_in(tmp_path)["seconds"] != expected["seconds"]
@@ -32,9 +32,14 @@ def test_a_broken_rule_fails_its_items_and_the_verdict(tmp_path):
     assert "conformance replay" in done.stdout
 
 
+def test_with_nothing_to_judge_it_refuses(tmp_path):
+    done = run_pytest(tmp_path, "--pyargs", "conformance")
+    assert (done.returncode, "nothing to judge" in done.stderr) == (pytest.ExitCode.USAGE_ERROR, True)
+
+
 def test_deselecting_items_is_no_way_to_pass(tmp_path):
     tiny_profile(tmp_path, *ENTRIES)
-    done = run_pytest(tmp_path, *SUITE, "--conformance-seed=3", "-k", "evidence")
+    done = run_pytest(tmp_path, *SUITE, "--conformance-reference", "--conformance-seed=3", "-k", "evidence")
     assert (done.returncode, report_in(tmp_path)["verdict"]) == (1, "incomplete")
 
 

@@ -147,5 +147,5 @@ def test_pairing_a_new_state_with_a_scenario_takes_json_alone(tmp_path):
     (tmp_path / "registry/states/vendored.json").write_text(
         json.dumps(state | {"id": "vendored", "setup": setup})
     )
-    assert conformance("run", *profile, "--seed=1", "--jobs=1", cwd=tmp_path).returncode == 0
+    assert conformance("run", "--reference", *profile, "--seed=1", "--jobs=1", cwd=tmp_path).returncode == 0
     assert report_in(tmp_path)["tally"]["exercised"]["plan.hash-deterministic"] == {"vendored": 3}

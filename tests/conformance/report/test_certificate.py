@@ -177,7 +177,7 @@ def test_a_certificate_names_level_command_and_what_was_never_tried_but_no_secre
 )
 def test_a_mistake_is_refused_before_the_run(tmp_path, monkeypatch, arguments, words):
     monkeypatch.chdir(tmp_path)
-    done = command("run", arguments)
+    done = command("run", "--reference", arguments)
     assert (done.exit_code, words in done.output, list(tmp_path.iterdir())) == (2, True, [])
 
 

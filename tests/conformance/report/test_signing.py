@@ -215,7 +215,7 @@ def test_a_pipe_or_a_link_is_not_replaced():
 
 
 def test_an_altered_or_expired_certificate_is_not_signed():
-    Path("certificate.json").write_text(Path("certificate.json").read_text().replace('"0.1.0"', '"0.2.0"'))
+    Path("certificate.json").write_text(Path("certificate.json").read_text().replace('"release"', '"other"'))
     assert (sign().exit_code, "hash in its passport" in sign().output) == (2, True)
     certify(hours=-1)
     assert (sign().exit_code, "expired" in sign().output) == (2, True)

@@ -65,7 +65,7 @@ def test_a_part_of_a_value_is_a_secret_too(typed):
         ({"headers": ["Authorization: Zq9é"]}, "printable ASCII"),
         ({"headers": ["Content-Length: 1"]}, "cannot set"),
         ({"headers": ["A: 1", "a: 2"]}, "twice"),
-        ({"serve": None, "headers": ["A: 1"]}, "--header needs --serve or --url"),
+        ({"serve": None, "reference": True, "headers": ["A: 1"]}, "--header needs --serve or --url"),
         ({"serve": "server 8000"}, "needs {port}"),
         ({"command": "server"}, "only one of --command and --serve"),
         ({"serve": None, "url": "http://127.0.0.1:1"}, "needs --workspaces"),

@@ -66,7 +66,7 @@ def test_a_delivered_script_is_run_from_a_copy_in_each_workspace(here, tmp_path)
         ("format-version = 2", "format-version is 2"),
         ("profile = smoke", "not TOML"),
         ("dry-run = true", "dry-run can only be typed"),
-        ('[script]\nstrategy = "a"', "names no implementation"),
+        ('[script]\nstrategy = "a"', "names none"),
         ('plan-command = "x"\n[script]\nchanges = "a"', "unknown field `changes`"),
         ('plan-command = "x"\n[script]\nchanged = "a["', "[script]: changed: "),
         ('plan-command = "x"\n[script]\nbase = "--base"', "base: it must hold {base}"),
