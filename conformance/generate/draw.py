@@ -2,9 +2,14 @@
 
 import random
 from collections.abc import Callable, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import cycle, islice
 from typing import Any, TypeVar
+
+from hypothesis import Verbosity, given, settings
+from hypothesis import strategies as st
 
 from conformance.model import effects
 from conformance.model.capabilities import Capabilities
@@ -30,7 +35,7 @@ class Value:
     """Among the case's own changes."""
     event: "Strategy | None" = None
     """Between two calls."""
-    dress: "Callable[[Draw, Step], Step] | None" = None
+    rewrite: "Callable[[Draw, Step], Step] | None" = None
     """Applied to each step of the case."""
     size: int = 0
     evidence: tuple[str, ...] = ()
@@ -69,6 +74,8 @@ class Context:
     added: tuple[Added, ...] = ()
     repository: Import | None = None
     """What --repository names."""
+    words: tuple[str | int, ...] = ()
+    """The implementation's own literals. Each string is fit for a path segment."""
 
 
 @lru_cache(maxsize=256)
@@ -76,15 +83,43 @@ def _order(key: str, count: int) -> list[int]:
     return random.Random(key).sample(range(count), count)
 
 
-class Draw:
-    """A case in the making.
+_wanted: ContextVar[list[Any]] = ContextVar("a strategy, and then its value")
 
-    The suite gives it a plain seeded generator, which is several times faster than Hypothesis, and shrinks
-    a case by its steps. `conformance.strategies` gives it one that Hypothesis controls.
+
+@settings(database=None, verbosity=Verbosity.quiet)
+@given(st.data())
+def _draw_wanted(data: st.DataObject) -> None:
+    _wanted.get().append(data.draw(_wanted.get()[0]))
+
+
+def sample(strategy: st.SearchStrategy[T], source: random.Random) -> T:
+    """A value that `source` alone decides.
+
+    `@given` would mix in the constants of whatever local modules are imported, and begin with the simplest
+    value each time. Its entry point for fuzzers does neither: it reads each choice from given bytes.
+    """
+    for size in (256, 1024, *[8192] * 50):
+        _wanted.set(found := list[Any]([strategy]))
+        _draw_wanted.hypothesis.fuzz_one_input(source.randbytes(size))  # type: ignore[attr-defined]
+        if len(found) > 1:
+            value: T = found[1]
+            return value
+    raise ValueError(f"{strategy!r} rejects nearly every value")
+
+
+class Draw:
+    """A case in the making. `draw(strategy)` gives a value of a Hypothesis strategy.
+
+    A run gives it a seeded generator, and shrinks a case by its steps. A Hypothesis test gives it `data`,
+    and a generator that Hypothesis controls.
     """
 
-    def __init__(self, source: random.Random, context: Context, number: int = 0) -> None:
-        self._source, self.number = source, number
+    def __init__(
+        self, source: random.Random, context: Context, number: int = 0, data: st.DataObject | None = None
+    ) -> None:
+        self._source, self.number, self._data = source, number, data
+        self.is_first = number == 0
+        """Among the cases of its entry."""
         self.values: dict[str, Value] = {}
         """By dimension, where the case is not plain."""
         self.row: tuple[str, ...] = ()
@@ -93,10 +128,13 @@ class Draw:
         self.steps: list[Step] = []
         self._numbers = 0
 
+    def __call__(self, strategy: st.SearchStrategy[T]) -> T:
+        return self._data.draw(strategy) if self._data else sample(strategy, self._source)
+
     def do(self, *steps: Step) -> None:
         for step in steps:
             for value in self.values.values():
-                step = value.dress(self, step) if value.dress else step
+                step = value.rewrite(self, step) if value.rewrite else step
             effects.apply(self.world, step)
             self.steps.append(step)
 
@@ -141,23 +179,27 @@ class Draw:
     def some(self, options: Sequence[T], least: int, most: int) -> list[T]:
         return self.shuffled(options)[: self.between(least, most)]
 
-    def deal(self, deck: str, options: Sequence[T], count: int) -> list[T]:
-        """This case's hand from a deck that all the entry's cases share.
+    def rotate_many(self, key: str, options: Sequence[T], count: int) -> list[T]:
+        """Samples without replacement across all the cases of the entry that use this key.
 
-        Picking at random leaves some of a long table out on any one seed, and a fault may show on a single
-        row of it. Dealing gets through the whole table before anything comes up again.
+        Picking at random leaves some of a long list out on any one seed, and a fault may show on one item
+        alone. Here every item comes up, in an order that the seed decides, before any comes up again.
         """
         context, places = self.context, range(self.number * count, (self.number + 1) * count)
-        key = f"{context.run_seed}/{context.scenario}/{context.state}/{deck}"
+        key = f"{context.run_seed}/{context.scenario}/{context.state}/{key}"
         turns = (divmod(place, len(options)) for place in places if options)
-        return [options[_order(f"{key}/{round_}", len(options))[position]] for round_, position in turns]
+        return [options[_order(f"{key}/{lap}", len(options))[position]] for lap, position in turns]
 
-    def card(self, deck: str, options: Sequence[T]) -> T:
-        return self.deal(deck, options, 1)[0]
+    def rotate(self, key: str, options: Sequence[T]) -> T:
+        return self.rotate_many(key, options, 1)[0]
 
-    def in_turn(self, deck: str, share: int) -> bool:
+    def one_in(self, key: str, share: int) -> bool:
         """True for exactly one case in `share`."""
-        return self.card(deck, range(share)) == 0
+        return self.rotate(key, range(share)) == 0
+
+    def in_order(self, options: Sequence[T]) -> T:
+        """The entry's cases take one each, from the first on, whatever the seed."""
+        return next(islice(cycle(options), self.number, None))
 
 
 Strategy = Callable[[Draw], None]

@@ -23,9 +23,9 @@ def varied(strategy: Strategy) -> Strategy:
         if context.rows:
             _take_row(draw, context.rows[draw.number - context.first_case])
         # An entry's first case shows that its state is what it claims.
-        elif draw.number and draw.chance(_SHARE_VARIED):
-            chosen = draw.some(backdrops := _backdrops(draw), 1, 3)
-            options = ((each.name, each.values[1:] + each.similar) for each in backdrops if each in chosen)
+        elif not draw.is_first and draw.chance(_SHARE_VARIED):
+            chosen = draw.some(mixable := _mixable(draw), 1, 3)
+            options = ((each.name, each.values[1:] + each.similar) for each in mixable if each in chosen)
             draw.values = {name: draw.pick(values) for name, values in options}
         strategy(draw)
         if not context.rows:
@@ -43,14 +43,14 @@ def _take_row(draw: Draw, row: tuple[str, ...]) -> None:
     draw.row = row
 
 
-def _backdrops(draw: Draw) -> list[Dimension]:
+def _mixable(draw: Draw) -> list[Dimension]:
     context = draw.context
     is_project, kind = "ecosystem" in context.parameters, context.parameters.get("kind")
     # A miss in a project of one kind is put down to that kind, so nothing else may be unusual there.
     if draw.has("not-git") or draw.has("large") or (is_project and kind != "mixed"):
         return []
     dimensions = dimensions_for(context.capabilities)
-    names = {name for name in dimensions if dimensions[name].is_backdrop}
+    names = {name for name in dimensions if dimensions[name].is_mixable}
     if draw.has("core"):
         names = {*_SETTLED_BY_CORE}
     elif is_project:

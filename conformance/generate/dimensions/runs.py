@@ -29,9 +29,9 @@ IN_TURN: tuple[Behaviour, ...] = (
 def use_varied_script(draw: Draw) -> None:
     """From here on, the fallback script is the one that knows every ending."""
 
-    def dress(draw: Draw, step: Step) -> Step:
+    def rewrite(draw: Draw, step: Step) -> Step:
         if isinstance(step, Write) and step.path == FALLBACK_SCRIPT:
             return replace(step, text=VARIED_FALLBACK_TEXT)
         return step
 
-    draw.values["fallback-script"] = Value("varied", dress=dress)
+    draw.values["fallback-script"] = Value("varied", rewrite=rewrite)

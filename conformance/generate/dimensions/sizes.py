@@ -79,21 +79,21 @@ def file_bytes(size: int) -> Value:
 
 
 def policy_bytes(size: int) -> Value:
-    def dress(draw: Draw, step: s.Step) -> s.Step:
+    def rewrite(draw: Draw, step: s.Step) -> s.Step:
         return replace(step, padding=size) if isinstance(step, s.WritePolicy) else step
 
-    return Value(f"{size}-bytes", dress=dress)
+    return Value(f"{size}-bytes", rewrite=rewrite)
 
 
 def policy_patterns(count: int) -> Value:
-    def dress(draw: Draw, step: s.Step) -> s.Step:
+    def rewrite(draw: Draw, step: s.Step) -> s.Step:
         if not isinstance(step, s.WritePolicy):
             return step
         return replace(
             step, section={"test_patterns": DEFAULTS["test_patterns"]} | step.section, patterns=count
         )
 
-    return Value(f"{count}-patterns", dress=dress, size=count)
+    return Value(f"{count}-patterns", rewrite=rewrite, size=count)
 
 
 def _far_away(name: str, folder: str, longest_name: str) -> Value:
@@ -141,9 +141,9 @@ def selected_tests(count: int) -> Value:
 def analysis(kind: Entries, count: int) -> Value:
     """The first two bear on no test, and hide what does behind them. The others need a test and a change."""
 
-    def dress(draw: Draw, step: s.Step) -> s.Step:
+    def rewrite(draw: Draw, step: s.Step) -> s.Step:
         if not (isinstance(step, s.Execute) and step.analysis and kind in ("edges", "limitations")):
             return step
         return replace(step, analysis=replace(step.analysis, bulk=(*step.analysis.bulk, s.Bulk(kind, count))))
 
-    return Value(f"{count}-{kind}", dress=dress, size=count, needs=("supplied",))
+    return Value(f"{count}-{kind}", rewrite=rewrite, size=count, needs=("supplied",))

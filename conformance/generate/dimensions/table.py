@@ -21,22 +21,22 @@ class Dimension:
     greatest: tuple[Value, ...] = ()
     """Too costly or too fragile to combine, so each is played once."""
     methods: tuple[str, ...] = _METHODS
-    is_backdrop: bool = False
+    is_mixable: bool = False
     """It spoils no scenario's point, so any scenario may be given it."""
     similar: tuple[Value, ...] = ()
-    """Only for backdrops: each is much like one of the values, and would make the array a tenth longer."""
+    """Only for mixing: each is much like one of the values, and would make the array a tenth longer."""
 
 
 _FEW = Value("few")
 DIMENSIONS = (
-    Dimension("layout", git.LAYOUT, is_backdrop=True),
-    Dimension("object-format", git.OBJECT_FORMAT, is_backdrop=True),
-    Dimension("storage", git.STORAGE, is_backdrop=True),
-    Dimension("index", git.INDEX, is_backdrop=True, similar=(git.INDEX_BY_GIT,)),
-    Dimension("conversion", git.CONVERSION, (sizes.converted_files(1_030),), is_backdrop=True),
-    Dimension("submodules", git.SUBMODULES, is_backdrop=True),
-    Dimension("checkout", git.CHECKOUT, (git.SPARSE_INDEX,), is_backdrop=True),
-    Dimension("tree-files", (_FEW, sizes.tree_files(130)), (sizes.tree_files(10_100),), is_backdrop=True),
+    Dimension("layout", git.LAYOUT, is_mixable=True),
+    Dimension("object-format", git.OBJECT_FORMAT, is_mixable=True),
+    Dimension("storage", git.STORAGE, is_mixable=True),
+    Dimension("index", git.INDEX, is_mixable=True, similar=(git.INDEX_BY_GIT,)),
+    Dimension("conversion", git.CONVERSION, (sizes.converted_files(1_030),), is_mixable=True),
+    Dimension("submodules", git.SUBMODULES, is_mixable=True),
+    Dimension("checkout", git.CHECKOUT, (git.SPARSE_INDEX,), is_mixable=True),
+    Dimension("tree-files", (_FEW, sizes.tree_files(130)), (sizes.tree_files(10_100),), is_mixable=True),
     Dimension(
         "changed-files",
         (_FEW, sizes.changed_files(130)),
@@ -82,12 +82,12 @@ DIMENSIONS = (
     Dimension("list", (Value("none"), Value("given", needs=("files",)))),
     Dimension("trigger", tuple(map(Value, ("none", "core-path", "policy-edited", "nested-repository")))),
     Dimension("flaw", tuple(map(Value, ("none", "uncovered", "forged"))), methods=("execute", "accept")),
-    Dimension("edit", time.EDIT, is_backdrop=True),
-    Dimension("git-command", time.GIT_COMMAND, is_backdrop=True),
+    Dimension("edit", time.EDIT, is_mixable=True),
+    Dimension("git-command", time.GIT_COMMAND, is_mixable=True),
     Dimension("process", time.PROCESS, (time.visits(260),)),
     Dimension("remote", git.REMOTE),
-    Dimension("head", git.HEAD, is_backdrop=True, similar=(git.CHERRY_PICKING,)),
-    Dimension("environment", surroundings.ENVIRONMENT, is_backdrop=True),
+    Dimension("head", git.HEAD, is_mixable=True, similar=(git.CHERRY_PICKING,)),
+    Dimension("environment", surroundings.ENVIRONMENT, is_mixable=True),
 )
 
 

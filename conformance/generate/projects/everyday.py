@@ -104,7 +104,7 @@ def unneeded_tests(case: Case) -> set[str]:
 
 
 def everyday(draw: Draw) -> None:
-    change, project = CHANGES[draw.number % len(CHANGES)], Project(draw)
+    change, project = draw.in_order(CHANGES), Project(draw)
     tree = _Tree(project, change, has_readers=change not in CHANGES[:QUICK])
     for package in dict.fromkeys(module.package for module in tree.modules.values()):
         project.write(project.language.package_files, Tie(project.plain, Module(package, ""), ""))

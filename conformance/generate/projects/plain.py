@@ -1,6 +1,7 @@
 """Plain projects, for what the core asks of an executor beside finding the tests that a change breaks."""
 
 from dataclasses import replace
+from itertools import product
 
 from conformance.ecosystems.kind import Kind, Probe
 from conformance.generate.draw import Draw
@@ -31,10 +32,10 @@ def plain_run(draw: Draw) -> None:
         if position:
             draw.do(s.Twin(part=FIXED), s.Replace(part=FIXED))
         changes = ("harmless",) if draw.has("remote") or draw.has("ci") else _CHANGES
-        project, (lap, change) = Project(draw), divmod(draw.number, len(changes))
-        if lap % 2 == 0:
+        project, (is_discreet, change) = Project(draw), draw.in_order([*product((True, False), changes)])
+        if is_discreet:
             project.witnessed = project.language.discreetly_witnessed
-        _run(project, changes[change])
+        _run(project, change)
 
 
 def _run(project: Project, change: str) -> None:

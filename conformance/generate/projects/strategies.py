@@ -92,7 +92,7 @@ def _chain(project: Project, *, is_alone: bool) -> tuple[Tie, str]:
     ]
     # From the test towards the change.
     first = [kind for kind in kinds if not kind.change and (is_alone or not kind.is_global)]
-    links = [draw.card("outermost", first) if is_alone else draw.pick(first)]
+    links = [draw.rotate("outermost", first) if is_alone else draw.pick(first)]
     for _ in range(draw.between(0, 2)):
         following = [kind for kind in inner if not kind.change and kind not in links]
         is_plain = not following or any(kind.plain_behind for kind in links)

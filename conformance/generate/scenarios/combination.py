@@ -38,9 +38,9 @@ class Combination:
         behaviours, arguments = runs.ENDINGS.get(self.ending or "", (("passes",), ("0",)))
         section = {"max_changed_files": 100_000, "core_paths": _CORE_PATTERNS} | (policy or {})
         if self.runner == "fallback-command":
-            section["fallback"] = codebase.command(draw.card("argument", arguments))
+            section["fallback"] = codebase.command(draw.rotate("argument", arguments))
         known = [each for each in behaviours if each in codebase.language.behaviours]
-        behaviour: s.Behaviour = draw.card("behaviour", known) if known else "fails"
+        behaviour: s.Behaviour = draw.rotate("behaviour", known) if known else "fails"
         behaviour = "passes" if "fallback" in section else behaviour
         imports = () if codebase.is_supplied else (self.module,)
         draw.do(s.WriteTest(self.decider, codebase.ecosystem, behaviour, imports=imports))

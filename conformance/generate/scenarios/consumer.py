@@ -94,8 +94,10 @@ def evidence(draw: Draw) -> None:
     paths = foresee(draw, changes)
     for _ in range(3):
         draw.do(flawed_offer(draw, "plan", changes, paths))
-    draw.do(s.Accept("plan", changes, draw.pick((None, None, "full")), edits=_set(draw.card("flaw", _FLAWS))))
-    draw.do(s.Accept("plan", changes, edits=draw.card("shape", _SHAPES)))
+    draw.do(
+        s.Accept("plan", changes, draw.pick((None, None, "full")), edits=_set(draw.rotate("flaw", _FLAWS)))
+    )
+    draw.do(s.Accept("plan", changes, edits=draw.rotate("shape", _SHAPES)))
     if draw.chance(80):
         draw.do(s.Accept("plan", _move_on(draw, changes), draw.pick((None, None, "full"))))
 
@@ -109,7 +111,7 @@ def listed_evidence(draw: Draw) -> None:
     draw.do(s.Write("staged.py"), s.Stage("staged.py"), s.Write("untracked.py"))
     for base in ("trunk", None):
         paths = changed_paths(draw, base)
-        for number, omitted in enumerate([None, *draw.deal(f"omitted-{base}", paths, 2)]):
+        for number, omitted in enumerate([None, *draw.rotate_many(f"omitted-{base}", paths, 2)]):
             changes = s.Changes(base, files=tuple(path for path in paths if path != omitted))
             name = f"{base or 'head'}-{number}"
             draw.do(s.Plan(changes, name, ask=False), s.Accept(name, changes))

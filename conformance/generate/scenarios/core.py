@@ -111,7 +111,7 @@ def changes(draw: Draw) -> None:
     _start(draw, _ROOMY | ({"neighbour_limit": 2} if draw.chance(50) else {}))
     for path in sorted(draw.world.nested) if draw.has("submodules") else ():
         draw.do(s.Nest(path, commit=2))
-    draw.card("change", _changes(draw))()
+    draw.rotate("change", _changes(draw))()
     if is_alone := draw.number < len(_changes(draw)) and not draw.context.setup:
         draw.do(s.Plan())
     if not is_alone or draw.chance(30):
@@ -157,7 +157,7 @@ _QUICK_POLICIES = (None, _whole({"enabled": False}), "{ not json", _whole({"enab
 def policies(draw: Draw) -> None:
     is_first = draw.number < len(_QUICK_POLICIES)
     rest = [policy for policy in _POLICIES if policy not in _QUICK_POLICIES]
-    _start(draw, _QUICK_POLICIES[draw.number] if is_first else draw.card("policy", rest))
+    _start(draw, _QUICK_POLICIES[draw.number] if is_first else draw.rotate("policy", rest))
     if is_first:
         draw.do(s.Write("README.md", new_text(draw)), s.Plan(), s.Plan(s.Changes(files=_MODULES[:1])))
     _edit(draw, "main.py")
@@ -224,7 +224,7 @@ def lists(draw: Draw) -> None:
     paths = [
         draw.pick(_MODULES[1:]),
         ".tools/run.py",
-        draw.card("odd", _AWKWARD),
+        draw.rotate("odd", _AWKWARD),
         *draw.some(_OTHERS[:4], 0, 2),
     ]
     # With its repeats, the list is longer than the limit.
@@ -267,7 +267,7 @@ def other_hash(draw: Draw) -> None:
         body.upper(),
         body + "# why\n",
     )
-    for text in (body.replace("12", "21"), *draw.deal("text", subtle, 2)):
+    for text in (body.replace("12", "21"), *draw.rotate_many("text", subtle, 2)):
         draw.do(s.Write(path, text, padding=padding), s.Plan())
     other = ("pkg/omega2.py", "pkg/sub/omega.py", "pkg/Omega.py")[draw.number % 3]
     draw.do(s.Move("pkg/omega.py", other), s.Plan())

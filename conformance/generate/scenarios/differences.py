@@ -62,7 +62,7 @@ def one_difference(draw: Draw) -> None:
         s.SetRef(_BASE), s.Write(committed, codebase.source()), s.Commit(), s.Write(edited, "value = 1\n")
     )
     test = draw.pick(codebase.tests())
-    base, before, between, undoing = draw.card("difference", _differences(edited, clean, test))
+    base, before, between, undoing = draw.rotate("difference", _differences(edited, clean, test))
     changes = s.Changes(base)
 
     def ask(name: str) -> tuple[s.Execute, s.Accept]:

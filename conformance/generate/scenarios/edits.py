@@ -206,7 +206,7 @@ EDITS: list[Callable[[Draw], object]] = [
 def make_edits(draw: Draw, least: int, most: int) -> None:
     count = draw.between(least, most)
     # The first is dealt, so that each state meets as many kinds of edit as it has cases.
-    for make in draw.shuffled([draw.card("edit", EDITS), *draw.some(EDITS, most, most)][:count]):
+    for make in draw.shuffled([draw.rotate("edit", EDITS), *draw.some(EDITS, most, most)][:count]):
         make(draw)
 
 
@@ -246,7 +246,7 @@ def disturb_submodule(draw: Draw) -> None:
             [s.Write(f"{path}/untracked.txt", "new\n")],
             [s.Write(f"{path}/ignored.log", "new\n")],
         ]
-    draw.do(*draw.card("submodule", options))
+    draw.do(*draw.rotate("submodule", options))
     if draw.chance(35):
         key = draw.pick(["diff.ignoreSubmodules", f"submodule.{path}.ignore"])
         draw.do(s.Configure({key: draw.pick(["all", "dirty", "untracked"])}))
@@ -257,4 +257,4 @@ def change_line_endings(draw: Draw) -> None:
     path = next(
         (path for path, file in draw.world.disk.items() if file.content == b"one\r\ntwo\r\n"), "new.txt"
     )
-    draw.do(s.Write(path, draw.card("line-endings", _LINE_ENDINGS)), s.Touch(path))
+    draw.do(s.Write(path, draw.rotate("line-endings", _LINE_ENDINGS)), s.Touch(path))

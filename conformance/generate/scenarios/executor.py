@@ -125,7 +125,7 @@ def accounting(draw: Draw) -> None:
         )
     if not draw.has("unhealthy-analysis"):
         draw.do(
-            draw.card("defect", _SINGLE_DEFECTS),
+            draw.rotate("defect", _SINGLE_DEFECTS),
             s.Execute("plan", analysis=simple_analysis(codebase, changed)),
         )
 
@@ -171,7 +171,7 @@ def stale_plans(draw: Draw) -> None:
     if draw.chance(20):
         draw.do(spoil(draw))
     draw.do(s.Execute("plan", analysis=analysis))
-    if draw.world.is_git and draw.in_turn("amended", 10):
+    if draw.world.is_git and draw.one_in("amended", 10):
         draw.do(s.SpoilAnalysis(), s.Commit(), s.SetRef("trunk"))
         draw.do(s.Write(module := codebase.modules[0], codebase.source()), s.Commit())
         analysis = simple_analysis(codebase, codebase.plan(changes=s.Changes("trunk")))

@@ -19,11 +19,11 @@ from conformance.model.paths import POLICY_FILE, is_utf8
 def same_plan(draw: Draw) -> None:
     section = policies.valid_section(draw) if draw.chance(50) else {}
     # The order of a set can show only where there are several reasons.
-    has_reasons = draw.in_turn("reasons", 4)
+    has_reasons = draw.one_in("reasons", 4)
     section |= {"max_changed_files": 1, "full_suite_triggers": ["release"]} if has_reasons else {}
     start_project(draw, section | {"enabled": not has_reasons})
     make_changes(draw, 2, 4)
-    draw.do(*(s.Write(name, names.new_text(draw)) for name in draw.card("group", names.GROUPS)))
+    draw.do(*(s.Write(name, names.new_text(draw)) for name in draw.rotate("group", names.GROUPS)))
     draw.do(s.Write("order/B.txt"), s.Write("order/a.txt"))  # Most locales sort these the other way.
     base, release = any_base(draw), has_reasons or draw.pick([None, None, None, True])
     paths = changed_paths(draw, base) or [path for path in draw.world.disk if is_utf8(path)][:4]
@@ -38,7 +38,7 @@ def same_plan(draw: Draw) -> None:
         )
 
     draw.do(plan())
-    for vary in draw.deal("variation", _VARIATIONS, 3):
+    for vary in draw.rotate_many("variation", _VARIATIONS, 3):
         vary(draw)
         draw.do(plan())
 
@@ -100,7 +100,7 @@ def different_plans(draw: Draw) -> None:
     """Plans that differ from the one before in exactly one thing."""
     section = {"enabled": draw.chance(70)}
     keys = [key for key in policies.VALID if key != "enabled"]
-    key, is_ignored = draw.card("key", [*((key, True) for key in keys), *[(draw.pick(keys), False)] * 3])
+    key, is_ignored = draw.rotate("key", [*((key, True) for key in keys), *[(draw.pick(keys), False)] * 3])
     if is_ignored:
         # An ignored policy is in neither the base tree nor the changes, so it can differ on its own.
         draw.do(s.Exclude(".prd_plugin/"))
@@ -125,7 +125,7 @@ def different_plans(draw: Draw) -> None:
         [s.WritePolicy({"enabled": not section["enabled"]})],
     ]
     draw.do(_plan_everything(draw))
-    for steps in draw.deal("difference", differences, 3):
+    for steps in draw.rotate_many("difference", differences, 3):
         draw.do(*steps)
         draw.do(_plan_everything(draw))
     draw.do(_plan_everything(draw, release=True))

@@ -61,8 +61,8 @@ def listed_changes(draw: Draw) -> None:
         if draw.chance(60):
             entries.append(_odd_entry(draw))
         draw.do(s.Plan(s.Changes(base, files=tuple(draw.shuffled(entries)))))
-    draw.do(s.Plan(s.Changes(files=tuple(draw.deal("allowed", ALLOWED, 2)))))
-    for entry in draw.deal("refused", REFUSED, 2):
+    draw.do(s.Plan(s.Changes(files=tuple(draw.rotate_many("allowed", ALLOWED, 2)))))
+    for entry in draw.rotate_many("refused", REFUSED, 2):
         draw.do(s.Plan(s.Changes(files=tuple(draw.shuffled([*draw.some(names.PLAIN, 0, 2), entry])))))
 
 

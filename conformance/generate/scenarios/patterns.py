@@ -118,7 +118,7 @@ def pattern_near(draw: Draw, path: str) -> str:
 
 def _dealt(draw: Draw) -> tuple[str, list[str], list[str]]:
     """A pattern, the paths that it matches, and those that it misses."""
-    pattern = draw.card("pattern", _PATTERNS)
+    pattern = draw.rotate("pattern", _PATTERNS)
     paths = [path for path in _PATHS if not is_open_pattern(pattern, path)]
     matched = draw.shuffled([path for path in paths if matches([pattern], path)])
     return pattern, matched, [path for path in paths if path not in matched]

@@ -61,7 +61,7 @@ def local_changes(draw: Draw) -> None:
     if draw.chance(20):
         make_changes(draw, 1, 2)
         draw.do(s.Plan(s.Changes(base)))
-    if draw.in_turn("no-longer-ignored", 30):
+    if draw.one_in("no-longer-ignored", 30):
         rules = draw.pick(["made/.gitignore", "made/here/.gitignore"])
         draw.do(s.Write(rules, "*.txt\n"), s.Write("made/here/new.txt"), s.Commit(), s.Plan())
         draw.do_one_of(s.Write(rules, "*.tmp\n"), s.Delete(rules))
@@ -94,8 +94,8 @@ def bases(draw: Draw) -> None:
     edits.make_edits(draw, 0, 2)
     for _ in range(draw.between(1, 3)):
         draw.do(s.Plan(_any_revision(draw)))
-    draw.do(s.Plan(s.Changes(draw.card("no-commit", _NO_COMMIT), files=draw.pick([None, None, ("a.py",)]))))
-    draw.do(*draw.card("afterwards", _AFTERWARDS))
+    draw.do(s.Plan(s.Changes(draw.rotate("no-commit", _NO_COMMIT), files=draw.pick([None, None, ("a.py",)]))))
+    draw.do(*draw.rotate("afterwards", _AFTERWARDS))
 
 
 def _commit_work(draw: Draw) -> str:
@@ -127,7 +127,7 @@ def _any_revision(draw: Draw) -> s.Changes:
 def escalation(draw: Draw) -> None:
     """The policy is drawn around the changes, so that each reason is only just met or only just missed."""
     files = list(dict.fromkeys(names.any_name(draw, line_breaks=False) for _ in range(draw.between(1, 4))))
-    count = draw.card("count", [50, 51, *[len(files)] * 38])
+    count = draw.rotate("count", [50, 51, *[len(files)] * 38])
     policy = _policy_around(draw, files, count)
     draw.do(*(s.Write(path, names.new_text(draw)) for path in files if draw.chance(80)))
     is_ignored = draw.chance(8)
@@ -151,7 +151,7 @@ def escalation(draw: Draw) -> None:
         )
         listed = () if draw.chance(12) else (*draw.some(files, 1, 4), *extra)
         draw.do(s.Plan(s.Changes(base, files=listed, release=draw.pick([None, None, True]))))
-    if draw.in_turn("nothing-left", 10):
+    if draw.one_in("nothing-left", 10):
         draw.do(s.Commit(), s.Plan(s.Changes(release=True)))
 
 

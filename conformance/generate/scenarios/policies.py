@@ -134,13 +134,13 @@ def _save(draw: Draw, section: dict[str, Any]) -> None:
 def valid_policies(draw: Draw) -> None:
     start_project(draw)
     settings = [{key: value} for key, values in VALID.items() for value in values]
-    for setting in draw.deal("valid", settings, 2):
+    for setting in draw.rotate_many("valid", settings, 2):
         notes = {draw.pick(["x-note", "x-", "x-enabled"]): draw.pick([None, {"a": [1.5]}, "text"])}
         _save(draw, valid_section(draw) | setting | (notes if draw.chance(30) else {}))
         _plan_an_edit(draw)
     missing: list[s.Step] = [s.Delete(POLICY_FILE), s.Delete(".prd_plugin"), s.Write(".prd_plugin", _GOOD)]
     if draw.chance(60):
-        draw.do(draw.card("defaults", missing + [s.Write(POLICY_FILE, text) for text in _ONLY_DEFAULTS]))
+        draw.do(draw.rotate("defaults", missing + [s.Write(POLICY_FILE, text) for text in _ONLY_DEFAULTS]))
         _plan_an_edit(draw)
 
 
@@ -158,7 +158,7 @@ def invalid_policies(draw: Draw) -> None:
         *({key: value} for key, values in INVALID.items() for value in values),
         *({key: value} for key, value in zip(_UNKNOWN_KEYS, cycle([True, None, 20]))),
     ]
-    for mistake in draw.deal("invalid", mistakes, 9):
+    for mistake in draw.rotate_many("invalid", mistakes, 9):
         if isinstance(mistake, str):
             draw.do(s.Write(POLICY_FILE, mistake))
         else:

@@ -73,7 +73,7 @@ def bad_requests(draw: Draw) -> None:
     declared = [method for method in good if draw.has(ROLE_OF_METHOD[method])]
     if not declared:
         return
-    for steps in draw.deal("bad", _bad_steps(good, declared), 10):
+    for steps in draw.rotate_many("bad", _bad_steps(good, declared), 10):
         draw.do(
             *(
                 replace(step, request_id=_any_id(draw)) if isinstance(step, s.Request) else step
@@ -82,8 +82,8 @@ def bad_requests(draw: Draw) -> None:
         )
         if draw.chance(20):
             draw.do_one_of(s.Handshake(), replace(good[draw.pick(declared)], request_id=_any_id(draw)))
-    draw.do(*draw.card("late", _refused_late(draw, good, declared)))
-    draw.do(*draw.deal("undeclared", _undeclared(draw, good), 1), good[draw.pick(declared)])
+    draw.do(*draw.rotate("late", _refused_late(draw, good, declared)))
+    draw.do(*draw.rotate_many("undeclared", _undeclared(draw, good), 1), good[draw.pick(declared)])
 
 
 def _bad_steps(good: dict[str, Good], declared: list[str]) -> list[list[s.Step]]:

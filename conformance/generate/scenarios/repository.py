@@ -73,31 +73,31 @@ def _changes(draw: Draw) -> None:
         _add_beside(draw, path)
     draw.do(s.Plan())
     gone, *rest = draw.some(_files(draw), _MANY, _MANY)
-    for path in rest[: draw.card("count", (3, _MANY))]:
+    for path in rest[: draw.rotate("count", (3, _MANY))]:
         _edit(draw, path)
     draw.do(s.Plan(), s.Move(gone, moved := f"moved{draw.fresh_number()}.txt"), s.Stage(gone), s.Stage(moved))
     draw.do(s.Plan())
     if draw.has("core"):
         return
     draw.do(s.Plan(s.Changes(files=tuple(changed_paths(draw)))), s.Commit())
-    for make in draw.deal("edit", edits.EDITS, 8):
+    for make in draw.rotate_many("edit", edits.EDITS, 8):
         make(draw)
         draw.do(*[s.Plan(s.Changes(draw.pick([None, _START])))] * draw.chance(40))
     draw.do(s.Plan(s.Changes(_START)))
 
 
 def _hashes(draw: Draw) -> None:
-    path = draw.card("file", _extremes(draw))
+    path = draw.rotate("file", _extremes(draw))
     _edit(draw, draw.pick(_files(draw)))
     _edit(draw, path)
     draw.do(s.Plan(), *map(s.Touch, draw.some(_files(draw), _MANY, _MANY)), s.Plan())
     _edit(draw, path)
     draw.do(s.Plan(), s.Move(path, moved := f"moved{draw.fresh_number()}.txt"), s.Stage(moved), s.Plan())
     draw.do(s.Move(moved, again := "again-" + moved), s.Stage(moved), s.Stage(again), s.Plan())
-    variables = [draw.card("environment", ENVIRONMENTS)]
+    variables = [draw.rotate("environment", ENVIRONMENTS)]
     if not draw.has("core"):
         draw.do(*map(s.Configure, DISPLAY_SETTINGS), s.Plan())
-        variables.append(draw.card("other-repository", OTHER_REPOSITORY))
+        variables.append(draw.rotate("other-repository", OTHER_REPOSITORY))
     for each in variables:
         draw.do(s.SetEnvironment(each), s.Plan())
     if draw.number == 1:

@@ -65,7 +65,7 @@ def one_row(draw: Draw) -> None:
 
 def two_states(draw: Draw) -> None:
     """In a row, a third value can hide what two do together, as a detached `HEAD` hides a packed branch."""
-    draw.values = dict(draw.card("pair", PAIRS_OF_STATES))
+    draw.values = dict(draw.rotate("pair", PAIRS_OF_STATES))
     case = Combination(draw)
     case.build()
     case.change()

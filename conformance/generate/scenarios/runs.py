@@ -35,9 +35,9 @@ def real_runs(draw: Draw) -> None:
 def _scoped_run(codebase: Codebase) -> None:
     draw = codebase.draw
     policy = {"fallback": codebase.command(draw.pick(["0", "1"]))} if draw.chance(30) else {}
-    codebase.build(policy, tests=draw.card("tests", [5, 6, 7]), awkward=35, learns=True)
+    codebase.build(policy, tests=draw.rotate("tests", [5, 6, 7]), awkward=35, learns=True)
     codebase.change_module()
-    failure = draw.card("failure", (*_FAILURES, *[None] * 6))
+    failure = draw.rotate("failure", (*_FAILURES, *[None] * 6))
     failing = draw.pick(codebase.tests())
     if draw.chance(50):
         codebase.change_test(draw.pick(("passes", "passes", "noisy")))
@@ -61,18 +61,18 @@ def _scoped_run(codebase: Codebase) -> None:
             sketch.edge(test, changed[0], type="owns" if position % 4 == 2 else "imports")
     run = s.Execute("plan", draw.pick([True, None]), sketch.finish())
     # A result from last time is no run.
-    draw.do(*[run] * (2 if draw.in_turn("again", 7) else 1))
+    draw.do(*[run] * (2 if draw.one_in("again", 7) else 1))
 
 
 def _whole_suite(codebase: Codebase) -> None:
     draw = codebase.draw
-    cause = draw.card("cause", ["policy", "policy", "policy", "release", "unmapped", "analysis", "stale"])
+    cause = draw.rotate("cause", ["policy", "policy", "policy", "release", "unmapped", "analysis", "stale"])
     policy: dict[str, Any] = {"fallback": codebase.command()} if cause == "policy" and draw.chance(80) else {}
     if draw.chance(35):
         # The runner's whole suite is more than the policy's test files.
         policy["test_patterns"] = [codebase.test_name("tests/{a}")]
         codebase.write_test(policy["test_patterns"][0])
-    codebase.write_test(codebase.test_name("elsewhere/{far}"), draw.card("failure", _FAILURES + _PASS * 8))
+    codebase.write_test(codebase.test_name("elsewhere/{far}"), draw.rotate("failure", _FAILURES + _PASS * 8))
     codebase.build(policy, tests=3, awkward=20)
     path = codebase.change_module()
     if draw.chance(25):
@@ -83,11 +83,11 @@ def _whole_suite(codebase: Codebase) -> None:
 def fallback_commands(draw: Draw) -> None:
     codebase = Codebase(draw)
     use_varied_script(draw)
-    command = codebase.command(draw.card("ending", _COMMAND_ENDINGS))
-    if draw.in_turn("missing", 10):
+    command = codebase.command(draw.rotate("ending", _COMMAND_ENDINGS))
+    if draw.one_in("missing", 10):
         command = [witnesses.MISSING_PROGRAM, "0"]
     codebase.build({"fallback": command}, tests=2)
-    if draw.in_turn("not-executable", 8):
+    if draw.one_in("not-executable", 8):
         draw.do(s.Chmod(witnesses.FALLBACK_SCRIPT, 0o644), s.Commit())
     causes = ["release", "unmapped", "analysis", "stale"] if codebase.is_supplied else ["release", "stale"]
     _fall_back(codebase, draw.pick(causes), codebase.change_module(), times=draw.pick([1, 1, 2]))

@@ -69,14 +69,14 @@ def size_at_core(draw: Draw) -> None:
 def project_in_states(draw: Draw) -> None:
     """A change breaks a test through plain imports, in several states of git at once."""
     capabilities = draw.context.capabilities
-    ecosystem = draw.card("ecosystem", capabilities.ecosystems or ["pytest"])
+    ecosystem = draw.rotate("ecosystem", capabilities.ecosystems or ["pytest"])
     draw.context = replace(draw.context, parameters={"ecosystem": ecosystem, "kind": "transitive"})
-    cards = (
-        (name, draw.card(name, (None, None, *dimension.values[1:], *dimension.similar)))
+    chosen = (
+        (name, draw.rotate(name, (None, None, *dimension.values[1:], *dimension.similar)))
         for name, dimension in dimensions_for(capabilities).items()
         if name in FOR_PROJECTS and not draw.has("remote")
     )
-    draw.values = {name: value for name, value in cards if value}
+    draw.values = {name: value for name, value in chosen if value}
     one_kind(draw)
 
 
@@ -90,7 +90,7 @@ def large_project(draw: Draw) -> None:
     count = 130 if ecosystem == "pytest" else 18
     origins, breaks = (_many_dependents, _many_changes)[draw.number % 2](project, count)
     add_bystanders(project)
-    draw.values["policy"] = Value("roomy", dress=_roomy)
+    draw.values["policy"] = Value("roomy", rewrite=_roomy)
     project.commit()
     draw.values = {}
     begin(project)
@@ -107,7 +107,7 @@ def _many_dependents(project: Project, count: int) -> tuple[dict[str, Tie], list
     project.part = "long-chain"
     breaks = [project.dependent(project.lengthen(origin, 34))]
     project.part = "large-files"
-    draw.values["padding"] = Value("padding", dress=_padded)
+    draw.values["padding"] = Value("padding", rewrite=_padded)
     breaks.append(project.dependent(project.lengthen(origin, 1)))
     draw.values = {}
     for number in range(count):

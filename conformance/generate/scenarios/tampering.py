@@ -75,15 +75,17 @@ def tampered_plans(draw: Draw) -> None:
     changed = codebase.plan(changes=codebase.changes(release=draw.chance(40)))
     analysis = simple_analysis(codebase, changed)
     draw.do(s.Execute("plan", analysis=analysis))
-    for forgery in draw.deal("forged", _FORGERIES, 4):
+    for forgery in draw.rotate_many("forged", _FORGERIES, 4):
         draw.do(s.Execute("plan", draw.pick([True, None, False]), analysis, forgery))
     if changed:
         place = ("changed_files", draw.below(len(changed)), "path")
-        forgery = (s.Edit(place, draw.card("path", _NOT_PATHS)),)
+        forgery = (s.Edit(place, draw.rotate("path", _NOT_PATHS)),)
         draw.do(s.Execute("plan", draw.pick([True, None, False]), analysis, forgery))
     draw.do(s.Execute("plan", draw.pick([True, None, False]), analysis, _foreign_command(draw, command)))
     draw.do(
-        s.Execute("plan", draw.pick([True, None, False]), analysis, edits=(draw.card("unsealed", _UNSEALED),))
+        s.Execute(
+            "plan", draw.pick([True, None, False]), analysis, edits=(draw.rotate("unsealed", _UNSEALED),)
+        )
     )
     if has_command:
         # The plan is honest, but the file no longer names its command, whatever HEAD and the index hold.
@@ -105,6 +107,6 @@ def _foreign_command(draw: Draw, command: list[str]) -> tuple[s.Edit, ...]:
         ),
         *(["sh", witnesses.FALLBACK_SCRIPT, "0"], command[:1]),
     ]
-    foreign = s.Edit(("policy", "fallback"), draw.card("command", near))
+    foreign = s.Edit(("policy", "fallback"), draw.rotate("command", near))
     as_policy_change = (s.Edit(("reasons",), ["policy_changed"]), s.Edit(("strategy",), "full"))
     return (foreign, *as_policy_change) if draw.chance(30) else (foreign,)
