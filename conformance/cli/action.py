@@ -11,6 +11,7 @@ from pathlib import Path
 
 import click
 
+from conformance.certificate.results import read_result
 from conformance.cli import commands, compare, main
 from conformance.engine.causes import is_excused
 from conformance.errors import UsageError
@@ -20,7 +21,6 @@ from conformance.report.folder import CERTIFICATE, read_report
 from conformance.report.markdown import code_block
 from conformance.report.model import Report
 from conformance.report.notices import notices
-from conformance.report.results import read_result
 from conformance.report.text import printable, size_of_case
 from conformance.transport.attachment import WAYS
 

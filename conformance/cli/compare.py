@@ -32,8 +32,8 @@ def command(old: Path, new: Path, as_json: bool) -> None:
     """
     import msgspec
 
+    from conformance.certificate.results import read_result
     from conformance.report.compare import compare
-    from conformance.report.results import read_result
 
     comparison = compare(read_result(old).report, read_result(new).report)
     if as_json:

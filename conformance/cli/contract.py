@@ -16,11 +16,11 @@ from conformance.errors import UsageError
 def command(openapi: bool, folder: Path | None, rules: bool) -> None:
     """Print the structured contract, or export the contract in another form."""
     from conformance.cli.reporting import make_folder
+    from conformance.exports.rules_page import rules_page
+    from conformance.exports.schemas import all_schemas, bundled_openapi
+    from conformance.exports.structured import structured_contract
     from conformance.files import write_json
     from conformance.registry import load
-    from conformance.report.exports import all_schemas, bundled_openapi
-    from conformance.report.rules_page import rules_page
-    from conformance.report.structured import structured_contract
     from conformance.report.terminal import say
 
     if openapi + bool(folder) + rules > 1:

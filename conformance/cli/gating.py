@@ -7,6 +7,7 @@ import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
+from conformance.certificate.artifacts import changed_since, given_artifact, read_artifact
 from conformance.cli import reporting
 from conformance.engine.corpus import read_corpus
 from conformance.engine.run import Findings, Options
@@ -16,11 +17,9 @@ from conformance.model.imported import import_of_head, tree_of
 from conformance.model.steps import Import
 from conformance.registry import load
 from conformance.registry.model import Registry
-from conformance.report.artifacts import Artifact, changed_since, given_artifact, read_artifact
 from conformance.report.gate import conclude, selected_rules
 from conformance.report.known_failures import Entry, Review, read_known_failures
-from conformance.report.model import Report, Setup
-from conformance.report.passport import TTL_HOURS
+from conformance.report.model import TTL_HOURS, Artifact, Report, Setup
 from conformance.report.saving import parse_share
 from conformance.report.terminal import say
 from conformance.transport import Target

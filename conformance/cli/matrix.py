@@ -15,9 +15,9 @@ def command(reports: tuple[Path, ...], output: Path) -> None:
 
     A REPORT is a report's folder, its report.json, or a certificate. The columns keep their order.
     """
+    from conformance.certificate.results import read_result
     from conformance.cli.reporting import make_folder
     from conformance.report.matrix import write_matrix
-    from conformance.report.results import read_result
     from conformance.report.terminal import say
 
     results = list(map(read_result, reports))

@@ -7,11 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from conformance import __version__
+from conformance.certificate.document import certificate_for
 from conformance.engine.run import Findings
 from conformance.errors import UsageError
+from conformance.files import write_json
 from conformance.registry.model import Registry
-from conformance.report.certificate import obstacle
 from conformance.report.claim import claim
+from conformance.report.eligibility import obstacle
 from conformance.report.folder import CERTIFICATE, withdraw_report, write_report
 from conformance.report.model import Report, Setup
 from conformance.report.terminal import say, show_report
@@ -53,6 +55,8 @@ def prepare_folder(folder: Path) -> None:
 def publish(report: Report, findings: Findings, registry: Registry, folder: Path) -> int:
     """Writes and prints the report, and returns the exit code."""
     write_report(folder, report, findings.failures.values(), registry)
+    if certificate := certificate_for(report):
+        write_json(folder / CERTIFICATE, certificate)
     show_report(report, registry, folder)
     if not report.blocked:
         say(f"Report: {folder}")

@@ -23,11 +23,11 @@ def command(path: Path, key: Path | None, statement: bool, predicate: bool, outp
     Sign where the implementation never ran, since it could have read the key there. The passphrase of an
     encrypted key is taken from CONFORMANCE_KEY_PASSPHRASE.
     """
+    from conformance.certificate.attestation import statement_for
+    from conformance.certificate.passport import Refused
+    from conformance.certificate.verification import certificate_in, require_intact
     from conformance.files import read_json, write_json
-    from conformance.report.attestation import statement_for
-    from conformance.report.passport import Refused
     from conformance.report.terminal import say
-    from conformance.report.verification import certificate_in, require_intact
 
     if (key is not None) + statement + predicate != 1:
         raise UsageError("give one of --key, --statement and --predicate")
@@ -44,7 +44,7 @@ def command(path: Path, key: Path | None, statement: bool, predicate: bool, outp
         raise UsageError(f"{path} cannot be signed: {refusal}") from refusal
     written = statement_for(document, certificate)
     if key:
-        from conformance.report.signing import signed
+        from conformance.certificate.signing import signed
 
         written = signed(json.dumps(written, separators=(",", ":")).encode(), key)
     try:

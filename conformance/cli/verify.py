@@ -40,11 +40,11 @@ def command(
     2  altered             6  a wrong artifact, or an unmet requirement
     3  the file, a key, an artifact or a requirement cannot be read
     """
+    from conformance.certificate import verification
+    from conformance.certificate.artifacts import given_artifact, read_artifact
+    from conformance.certificate.passport import Refused, Standing
     from conformance.errors import UsageError
     from conformance.files import read_json
-    from conformance.report import verification
-    from conformance.report.artifacts import given_artifact, read_artifact
-    from conformance.report.passport import Refused, Standing
     from conformance.report.terminal import say
 
     try:

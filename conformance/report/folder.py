@@ -11,7 +11,6 @@ from conformance.engine.saved import Failure, SavedCase, failure_of, read_case
 from conformance.errors import UsageError
 from conformance.files import parse, read_json, write_atomically, write_json
 from conformance.registry.model import Registry
-from conformance.report.certificate import certificate_for
 from conformance.report.explanation import explanations
 from conformance.report.junit import junit_xml
 from conformance.report.markdown import summary_markdown
@@ -42,8 +41,6 @@ def write_report(folder: Path, report: Report, cases: Iterable[SavedCase], regis
     write_atomically(folder / "junit.xml", junit_xml(report, explained))
     write_atomically(folder / "summary.md", summary_markdown(report, explained))
     write_atomically(folder / "report.html", report_html(report, explained, registry))
-    if certificate := certificate_for(report):
-        write_json(folder / CERTIFICATE, certificate)
 
 
 def folder_of(path: Path) -> Path:

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable
 
 from conformance.report import metrics, text
-from conformance.report.certificate import obstacle
+from conformance.report.eligibility import obstacle
 from conformance.report.explanation import Explanation
 from conformance.report.model import Report
 from conformance.report.notices import notices

@@ -17,7 +17,7 @@ from conformance.report.folder import read_failure
 from conformance.report.model import Report, RuleResult
 from conformance.report.notices import notices
 from conformance.report.page import templates
-from conformance.report.results import Result
+from conformance.report.result import Result
 from conformance.report.saving import Saving, percent
 
 _BADGE_MARK = b'data-maker="conformance matrix"'

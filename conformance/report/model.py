@@ -8,11 +8,10 @@ from conformance.engine.coverage import Coverage
 from conformance.engine.saved import Failure
 from conformance.model.capabilities import Abilities, Capabilities, Level
 from conformance.model.steps import Import
-from conformance.report.artifacts import Artifact
-from conformance.report.passport import TTL_HOURS
 from conformance.report.saving import Saving
 
 FORMAT_VERSION = 1
+TTL_HOURS = 168
 Verdict = Literal["pass", "fail", "incomplete", "blocked"]
 Status = Literal["proven", "failed", "unproven", "known_failure", "not_applicable", "skipped"]
 
@@ -23,6 +22,17 @@ class Implementation(Struct, frozen=True):
     roles: tuple[str, ...] = ()
     modes: tuple[str, ...] = ()
     ecosystems: tuple[str, ...] = ()
+
+
+class Artifact(Struct, frozen=True):
+    name: str
+    kind: Literal["file", "folder", "given"]
+    digest: str
+
+    def is_same(self, other: "Artifact") -> bool:
+        """Names do not count, since a download or a mirror changes them."""
+        # A file that holds a folder's listing has that folder's digest.
+        return self.digest == other.digest and {self.kind, other.kind} != {"file", "folder"}
 
 
 class Setup(Struct, frozen=True, kw_only=True):

@@ -6,7 +6,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from conformance.registry.model import Registry
 from conformance.report import drawing, metrics, text
-from conformance.report.certificate import obstacle
+from conformance.report.eligibility import obstacle
 from conformance.report.explanation import Explanation
 from conformance.report.grid import Grid
 from conformance.report.model import Report

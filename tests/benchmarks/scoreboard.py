@@ -21,6 +21,7 @@ from pathlib import Path
 
 import msgspec
 
+from conformance.certificate.results import read_result
 from conformance.cli.options import make_target
 from conformance.cli.reporting import setup_for
 from conformance.ecosystems.language import languages
@@ -38,7 +39,6 @@ from conformance.report.folder import write_report
 from conformance.report.gate import conclude
 from conformance.report.markdown import table
 from conformance.report.matrix import write_matrix
-from conformance.report.results import read_result
 from tests.conformance.ecosystems.truth import NODE_TOOLS_OFFLINE
 
 DOCS = Path(__file__).parents[2] / "docs"

@@ -119,8 +119,8 @@ def test_the_commands_work_as_they_are_written(page, tmp_path):
 QUICKLY = """
 import sys
 from conformance.cli import main
-from conformance.report import certificate
-certificate.PROFILES += ("tiny",)
+from conformance.report import eligibility
+eligibility.PROFILES += ("tiny",)
 main(sys.argv[1:] + "--registry registry --profile tiny --jobs 1".split() * (sys.argv[1] == "run"))
 """
 

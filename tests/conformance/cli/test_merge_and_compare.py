@@ -4,9 +4,9 @@ import shutil
 import pytest
 from msgspec.structs import replace
 
+from conformance.certificate.document import certificate_for
 from conformance.engine.coverage import Coverage
 from conformance.files import write_json
-from conformance.report.certificate import certificate_for
 from conformance.report.compare import BARELY_TRIED, NEVER_TRIED, PASSED
 from conformance.report.folder import read_report
 from conformance.report.model import Clause, Measure

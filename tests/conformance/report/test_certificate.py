@@ -13,13 +13,15 @@ import pytest
 from click.testing import CliRunner
 from msgspec.structs import replace
 
+from conformance.certificate.document import certificate_for
 from conformance.cli import commands
+from conformance.cli.reporting import publish
+from conformance.engine.run import Findings
 from conformance.generate.draw import Context, draw_cases
 from conformance.generate.projects.everyday import CHANGES, everyday, unneeded_tests
 from conformance.model import steps as s
 from conformance.model.capabilities import Abilities, Capabilities
-from conformance.report.certificate import certificate_for
-from conformance.report.folder import read_report, write_report
+from conformance.report.folder import read_report
 from tests.conformance.drawing import conformance, draw, registry, report_in, tiny_profile
 from tests.conformance.ecosystems import truth
 
@@ -95,10 +97,10 @@ def with_passport(content):
     ],
 )
 def test_anything_less_than_a_whole_pass_withdraws_the_certificate(passed, tmp_path, of_report, of_setup):
-    write_report(tmp_path, passed, [], registry())
+    publish(passed, Findings(), registry(), tmp_path)
     assert command("verify", tmp_path / "certificate.json").exit_code == 0
     lesser = replace(passed, **of_report, setup=replace(passed.setup, **of_setup))
-    write_report(tmp_path, lesser, [], registry())
+    publish(lesser, Findings(), registry(), tmp_path)
     assert not (tmp_path / "certificate.json").exists()
 
 

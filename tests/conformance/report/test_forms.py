@@ -9,10 +9,10 @@ import pytest
 from markdown_it import MarkdownIt
 from msgspec.structs import replace
 
+from conformance.certificate.document import certificate_for
 from conformance.engine.saved import read_case
+from conformance.exports.schemas import all_schemas
 from conformance.files import write_json
-from conformance.report.certificate import certificate_for
-from conformance.report.exports import all_schemas
 from conformance.report.saving import savings_of
 from conformance.report.text import printable
 from tests.conformance.report.loud import LOUD

@@ -10,10 +10,10 @@ from pathlib import Path
 import msgspec
 import pytest
 
+from conformance.certificate import passport
+from conformance.certificate.artifacts import given_artifact, read_artifact
+from conformance.certificate.attestation import PREDICATE_TYPE
 from conformance.errors import UsageError
-from conformance.report import passport
-from conformance.report.artifacts import given_artifact, read_artifact
-from conformance.report.attestation import PREDICATE_TYPE
 from conformance.report.saving import savings_of
 from tests.conformance.report.test_certificate import STORED, command
 

@@ -8,13 +8,13 @@ import jsonschema
 import msgspec
 import pytest
 
+from conformance.certificate.attestation import unwrapped
+from conformance.certificate.passport import Standing, standing_of
+from conformance.certificate.results import read_result
+from conformance.exports.schemas import all_schemas
 from conformance.registry import load
-from conformance.report.attestation import unwrapped
-from conformance.report.exports import all_schemas
 from conformance.report.folder import read_failure, read_report
 from conformance.report.known_failures import read_known_failures
-from conformance.report.passport import Standing, standing_of
-from conformance.report.results import read_result
 from tests.conformance.drawing import conformance, registry, seeded
 from tests.conformance.report.test_certificate import command
 

@@ -7,8 +7,7 @@ from enum import IntEnum
 from typing import Any
 
 from conformance import contract
-
-TTL_HOURS = 168
+from conformance.report.model import TTL_HOURS
 
 
 class Standing(IntEnum):

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from conformance import contract
+from conformance.certificate import passport
+from conformance.exports.schemas import bundled_openapi, inlined
 from conformance.registry.model import Registry, Rule
-from conformance.report import passport
-from conformance.report.exports import bundled_openapi, inlined
 
 TARGET = "test-scope"
 # Any other rule is behavioral.

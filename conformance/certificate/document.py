@@ -8,14 +8,13 @@ import msgspec
 from msgspec import Struct
 
 from conformance import contract
-from conformance.report import passport
-from conformance.report.artifacts import Artifact
-from conformance.report.model import Implementation, Measure, Report, RuleResult, Status
+from conformance.certificate import passport
+from conformance.report.eligibility import obstacle
+from conformance.report.model import Artifact, Implementation, Measure, Report, RuleResult, Status
 from conformance.report.saving import Saving
 from conformance.transport.concealment import HIDDEN, Secrets
 
 FORMAT_VERSION = 2
-PROFILES = ("release", "soak")
 _SECRET_NAME = r"(?:token|secret|passw(?:or)?d|passphrase|credentials?|auth|authorization|key|[_-]pass)"
 _SECRET_PLACES = re.compile(
     "|".join(
@@ -73,22 +72,6 @@ class Certificate(Struct, frozen=True, kw_only=True):
     savings: tuple[Saving, ...] = ()
     selection: dict[str, dict[str, int]] = {}
     """For each `mode/ecosystem`: the `chances` to leave a test out, and in how many it `narrowed`."""
-
-
-def obstacle(report: Report) -> str | None:
-    """Why the run earns no certificate."""
-    setup = report.setup
-    obstacles = {
-        "a fuzz makes no claim to be complete": setup.is_fuzz,
-        "this is one shard of a run": setup.shard[1] > 1,
-        "the run stopped early": report.stopped,
-        "an artifact changed during the run": report.changed_artifacts,
-        f"the verdict is {report.verdict}": report.verdict != "pass",
-        f"only the profiles {' and '.join(PROFILES)} earn one": report.profile not in PROFILES,
-        "the rules were filtered": setup.rule_filter or setup.min_confidence is not None,
-        "known failures were excused": setup.known_failures,
-    }
-    return next((reason for reason, holds in obstacles.items() if holds), None)
 
 
 def certificate_for(report: Report) -> dict[str, Any] | None:

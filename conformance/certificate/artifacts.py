@@ -5,22 +5,9 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Literal
-
-from msgspec import Struct
 
 from conformance.errors import UsageError
-
-
-class Artifact(Struct, frozen=True):
-    name: str
-    kind: Literal["file", "folder", "given"]
-    digest: str
-
-    def is_same(self, other: "Artifact") -> bool:
-        """Names do not count, since a download or a mirror changes them."""
-        # A file that holds a folder's listing has that folder's digest.
-        return self.digest == other.digest and {self.kind, other.kind} != {"file", "folder"}
+from conformance.report.model import Artifact
 
 
 def given_artifact(text: str) -> Artifact:

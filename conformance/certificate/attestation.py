@@ -8,8 +8,8 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from conformance.report.certificate import Certificate
-from conformance.report.passport import Refused, Standing
+from conformance.certificate.document import Certificate
+from conformance.certificate.passport import Refused, Standing
 
 PAYLOAD_TYPE = "application/vnd.in-toto+json"
 STATEMENT_TYPE = "https://in-toto.io/Statement/v1"

@@ -1,34 +1,19 @@
-"""A report or a certificate, signed or not, in the one shape that `compare` and `matrix` read."""
+"""Reads a report or a certificate, signed or not, for `compare` and `matrix`."""
 
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
+from conformance.certificate.attestation import unwrapped
+from conformance.certificate.document import Certificate
+from conformance.certificate.passport import Refused, Standing, standing_of
+from conformance.certificate.verification import certificate_in
 from conformance.engine.coverage import Coverage
 from conformance.errors import UsageError
 from conformance.files import read_json
 from conformance.model.capabilities import Abilities
-from conformance.report.attestation import unwrapped
-from conformance.report.certificate import Certificate, obstacle
 from conformance.report.folder import report_from
 from conformance.report.model import FORMAT_VERSION, Clause, Report, RuleResult, Seconds, Setup
-from conformance.report.passport import Refused, Standing, standing_of
-from conformance.report.verification import certificate_in
-
-
-@dataclass(frozen=True)
-class Result:
-    path: Path
-    report: Report
-    standing: Standing = Standing.INTACT
-
-    @property
-    def is_expired(self) -> bool:
-        return self.standing is Standing.EXPIRED
-
-    @property
-    def is_certified(self) -> bool:
-        return not (self.standing or obstacle(self.report))
+from conformance.report.result import Result
 
 
 def read_result(path: Path) -> Result:
@@ -41,7 +26,7 @@ def read_result(path: Path) -> Result:
         standing, reason = standing_of(document, datetime.now(UTC))
         if standing is Standing.ALTERED:
             raise Refused(standing, reason)
-        return Result(path, _as_report(certificate_in(document)), standing)
+        return Result(path, _as_report(certificate_in(document)), standing is Standing.EXPIRED, not standing)
     except Refused as refusal:
         raise UsageError(f"{path}: {refusal}") from refusal
 

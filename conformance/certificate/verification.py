@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from conformance.certificate.attestation import envelope_in, unwrapped
+from conformance.certificate.document import FORMAT_VERSION, Certificate
+from conformance.certificate.passport import Refused, Standing, standing_of
 from conformance.errors import UsageError
 from conformance.report import saving
-from conformance.report.artifacts import Artifact
-from conformance.report.attestation import envelope_in, unwrapped
-from conformance.report.certificate import FORMAT_VERSION, Certificate
-from conformance.report.passport import Refused, Standing, standing_of
+from conformance.report.model import Artifact
 
 _CERTIFIED: dict[str, Callable[[Certificate], Iterable[str]]] = {
     "role": lambda certificate: certificate.implementation.roles,
@@ -50,7 +50,7 @@ def require_signature(document: Any, key_files: Sequence[Path]) -> Path | None:
         raise Refused(Standing.BAD_SIGNATURE, "its envelope holds no signature")
     if not key_files:
         return None
-    from conformance.report.signing import is_signed_by, read_public_key
+    from conformance.certificate.signing import is_signed_by, read_public_key
 
     keys = {path: read_public_key(path) for path in key_files}
     if not envelope:

@@ -4,8 +4,8 @@ import os
 from pathlib import Path
 from typing import Any
 
+from conformance.certificate.attestation import PAYLOAD_TYPE, Envelope, decoded
 from conformance.errors import UsageError
-from conformance.report.attestation import PAYLOAD_TYPE, Envelope, decoded
 
 try:
     from cryptography.exceptions import UnsupportedAlgorithm

@@ -6,9 +6,9 @@ from typing import Any
 import msgspec
 
 from conformance import contract
+from conformance.certificate.document import Certificate
 from conformance.engine.saved import SavedCase
 from conformance.registry.model import Metrics, Profile, Role, Scenario, State, Surface
-from conformance.report.certificate import Certificate
 from conformance.report.known_failures import KnownFailures
 from conformance.report.model import Report
 
