@@ -15,15 +15,22 @@ from conformance.errors import UsageError
 T = TypeVar("T")
 
 
-def read_json(path: Path) -> Any:
+def read_bytes(path: Path, limit: int) -> bytes:
+    """A device or a pipe has no size to ask for, so this stops reading at the limit."""
     try:
         with path.open("rb") as file:
-            data = file.read(limits.INPUT_FILE_BYTES + 1)
-        if len(data) > limits.INPUT_FILE_BYTES:
-            raise UsageError(f"{path}: larger than {limits.INPUT_FILE_BYTES // limits.MIB} MiB")
-        return json.loads(data, object_pairs_hook=lambda pairs: _without_repeats(pairs, path))
+            data = file.read(limit + 1)
     except OSError as error:
         raise UsageError(f"{path}: {error.strerror}") from error
+    if len(data) > limit:
+        raise UsageError(f"{path}: larger than {limit // limits.MIB} MiB")
+    return data
+
+
+def read_json(path: Path) -> Any:
+    data = read_bytes(path, limits.INPUT_FILE_BYTES)
+    try:
+        return json.loads(data, object_pairs_hook=lambda pairs: _without_repeats(pairs, path))
     except ValueError as error:
         raise UsageError(f"{path}: not JSON: {error}") from error
     except RecursionError as error:

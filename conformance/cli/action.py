@@ -13,6 +13,7 @@ import click
 
 from conformance.certificate.results import read_result
 from conformance.cli import commands, compare, main
+from conformance.cli.reporting import folder_for_fuzz
 from conformance.engine.causes import is_excused
 from conformance.errors import UsageError
 from conformance.report.compare import Comparison
@@ -64,7 +65,7 @@ def _report_folder(name: str, *arguments: str) -> Path:
         raise UsageError(
             f"nothing to judge: give one of {', '.join(_WAYS)}, as an input or in conformance.toml"
         )
-    return Path(given["folder"])
+    return folder_for_fuzz(given["folder"]) if name == "fuzz" else Path(given["folder"])
 
 
 def _annotate(level: str, title: str, *lines: str) -> None:

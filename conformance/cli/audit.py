@@ -1,6 +1,5 @@
 """`conformance audit`."""
 
-import re
 import secrets
 import sys
 from functools import partial
@@ -14,13 +13,6 @@ from conformance.transport.attachment import split_command
 
 if TYPE_CHECKING:
     from conformance.transport import Target
-
-
-def _parse_budget(_context: click.Context, _option: click.Parameter, text: str) -> float:
-    parts = re.fullmatch(r"([0-9]{1,6}(?:\.[0-9]+)?)([smh]?)", text)
-    if not parts or not float(parts[1]):
-        raise click.BadParameter("it must be a time such as 90s, 10m or 2h")
-    return float(parts[1]) * {"m": 60, "h": 3600}.get(parts[2], 1)
 
 
 @click.command()
@@ -39,8 +31,7 @@ def _parse_budget(_context: click.Context, _option: click.Parameter, text: str) 
 @click.option(
     "--budget",
     default="10m",
-    callback=_parse_budget,
-    metavar="TIME",
+    type=options.Duration(least=0.001),
     help="Start no change after this. [10m]",
 )
 @click.option(

@@ -1,6 +1,7 @@
 """conformance.toml, which gives the options of `run` their defaults."""
 
 import tomllib
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ import click
 
 from conformance import limits
 from conformance.errors import UsageError
+from conformance.files import read_bytes
 
 FILE_NAME = "conformance.toml"
 TABLES = ("script", "mcp")
@@ -26,16 +28,17 @@ class Configuration:
     tables: dict[str, Any] = field(default_factory=dict)
 
 
-def read_configuration(named: Path | None, context: click.Context) -> Configuration:
-    from conformance.cli.run import command as run
+def read_configuration(
+    named: Path | None, keys: Iterable[click.Parameter], context: click.Context
+) -> Configuration:
     from conformance.registry.problems import unknown
 
     path = named or Path(FILE_NAME)
     if not (named or path.exists()):
         return Configuration()
-    known = {option.opts[0][2:]: option for option in run.params if option.name != "config"}
+    known = {option.opts[0][2:]: option for option in keys if option.name != "config"}
     options, tables = {}, {}
-    for spelled, value in _document(path).items():
+    for spelled, value in read_document(path).items():
         key = spelled.replace("_", "-")
         if key == "format-version":
             if value != 1:
@@ -63,17 +66,30 @@ def read_configuration(named: Path | None, context: click.Context) -> Configurat
     return Configuration(path, options, tables)
 
 
-def _document(path: Path) -> dict[str, Any]:
+def read_document(path: Path) -> dict[str, Any]:
     try:
-        if path.stat().st_size > limits.MIB:
-            raise UsageError(f"{path}: larger than 1 MiB")
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except OSError as error:
-        raise UsageError(f"{path}: {error.strerror}") from error
+        document = tomllib.loads(read_bytes(path, limits.MIB).decode("utf-8-sig"))
+        for key, value in document.items():
+            if problem := _unusable([key, value]):
+                raise UsageError(f"{path}: {key}: it holds {problem}")
     except UnicodeError as error:
         raise UsageError(f"{path}: not UTF-8; save it as that") from error
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except tomllib.TOMLDecodeError as error:
         raise UsageError(f"{path}: not TOML: {error}") from error
+    except ValueError as error:
+        raise UsageError(f"{path}: it holds a number that is too large") from error
+    except RecursionError as error:
+        raise UsageError(f"{path}: nested too deeply") from error
+    return document
+
+
+def _unusable(value: Any) -> str | None:
+    if isinstance(value, list | dict):
+        items = value if isinstance(value, list) else [*value, *value.values()]
+        return next(filter(None, map(_unusable, items)), None)
+    if isinstance(value, int) and value.bit_length() > 1000:
+        return "a number that is too large"
+    return "a NUL character" if isinstance(value, str) and "\0" in value else None
 
 
 def _checked(value: Any, option: click.Parameter, folder: Path, context: click.Context) -> Any:

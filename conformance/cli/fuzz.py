@@ -1,6 +1,5 @@
 """`conformance fuzz`."""
 
-import re
 import sys
 from pathlib import Path
 from typing import Any
@@ -8,23 +7,11 @@ from typing import Any
 import click
 
 from conformance.cli import options
-from conformance.cli.run import filter_options, with_repository
-
-_UNITS = {"h": 3600, "m": 60, "s": 1, "": 1}
-
-
-def _parse_duration(_context: click.Context, _option: click.Parameter, text: str) -> float:
-    number = r"[0-9]{1,9}(?:\.[0-9]{1,9})?"
-    if not re.fullmatch(rf"{number}|({number} ?[hms] ?)+", text):
-        raise click.BadParameter("it must be a time such as 90s, 10m or 1h30m")
-    return sum(float(count) * _UNITS[unit] for count, unit in re.findall(rf"({number}) ?([hms]?)", text))
 
 
 @click.command(cls=options.Configured)
 @options.with_target
-@click.option(
-    "--for", "seconds", required=True, callback=_parse_duration, metavar="TIME", help="Such as 10m."
-)
+@click.option("--for", "seconds", required=True, type=options.Duration(), help="Such as 10m.")
 @click.option(
     "--corpus", required=True, type=options.FOLDER, help="Replayed first, and given each new failure."
 )
@@ -34,8 +21,8 @@ def _parse_duration(_context: click.Context, _option: click.Parameter, text: str
 @options.shard_option
 @options.report_option
 @options.registry_option
-@filter_options
-@with_repository
+@options.filter_options
+@options.with_repository
 def command(seconds: float, corpus: Path, **given: Any) -> None:
     """Replay a corpus, then explore until time is up.
 
@@ -58,6 +45,7 @@ def command(seconds: float, corpus: Path, **given: Any) -> None:
         Fuzz(job.registry, job.options, corpus, seconds, progress, announce)(session, findings)
 
     make_corpus(corpus)
+    given["folder"] = reporting.folder_for_fuzz(given["folder"])
     job = gating.prepare(corpus=corpus, no_shrink=False, is_fuzz=True, **given)
     reporting.prepare_folder(job.folder)
     with shown_progress() as progress:

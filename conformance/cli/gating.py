@@ -1,7 +1,6 @@
 """What a gated run is asked to do. The command line and the pytest front end both start here."""
 
 import os
-import re
 import secrets
 import shlex
 from dataclasses import dataclass
@@ -25,7 +24,6 @@ from conformance.report.terminal import say
 from conformance.transport import Target
 from conformance.workspace.scratch import make_room_for, scratch_parents
 
-_HOURS = {"h": 1, "d": 24, "w": 7 * 24, "y": 365 * 24}
 _BLOCK = 4096
 # The files and their objects, in a workspace and in its twin or its remote.
 _COPIES = 4
@@ -86,12 +84,8 @@ def _read_repository(path: Path | None, registry: Registry, profile: str, jobs: 
     return start
 
 
-def _valid_hours(text: str | None, *, is_bound: bool) -> int:
-    if text is None:
-        return TTL_HOURS
-    found = re.fullmatch(r"([0-9]{1,6}) ?([hdwy])", text.strip().lower())
-    if not found or not 0 < (hours := int(found[1]) * _HOURS[found[2]]) <= 100 * _HOURS["y"]:
-        raise UsageError(f"--valid-for must be from 1h to 100y, such as 12h, 90d or 2y, and is {text!r}")
+def _valid_hours(seconds: float | None, *, is_bound: bool) -> int:
+    hours = int(seconds // 3600) if seconds else TTL_HOURS
     if hours > TTL_HOURS and not is_bound:
         raise UsageError("--valid-for more than 7d needs --artifact or --artifact-digest to name the build")
     return hours
@@ -116,7 +110,7 @@ def prepare(
     min_saving: str | None = None,
     paths: tuple[str, ...] = (),
     digests: tuple[str, ...] = (),
-    valid_for: str | None = None,
+    valid_for: float | None = None,
     repository: Path | None = None,
 ) -> Job:
     """Reads and checks everything that the user named, and writes nothing."""

@@ -1,5 +1,6 @@
 """`conformance init`."""
 
+import tomllib
 from pathlib import Path
 from typing import Any
 
@@ -7,9 +8,18 @@ import click
 
 from conformance import limits
 from conformance.cli import options
-from conformance.cli.configuration import FILE_NAME
+from conformance.cli.configuration import FILE_NAME, read_document
+from conformance.engine import hooks
 from conformance.errors import UsageError
+from conformance.transport.attachment import WAYS
 
+# The keys that `run` refuses beside plan-command.
+_OF_OTHER_WAYS = {
+    option.removeprefix("--")
+    for name, way in WAYS.items()
+    if name != "--plan-command"
+    for option in (name, *way.takes, *hooks.OPTIONS, "--reference")
+}
 # Each group's comment, and for each key an example, which is written where nothing was learned.
 _GROUPS: tuple[tuple[str, dict[str, Any]], ...] = (
     (
@@ -39,10 +49,30 @@ _GROUPS: tuple[tuple[str, dict[str, Any]], ...] = (
 )
 
 
+def _updated(path: Path, learned: str) -> str:
+    """The user's file, with its comments and its other keys, and with what was learned."""
+    import tomlkit
+
+    from conformance.transport.script.binding import toml
+
+    document, fresh = tomlkit.parse(path.read_text("utf-8-sig")), tomllib.loads(learned)
+    for key, value in document.unwrap().items():
+        name = key.replace("_", "-")
+        if name in fresh and name != key:
+            del document[key]
+        elif name in _OF_OTHER_WAYS and (not isinstance(value, dict) or "command" in value):
+            del document[key]
+            document.add(tomlkit.comment(f"Not for plan-command: {key} = {toml(value)}"))
+    script = fresh.pop("script")
+    document.update(fresh)
+    document.setdefault("script", {}).update(script)
+    return document.as_string()
+
+
 @click.command()
 @click.option("--plan-command", required=True, metavar="CMD", help="A planner script that prints JSON.")
 @options.timeout_option
-@click.option("--force", is_flag=True, help=f"Replace a {FILE_NAME} that is there.")
+@click.option("--force", is_flag=True, help=f"Update a {FILE_NAME} that is there, and keep its other keys.")
 def command(plan_command: str, timeout: float, force: bool) -> None:
     """Learn a planner script's format and flags, and write them to conformance.toml.
 
@@ -58,7 +88,8 @@ def command(plan_command: str, timeout: float, force: bool) -> None:
 
     path = Path(FILE_NAME)
     if path.exists() and not force:
-        raise UsageError(f"{path} is there already; --force replaces it")
+        raise UsageError(f"{path} is there already; --force updates it")
+    earlier = path.exists() and read_document(path)
     with open_session(options.make_target(plan_command=plan_command, timeout=timeout)) as session:
         target, trial = session.scratch.target, (session.scratch.folder, session.harness.environment(World()))
         assert isinstance(target, ScriptTarget)
@@ -85,7 +116,8 @@ def command(plan_command: str, timeout: float, force: bool) -> None:
             for position, (comment, examples) in enumerate(_GROUPS)
         ),
     ]
-    write_atomically(path, "\n\n".join(blocks) + "\n")
+    text = "\n\n".join(blocks) + "\n"
+    write_atomically(path, _updated(path, text) if earlier else text)
     for key in BINDINGS:
         say(
             lines.get(key, f"# {key}: --help shows no way to pass it, so it will not be covered"),

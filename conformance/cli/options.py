@@ -4,10 +4,10 @@ import functools
 import math
 import os
 import re
-import shlex
+import secrets
 import sys
+import tempfile
 from collections.abc import Callable, Sequence
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -16,19 +16,18 @@ import click
 from conformance import limits
 from conformance.cli.configuration import FILE_NAME, Configuration, read_configuration
 from conformance.cli.configuration import Configured as Configured
+from conformance.cli.target import REFERENCE as REFERENCE
+from conformance.cli.target import make_target as make_target
+from conformance.cli.target import name_of
 from conformance.engine import hooks
 from conformance.errors import UsageError
-from conformance.model.capabilities import Level
-from conformance.transport import Target
-from conformance.transport.attachment import WAYS, Attachment
-from conformance.transport.headers import parse_header
+from conformance.transport.attachment import WAYS
 
 Command = Callable[..., Any]
 FOLDER = click.Path(file_okay=False, path_type=Path)
 EXISTING_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 FILE = click.Path(dir_okay=False, path_type=Path)
-# -P keeps a module in the user's folder from standing in for one of ours.
-REFERENCE = (sys.executable, "-P", "-m", "reference_executor", "serve")
+_SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 7 * 86_400, "y": 365 * 86_400}
 
 
 class Number(click.FloatRange):
@@ -36,6 +35,24 @@ class Number(click.FloatRange):
         if math.isnan(number := super().convert(value, param, ctx)):
             self.fail(f"{value} is not a number.", param, ctx)
         return number
+
+
+class Duration(click.ParamType[float]):
+    """A time such as `90s`, `1h30m` or `2y`, in seconds. A bare number counts seconds."""
+
+    name = "time"
+
+    def __init__(self, examples: str = "90s, 10m or 1h30m", least: float = 0, most: float = math.inf) -> None:
+        self._examples, self._least, self._most = examples, least, most
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
+        number, text = r"[0-9]{1,9}(?:\.[0-9]{1,9})?", str(value).strip().lower()
+        parts = re.findall(rf"({number}) ?([smhdwy]?)", text)
+        seconds = sum(float(count) * _SECONDS[unit] for count, unit in parts)
+        is_sound = re.fullmatch(rf"{number}|({number} ?[smhdwy] ?)+", text)
+        if not (is_sound and self._least <= seconds <= self._most):
+            self.fail(f"it must be a time such as {self._examples}", param, ctx)
+        return seconds
 
 
 timeout_option = click.option(
@@ -70,85 +87,10 @@ _TARGET_OPTIONS = (
 )
 
 
-def make_target(
-    *,
-    workspaces: Path | None = None,
-    timeout: float = limits.CALL_SECONDS,
-    headers: Sequence[str] = (),
-    ecosystems: Sequence[str] = (),
-    baseline_command: str | None = None,
-    level: Level | None = None,
-    config: Configuration | None = None,
-    reference: bool = False,
-    reference_command: Sequence[str] = REFERENCE,
-    **ways: str | None,
-) -> Target:
-    """`ways` has the value of each option in WAYS, and of each hook, under click's name for it."""
-    named = {option: value for option in WAYS if (value := ways.get(_name_of(option))) is not None}
-    chosen = [*named, *["--reference"] * reference]
-    if len(chosen) > 1:
-        raise UsageError(f"give only one of {' and '.join(chosen)}")
-    if not chosen:
-        where = f"{config.path} names none" if config and config.path else f"there is no {FILE_NAME} here"
-        raise UsageError(
-            f"nothing to judge: no option names an implementation, and {where}. "
-            f"Give one of {', '.join(WAYS)}, or --reference for the bundled one"
-        )
-    option, value = next(iter(named.items()), ("--command", shlex.join(reference_command)))
-    parsed = tuple(map(parse_header, headers))
-    if len({header.name.lower() for header in parsed}) < len(parsed):
-        raise UsageError("--header names one header twice")
-    further = [("--header", header.shown) for header in parsed] + [
-        ("--ecosystem", name) for name in ecosystems
-    ]
-    further += [] if baseline_command is None else [("--baseline-command", baseline_command)]
-    for name, _ in further:
-        if name not in WAYS[option].takes:
-            raise UsageError(f"{name} needs {' or '.join(o for o, way in WAYS.items() if name in way.takes)}")
-    file = config.path if config and config.path != Path(FILE_NAME) else None
-    rest = {"--workspaces": workspaces, "--timeout": timeout != limits.CALL_SECONDS and f"{timeout:g}"}
-    rest |= {"--level": level or "", "--config": file}
-    shown = [*named.items(), *further, *((name, str(given)) for name, given in rest.items() if given)]
-    is_from_file = file and config and config.options.get(_name_of(option)) == value
-    attachment = Attachment(
-        option,
-        value,
-        os.path.abspath(file.parent if file and is_from_file else "."),
-        timeout,
-        workspaces and workspaces.resolve(),
-        parsed,
-        tuple(ecosystems),
-        baseline_command,
-        config.tables if config else {},
-        (*["--reference"] * reference, *chain(*shown)),
-        level,
-        _tell,
-    )
-    try:
-        target = hooks.with_hooks(attachment, {hook: ways.get(_name_of(hook)) for hook in hooks.OPTIONS})
-    except UsageError as error:
-        raise (
-            UsageError(f"{config.path}: {error}") if config and str(error).startswith("[") else error
-        ) from None
-    if not target.abilities.speaks_wire and any(ways.get(_name_of(hook)) for hook in hooks.OPTIONS):
-        raise UsageError(f"{option} starts afresh for each call, so it takes no hooks")
-    return target
-
-
-def _tell(line: str) -> None:
-    from conformance.report.terminal import say
-
-    say(line, label="LEARNED")
-
-
-def _name_of(option: str) -> str:
-    return option.removeprefix("--").replace("-", "_")
-
-
-_WAY_NAMES = (*map(_name_of, WAYS), "reference")
+_WAY_NAMES = (*map(name_of, WAYS), "reference")
 _OF_IMPLEMENTATION = (
     *_WAY_NAMES,
-    *map(_name_of, hooks.OPTIONS),
+    *map(name_of, hooks.OPTIONS),
     "headers",
     "ecosystems",
     "baseline_command",
@@ -158,7 +100,7 @@ _TARGET_NAMES = (*_OF_IMPLEMENTATION, "workspaces", "timeout")
 
 
 def _read_config(context: click.Context, _option: click.Parameter, path: Path | None) -> Configuration:
-    config, takes_all = read_configuration(path, context), isinstance(context.command, Configured)
+    config, takes_all = configuration(path, context), isinstance(context.command, Configured)
     context.default_map = {k: v for k, v in config.options.items() if takes_all or k in _TARGET_NAMES}
     return config
 
@@ -198,9 +140,7 @@ def with_target(
     config_option = click.option(
         "--config", type=FILE, is_eager=True, callback=_read_config, help=config_help
     )
-    for option in reversed((*_TARGET_OPTIONS, config_option)):
-        wrapper = option(wrapper)
-    return wrapper
+    return _with_all((*_TARGET_OPTIONS, config_option), wrapper)
 
 
 def _parse_shard(_context: click.Context, _option: click.Parameter, text: str) -> tuple[int, int]:
@@ -234,3 +174,108 @@ report_option = click.option(
     show_default=True,
     help="Where the report goes.",
 )
+rule_option = click.option(
+    "--rule", "rules", multiple=True, metavar="ID", help="Judge only this rule, or such as 'plan.*'."
+)
+confidence_option = click.option(
+    "--min-confidence", type=Number(0, 1), help="Judge only rules this well founded."
+)
+
+
+def filter_options(function: Command) -> Command:
+    excuses = click.option("--known-failures", type=FILE, help="Excuse the checks in this file.")
+    return rule_option(confidence_option(excuses(function)))
+
+
+repository_option = click.option(
+    "--repository",
+    type=EXISTING_FOLDER,
+    metavar="PATH",
+    help="Judge a planner on a copy of this git repository's HEAD. With --profile, that is played too.",
+)
+
+
+def with_repository(function: Command) -> Command:
+    """Adds --repository, which changes the defaults of --profile and --report."""
+
+    @functools.wraps(function)
+    def wrapper(**given: Any) -> Any:
+        def is_default(name: str) -> bool:
+            return (
+                click.get_current_context().get_parameter_source(name) is click.core.ParameterSource.DEFAULT
+            )
+
+        if path := given["repository"]:
+            top, shared = path.resolve(), given["target"].workspaces
+            if shared and shared.is_relative_to(top):
+                raise UsageError(f"--workspaces is inside {path}, which is never written to")
+            if is_default("profile"):
+                given["profile"] = "repository"
+            if is_default("folder") and given["folder"].resolve().is_relative_to(top):
+                given["folder"] = Path(tempfile.gettempdir(), f"conformance_report_{secrets.token_hex(4)}")
+        return function(**given)
+
+    return repository_option(wrapper)
+
+
+_GATE_OPTIONS = (
+    with_target,
+    profile_option,
+    click.option("--seed", type=int, help="The same seed draws the same cases. [default: a fresh one]"),
+    report_option,
+    filter_options,
+    shard_option,
+    click.option("--no-shrink", is_flag=True, help="Save failing cases as they were drawn."),
+    click.option("--corpus", type=FOLDER, help="Replay the cases in this folder first."),
+    registry_option,
+    with_repository,
+    click.option(
+        "--min-saving", metavar="SHARE", help="Fail if a mode and ecosystem saves less, such as 0.5."
+    ),
+    click.option(
+        "--artifact",
+        "paths",
+        multiple=True,
+        type=click.Path(),
+        help="Bind the certificate to this file or folder: the build that is judged.",
+    ),
+    click.option(
+        "--artifact-digest",
+        "digests",
+        multiple=True,
+        metavar="NAME=sha256:…",
+        help="Bind it to a build that is known by its digest, such as an image.",
+    ),
+    click.option(
+        "--valid-for",
+        type=Duration("12h, 90d or 2y, from 1h to 100y", _SECONDS["h"], 100 * _SECONDS["y"]),
+        help="The certificate's life, such as 12h, 90d or 2y. [default: 7d]",
+    ),
+)
+
+
+_RUN_OPTIONS = (
+    jobs_option,
+    click.option("--fail-fast", is_flag=True, help="Stop at the first broken rule."),
+    click.option("--dry-run", is_flag=True, help="Shake hands, show what would be played, and stop."),
+)
+
+
+def _with_all(options: Sequence[Command], function: Command) -> Command:
+    for option in reversed(options):
+        function = option(function)
+    return function
+
+
+def gate_options(function: Command) -> Command:
+    """The options that `gating.prepare` takes, and that the pytest front end offers too."""
+    return _with_all(_GATE_OPTIONS, function)
+
+
+def run_options(function: Command) -> Command:
+    """Those of `conformance run`, which are also the keys of conformance.toml."""
+    return _with_all((*_GATE_OPTIONS, *_RUN_OPTIONS), function)
+
+
+def configuration(path: Path | None, context: click.Context) -> Configuration:
+    return read_configuration(path, click.command()(run_options(lambda: None)).params, context)

@@ -6,13 +6,12 @@ from pathlib import Path
 import click
 
 from conformance.cli import options
-from conformance.cli.run import confidence_option, rule_option
 
 
 @click.command()
 @options.profile_option
-@rule_option
-@confidence_option
+@options.rule_option
+@options.confidence_option
 @options.registry_option
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 def command(

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 import click
 
 from conformance.cli import options
-from conformance.cli.run import filter_options
 
 if TYPE_CHECKING:
     from conformance.engine.result import CaseResult
@@ -19,7 +18,7 @@ if TYPE_CHECKING:
 @click.command(cls=options.Configured)
 @click.argument("path", metavar="CASE.json", type=options.FILE)
 @options.with_target
-@filter_options
+@options.filter_options
 @click.option("--keep", type=options.FOLDER, help="Leave a copy of the workspace in this folder.")
 @click.option(
     "--shrink", is_flag=True, help="Make the case smaller, and write it back. Ctrl-C keeps the gain."

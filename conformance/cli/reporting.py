@@ -45,6 +45,11 @@ def make_folder(folder: Path) -> None:
         raise UsageError(f"{folder}: {error.strerror}") from error
 
 
+def folder_for_fuzz(folder: Path) -> Path:
+    """A fuzz earns no certificate, so it must not take the place of a run that did."""
+    return folder / "fuzz" if (folder / CERTIFICATE).exists() else folder
+
+
 def prepare_folder(folder: Path) -> None:
     """Fails before the run, and not after it, if the report has nowhere to go."""
     make_folder(folder)

@@ -10,7 +10,7 @@ import pytest
 import conformance
 from conformance.cli.configuration import Configured
 from conformance.cli.gating import Job, prepare
-from conformance.cli.run import gate_options
+from conformance.cli.options import gate_options
 from conformance.errors import UsageError
 from conformance.pytest_front.gate import Gate
 from conformance.pytest_front.items import BatchItem, Suite

@@ -10,7 +10,7 @@ import click
 import pytest
 
 from conformance.cli import commands
-from conformance.cli.configuration import read_configuration
+from conformance.cli.options import configuration
 from conformance.transport.script.binding import parse
 from planner_scripts import source_of
 from tests.conformance.drawing import conformance, tiny_profile
@@ -78,7 +78,7 @@ def test_the_page_of_rules_is_current():
 def test_the_example_of_a_configuration_is_read(tmp_path):
     (tmp_path / "conformance.toml").write_text(*blocks("docs/gate.md", "toml"))
     with click.Context(commands) as context:
-        config = read_configuration(tmp_path / "conformance.toml", context)
+        config = configuration(tmp_path / "conformance.toml", context)
     assert (config.options["profile"], parse(config.tables["script"]).refusals) == ("smoke", (2,))
 
 

@@ -98,6 +98,8 @@ def parse(table: Any) -> Binding:
         for text in each(getattr(binding, key)):
             try:
                 _require_sound(key, text)
+            except RecursionError as error:
+                raise UsageError(f"[script]: {key}: nested too deeply") from error
             except ValueError as error:
                 raise UsageError(f"[script]: {key}: {' '.join(str(error).split())}") from error
     for place in (binding.copy or {}).values():
@@ -109,6 +111,7 @@ def parse(table: Any) -> Binding:
 def _require_sound(key: str, text: str) -> None:
     if key not in ("base", "release", "files"):
         jmespath.compile(text)
+        search(text, {})
     elif not shlex.split(text):
         raise ValueError("it is empty")
     elif key in _PLACEHOLDERS and not any(mark in text for mark in _PLACEHOLDERS[key]):

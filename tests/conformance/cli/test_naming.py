@@ -1,11 +1,15 @@
-"""Which implementation a command judges."""
+"""Which implementation a command judges, and the conformance.toml that says so."""
 
+import shlex
+import sys
+import tomllib
 from pathlib import Path
 
 import click
 import pytest
 from click.testing import CliRunner
 
+import planner_scripts
 from conformance.cli import commands, options
 
 
@@ -49,3 +53,41 @@ def test_a_server_that_is_spelled_otherwise_keeps_its_hooks_and_loses_its_header
         "--setup-command",
         "index",
     )
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ('command = "a\\u0000b"', "command: it holds a NUL"),
+        ('plan-command = "a"\n[script]\ncopy = { "a\\u0000" = "b" }', "script: it holds a NUL"),
+        ('command = "a\0"', "not TOML"),
+        (f"seed = {'9' * 5000}", "too large"),
+        (f"seed = 0x{'f' * 5000}", "too large"),
+        (f"rule = {'[' * 2000}{']' * 2000}", "nested too deeply"),
+        (f'plan-command = "a"\n[script]\nchanged = "{"(" * 2000}a{")" * 2000}"', "nested too deeply"),
+        (f'plan-command = "a"\n[script]\nchanged = "{"a|" * 2000}a"', "nested too deeply"),
+    ],
+    ids=lambda value: value[:20].replace("\0", ""),
+)
+def test_a_file_that_cannot_be_used_gets_one_line(text, words):
+    Path("conformance.toml").write_text(text)
+    done = CliRunner().invoke(commands, "run")
+    assert (done.exit_code, words in done.output, done.output.count("\n")) == (2, True, 1), done.output
+
+
+def test_a_file_without_an_end_is_refused():
+    done = CliRunner().invoke(commands, "run --config /dev/zero")
+    assert (done.exit_code, done.output) == (2, "Error: /dev/zero: larger than 1 MiB\n")
+
+
+def test_init_keeps_the_keys_that_it_did_not_learn():
+    script = shlex.join(
+        [sys.executable, "-S", str(Path(planner_scripts.__file__).with_name("flat.py")), "--json"]
+    )
+    own = '# Ours.\ncommand = "old"\nrule = ["plan.*"]\n[script]\nstrategy = "gone"\nrefusals = [2, 64]\n'
+    Path("conformance.toml").write_text(own)
+    done = CliRunner().invoke(commands, ["init", "--force", "--plan-command", script])
+    found = tomllib.loads(text := Path("conformance.toml").read_text())
+    assert (found["plan-command"], found["rule"], "command" in found) == (script, ["plan.*"], False)
+    assert (found["script"]["strategy"], found["script"]["refusals"]) == ("strategy", [2, 64])
+    assert ("# Ours." in text, 'command = "old"' in text, done.exit_code) == (True, True, 0)

@@ -61,6 +61,15 @@ def test_the_reference_gives_nothing_and_no_claim_is_made(tmp_path, fuzz):
     assert list((tmp_path / "corpus").iterdir()) == []
 
 
+def test_a_certified_run_in_the_report_folder_is_left_alone(tmp_path, fuzz):
+    files = [tmp_path / "conformance-report" / name for name in ("certificate.json", "report.json")]
+    files[0].parent.mkdir()
+    for file in files:
+        file.write_text("of the run")
+    assert "conformance-report/fuzz" in conformance(*fuzz, "--reference", cwd=tmp_path).stdout
+    assert [file.read_text() for file in files] == ["of the run"] * 2
+
+
 def test_a_damaged_corpus_file_is_named_and_kept(tmp_path, fuzz):
     (tmp_path / "corpus").mkdir()
     (tmp_path / "corpus/merged.json").write_text("<<<<<<< ours\n")
