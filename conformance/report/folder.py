@@ -1,7 +1,9 @@
 """A report's folder."""
 
+import contextlib
+import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -10,13 +12,14 @@ import msgspec
 from conformance.engine.saved import Failure, SavedCase, failure_of, read_case
 from conformance.errors import UsageError
 from conformance.files import parse, read_json, write_atomically, write_json
+from conformance.model.capabilities import Capabilities
 from conformance.registry.model import Registry
-from conformance.report.explanation import explanations
+from conformance.report.explanation import explanations, repro_file
 from conformance.report.junit import junit_xml
 from conformance.report.markdown import summary_markdown
 from conformance.report.model import FORMAT_VERSION, Report
 from conformance.report.page import report_html
-from conformance.report.repro import write_repros
+from conformance.repro import script_for
 
 CERTIFICATE = "certificate.json"
 
@@ -41,6 +44,21 @@ def write_report(folder: Path, report: Report, cases: Iterable[SavedCase], regis
     write_atomically(folder / "junit.xml", junit_xml(report, explained))
     write_atomically(folder / "summary.md", summary_markdown(report, explained))
     write_atomically(folder / "report.html", report_html(report, explained, registry))
+
+
+def write_repros(folder: Path, report: Report, cases: Mapping[str, SavedCase]) -> None:
+    """`cases` is by the failure's name."""
+    for earlier in folder.glob("failures/*/repro.sh"):
+        earlier.unlink()
+        with contextlib.suppress(OSError):
+            earlier.parent.rmdir()
+    capabilities = report.capabilities or Capabilities()
+    for failure in report.failures:
+        # The verdict stands without a script, as on a machine that merges shards and cannot hold a workspace.
+        with contextlib.suppress(*([] if os.environ.get("CONFORMANCE_TRACEBACK") else [Exception])):
+            if script := script_for(cases[failure.name], report.setup.target, capabilities):
+                write_atomically(path := folder / repro_file(failure), script)
+                path.chmod(0o755)
 
 
 def folder_of(path: Path) -> Path:

@@ -7,16 +7,12 @@ from collections.abc import Iterable
 from typing import Any
 
 from conformance.engine.saved import Failure
+from conformance.printing import printable as printable
 from conformance.report import saving
 from conformance.report.model import Pairs, Report
 
 _MOST_DIFFERENCES = 8
 _LONGEST_VALUE = 300
-
-
-def printable(text: str) -> str:
-    """Spells out what would move a cursor, reorder a line, or be illegal in XML."""
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
 
 
 def counted(count: int, noun: str) -> str:

@@ -21,10 +21,11 @@ from conformance.engine.session import open_session
 from conformance.model import steps as s
 from conformance.model.case import Case
 from conformance.registry import load
-from conformance.report.repro import script_for
+from conformance.repro import script_for
 from conformance.transport.ports import Reservation
 from seeded_faults.registry import seeds
 from tests.conformance.transport.test_mcp import listening
+from tests.seeded_faults import pins
 
 RIGHT = shlex.join(REFERENCE)
 START = (s.WritePolicy({"enabled": True}), s.Write("a.py", "1"), s.Commit())
@@ -35,7 +36,7 @@ def faulty(name):
     return shlex.join([sys.executable, "-m", "seeded_faults", name])
 
 
-def output_of(script, folder, **variables):
+def run_script(script, folder, **variables):
     (blocked := folder / "blocked").mkdir(exist_ok=True)
     (blocked / "conformance.py").write_text("raise ImportError('the suite is not installed')")
     (folder / "repro.sh").write_text(script, encoding="ascii")
@@ -43,7 +44,7 @@ def output_of(script, folder, **variables):
     path = os.pathsep.join([*programs, os.defpath])
     environment = {"PATH": path, "PYTHONPATH": str(blocked), "TMPDIR": str(folder), "CI": "inherited"}
     environment["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
-    done = subprocess.run(
+    return subprocess.run(
         ["sh", "repro.sh"],
         cwd=folder,
         env=environment | variables,
@@ -51,7 +52,11 @@ def output_of(script, folder, **variables):
         text=True,
         timeout=300,
     )
-    assert done.returncode == 0, done.stderr
+
+
+def output_of(script, folder, **variables):
+    done = run_script(script, folder, **variables)
+    assert "\nThe suite found " in done.stdout, done.stderr
     return done.stdout
 
 
@@ -62,7 +67,7 @@ def without_ids(value):
 def answers_in(output):
     """Each as an exchange holds it, with the lines about its effects."""
     found = []
-    for block in output.partition("\nThe suite found")[0].split("\n<- ")[1:]:
+    for block in output.partition("\nThe workspace is in")[0].split("\n<- ")[1:]:
         line, *effects = block.partition("\n-> ")[0].strip().splitlines()
         answer = json.JSONDecoder().raw_decode(line)[0] if line.startswith("{") else {"result": None}
         assert line.startswith(("{", "(the process exited"))
@@ -77,32 +82,47 @@ def kept_answer(saved):
     return without_ids(last.get("result", last.get("refusal")))
 
 
-QUICK = ["misses-untracked-files", "planner-polls-remotes", "follows-one-hop"]
-FAULTS = [
-    *(
-        "staged-then-undone-counts",
-        "dot-git-must-be-a-folder",
-        "replaces-invalid-utf8",
-        "sparse-change-goes-unseen",
-    ),
-    *("misses-untracked-in-submodule", "object-ids-have-40-digits", "base-defaults-to-upstream"),
-    *("ci-implies-release", "inherits-git-dir", "hash-includes-time-zone", "caches-policy-until-head-moves"),
-    *("dies-on-bad-json", "intent-to-add-untracked", "true-is-an-integer", "only-collects-tests"),
-    *("stale-ignores-mode", "compares-fingerprint-only"),
-]
+PINS = {pin.check: pin for pin in pins.read_pins().values() if pin.check}
+QUICK = ["plan.exact-changes/untracked-file-missing", "plan.remote-neutral/differs-with-remote"]
+QUICK += ["execute.structural-expansion/required-test-missing"]
+# A shell sees neither the envelope of an answer nor calls that overlap.
+UNSEEN = ("result-malformed", "refusal-malformed", "wrong-when-overlapped")
 
 
-@pytest.mark.parametrize("name", [*QUICK, *(pytest.param(name, marks=nightly) for name in FAULTS)])
-def test_the_script_shows_the_fault_and_not_with_the_reference(name, tmp_path):
-    target, rule = make_target(command=faulty(name)), seeds()[name].rule
-    findings = run(target, load(), Options("release", 1, frozenset([rule]), fail_fast=True))
-    saved = next(each for each in findings.failures.values() if each.rule == rule)
-    script = script_for(saved, target.arguments, findings.capabilities)
-    wrong, right = (answers_in(output_of(script, tmp_path, IMPLEMENTATION=each)) for each in ("", RIGHT))
-    assert kept_answer(saved) in [answer for answer, _ in wrong]
-    assert [each for each in wrong if "contract_versions" not in each[0]] != [
-        each for each in right if "contract_versions" not in each[0]
-    ]
+@pytest.mark.parametrize(
+    "check", [each if each in QUICK else pytest.param(each, marks=nightly) for each in PINS]
+)
+def test_the_script_exits_with_1_for_the_fault_and_with_0_without_it(check, tmp_path):
+    pin, fault = PINS[check], seeds()[PINS[check].fault]
+    with pins.session_with(pin.fault) as session:
+        results = (session.replay(pin.case, pin.before) for _ in range(8))
+        result = next(each for each in results if check in each.judgement.findings)
+    way = ("--serve", " --http {port}") if fault.transport == "http" else ("--command", "")
+    script = script_for(
+        save(result, check, pin.before), (way[0], faulty(pin.fault) + way[1]), session.capabilities
+    )
+    port = Reservation()
+
+    def run_on(name):
+        return run_script(script, tmp_path, IMPLEMENTATION=faulty(name) + way[1], PORT=str(port.port))
+
+    # A fault that depends on a hash seed or the clock does not show every time.
+    wrong = next((done for _ in range(8) if (done := run_on(pin.fault)).returncode), None)
+    right = run_on(pins.control_for(fault))
+    port.release()
+    assert wrong
+    codes = (125, 125) if check.endswith(UNSEEN) else (1, 0)
+    assert (wrong.returncode, right.returncode) == codes, wrong.stdout + wrong.stderr + right.stdout
+
+
+@pytest.mark.parametrize("build", ["false", "no-such-program", "echo hello"])
+def test_the_script_cannot_tell_of_a_build_that_does_not_work(build, tmp_path):
+    pin = PINS[QUICK[0]]
+    with pins.session_with(pin.fault) as session:
+        script = script_for(
+            save(session.replay(pin.case), pin.check), ("--command", build), session.capabilities
+        )
+    assert run_script(script, tmp_path).returncode == 125
 
 
 def as_if_failed(session, case):

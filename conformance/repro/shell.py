@@ -1,7 +1,8 @@
 """Each transport in POSIX shell, for a script that sends requests where the suite is not installed.
 
 Every script defines `process_N`, which runs its arguments in the surroundings of process N, and `say`.
-A transport adds `ask N …`, which prints an answer, and `stop N`.
+A transport adds `ask N …`, which prints an answer; `understand`, which turns what `ask` printed into facts;
+and `stop N`.
 """
 
 import math
@@ -43,6 +44,38 @@ def _octal(data: bytes) -> str:
     return "".join(f"\\0{byte:03o}" for byte in data)
 
 
+_JSON_RPC = r"""
+understand() {
+  tail -n 1 | sed 's/^<- //' | leaves | LC_ALL=C sed -nE "s/^\.error:.*/refused$tab/p
+    s/^\.error\.data\.reason$tab/refused$tab/p; s/^\.error\.message$tab/message$tab/p
+    s/^\.result:.*/answered$tab/p; s/^\.result\././p"
+}
+"""
+_REFUSAL = r"""
+refusal() { echo "refused$tab"; LC_ALL=C sed -nE "s/^\.reason$tab/refused$tab/p; s/^\.$1$tab/message$tab/p"; }
+"""
+_TOOL_RESULT = r"""
+understand() {
+  LC_ALL=C sed -nE 's/ \(status [^()]*\)$//; s/^(<- )?(data: *)?\{/{/p' | tail -n 1 | leaves > "$work/0.facts"
+  holds 0 '\.(result|error)' || return
+  if holds 0 '\.result\.structuredContent\.[^.]*'; then
+    LC_ALL=C sed -n 's/^\.result\.structuredContent\././p' "$work/0.facts"
+  else
+    part 0 '\.result\.content\.text' | grep -av "^[^$tab]*:$tab" | cut -f 2- |
+      LC_ALL=C sed -E 's/^"|"$//g; s/\\([\\"])|\\[nrt]/\1/g' | leaves
+  fi | if holds 0 '\.error' || has 0 '\.result\.isError' true; then refusal message
+    else echo "answered$tab"; cat; fi
+}
+"""
+_STATUS = r"""
+understand() {
+  LC_ALL=C sed -E '1s/^<- //; $s/ \(status [^()]*\)$//' | leaves |
+    case $(tail -n 1 "$call.answer") in
+      *'(status 200, '*) grep -a . && echo "answered$tab" ;;
+      *'(status 4'??', '*) refusal detail ;;
+    esac
+}
+"""
 _STREAMS = r"""
 tell() { printf '%b\n' "$1" > "$pipe.in"; }
 hear() {
@@ -64,7 +97,7 @@ ask() { # PROCESS LINE
       exec 3<&0
       eval "process_$1 $IMPLEMENTATION <&3 3<&- &"
       echo $! > "$pipe.pid"; wait $!; code=$?; rm -f "$pipe.pid"
-      echo "(the process exited with $code)"; cat > /dev/null
+      while echo "(the process exited with $code)"; do read -r _ || break; done
     } < "$pipe.in" > "$pipe.out" &
     # This holds both pipes open between requests.
     exec 4> "$pipe.in" 5< "$pipe.out"; sleep 86400 > /dev/null 2>&1 &
@@ -129,11 +162,35 @@ ask() { # PROCESS MESSAGE
 stop() { :; }
 """
 _ONE_SHOT = r"""
-ask() { # PROCESS TOP ARGUMENT...
+built() { # FROM TO ARGUMENT...: runs them, with $IMPLEMENTATION in place of those from FROM up to TO
+  from=$1 to=$2 position=0; shift 2
+  [ "$IMPLEMENTATION" ] && [ "$to" != 0 ] && for each; do
+    shift; position=$((position + 1))
+    if [ $position -le "$from" ] || [ $position -gt "$to" ]; then set -- "$@" "$each"
+    elif [ $position = "$to" ]; then eval "anchor $IMPLEMENTATION"; eval "set -- \"\$@\" $anchored"; fi
+  done
+  set -- timeout "$timeout" "$@"
+  case " $* " in *" -m "*) set -- "PYTHONPATH=$start${PYTHONPATH:+:$PYTHONPATH}" "$@" ;; esac
+  "process_$process" "$@"
+}
+anchor() { # The command runs in the workspace, but its paths are meant from where this script was started.
+  anchored= count=0
+  for word; do
+    case $count$word in 0*/* | [1-9]*) [ -f "$start/$word" ] && word=$start/$word ;; esac
+    count=$((count + 1)); eval "word_$count=\$word"; anchored="$anchored \"\$word_$count\""
+  done
+}
+understand() {
+  code=$(tail -n 1 "$call.answer" | sed 's/.*(the command exited with \([0-9]*\))$/\1/')
+  echo "exit$tab$code"; [ "$code" -lt 124 ] && echo "answered$tab"
+  LC_ALL=C sed -E '1s/^<- ('"$(printf '\357\273\277')"')?//; $s/\(the command exited with [0-9]*\)$//' |
+    leaves
+}
+ask() { # PROCESS TOP FROM TO ARGUMENT...
   process=$1 at=$2; shift 2
 COPYING
-  case " $* " in *" -m "*) set -- "PYTHONPATH=$start${PYTHONPATH:+:$PYTHONPATH}" "$@" ;; esac
-  say "<- $(cd "$at" && ("process_$process" "$@") < /dev/null; echo "(the command exited with $?)")"
+  say "<- $(cd "$at" && (built "$@") < /dev/null 2> "$call.log"; echo "(the command exited with $?)")"
+  [ -s "$call.log" ] && say "$(cat "$call.log")" >&2
 }
 stop() { :; }
 """
@@ -159,7 +216,7 @@ def sender(options: Sequence[tuple[str, str]], abilities: Abilities) -> Sender:
     timeout = math.ceil(float(given.get("--timeout", limits.CALL_SECONDS)))
     if not abilities.speaks_wire:
         folder = os.path.dirname(given.get("--config", ""))
-        return Sender(_one_shot(binding.get("copy", {}), folder), _line)
+        return Sender(f"timeout={timeout}" + _one_shot(binding.get("copy", {}), folder), _line)
     tools = binding.get("tools", {})
 
     def call(message: Message) -> str:
@@ -168,13 +225,14 @@ def sender(options: Sequence[tuple[str, str]], abilities: Abilities) -> Sender:
 
     http = _fetch(header for option, header in options if option == "--header") + _HTTP
     ways = {
-        "--serve": Sender(http + _SERVE, _path_and_body),
-        "--url": Sender(http + _URL, _path_and_body),
+        "--serve": Sender(http + _SERVE + _STATUS, _path_and_body),
+        "--url": Sender(http + _URL + _STATUS, _path_and_body),
         "--mcp": Sender(
-            f'{_OPENING}greet() {{ tell "$initialize"; hear; tell "$initialized"; }}{_STREAMS}', call
+            f'{_OPENING}greet() {{ tell "$initialize"; hear; tell "$initialized"; }}{_STREAMS}{_TOOL_RESULT}',
+            call,
         ),
-        "--mcp-url": Sender(http + _OPENING + _MCP_URL, call),
-        "--command": Sender(f"\ngreet() {{ :; }}{_STREAMS}", _line),
+        "--mcp-url": Sender(http + _OPENING + _MCP_URL + _TOOL_RESULT, call),
+        "--command": Sender(f"\ngreet() {{ :; }}{_STREAMS}{_JSON_RPC}", _line),
     }
     option = next(option for option in ways if option in given)
     if option.endswith("url"):
@@ -182,11 +240,11 @@ def sender(options: Sequence[tuple[str, str]], abilities: Abilities) -> Sender:
     else:
         value = shlex.join(shlex.split(given[option]))  # The suite starts it without a shell.
     head = f'[ "$IMPLEMENTATION" ] || IMPLEMENTATION={word(value)}\ntimeout={timeout}'
-    return Sender(head + ways[option].functions, ways[option].words)
+    return Sender(head + _REFUSAL + ways[option].functions, ways[option].words)
 
 
 def _one_shot(copies: dict[str, str], folder: str) -> str:
-    """Here `ask` takes the workspace's top, and the command to run there."""
+    """Here `ask` takes the workspace's top, which words name the build, and the command to run there."""
     copying = "".join(
         f'  [ -e "$at"/{word(place)} ] || {{ mkdir -p "$(dirname "$at"/{word(place)})"; '
         f'cp -R {word(os.path.join(".", folder, source))} "$at"/{word(place)}; }}\n'

@@ -17,7 +17,8 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from conformance.transport.shell import escaped, word
+from conformance.model.witnesses import EXECUTOR_FOLDERS
+from conformance.repro.shell import escaped, word
 from conformance.workspace.scratch import git
 
 _MOST_SPELLED_OUT = 200
@@ -47,23 +48,25 @@ refresh() { # TOP [PATH...]: git takes note of each file's times, except for the
 WITNESSES = r"""
 witnesses() { # FILE
   [ -f "$1" ] || { say "No test and no fallback command left a witness."; return; }
-  awk -v hex=0123456789abcdef '{ printf "Ran %s ", $1
+  awk -v hex=0123456789abcdef '{ printf "%s ", $1
     for (i = 1; i < length($2); i += 2) {
       code = 16 * index(hex, substr($2, i, 1)) + index(hex, substr($2, i + 1, 1)) - 17
       printf "%c", (code == 0 ? 32 : code < 32 || code > 126 ? 63 : code) }
-    print "" }' "$1" | sort
-  rm "$1"
+    print "" }' "$1" | sort | note ran 'Ran '
+  sed "s/ /$tab/" "$1" | sort -u >> "$call.facts"; rm "$1"
 }"""
 CONTACTS = r"""
 contacts() {
-  for log in "$1"/*.contacts; do [ -f "$log" ] && rm "$log" && say "A remote was contacted."; done
+  for log in "$1"/*.contacts; do [ -f "$log" ] && rm "$log" && echo "A remote was contacted."; done |
+    note contacted
 }"""
 STATE = r"""
 state() (
   cd "$1" && { git ls-files --stage; git for-each-ref; git config --local --list
-    find . -name objects -prune -o -type f ! -name index -exec cksum {} +
-    find . -type f -perm -100; } 2>&1 | sort
-)"""
+    find . \( -path '*.git/objects' IGNORED \) -prune -o \
+      -type f ! -name index -exec cksum {} + -perm -100 -print
+  } 2>&1 | sort
+)""".replace("IGNORED", " ".join(f"-o -name {name}" for name in EXECUTOR_FOLDERS))
 
 
 class _Entry(NamedTuple):
@@ -94,7 +97,7 @@ class Mirror:
         gone |= {path for path in changed if path not in before and path.count(b"/") == 1}
         lines = _for_each("rm -rf", sorted(path for path in gone if os.path.dirname(path) not in gone))
         lines += self._write(changed)
-        return [f'cd "${self._variable}" || exit 2', *lines, 'cd "$start" || exit 2'] if lines else []
+        return [f'cd "${self._variable}" || exit 125', *lines, 'cd "$start" || exit 125'] if lines else []
 
     def _scan(self, folder: bytes) -> Iterator[tuple[bytes, _Entry]]:
         for name in sorted(os.listdir(self._locate(folder))):

@@ -6,6 +6,7 @@ The case is played once more, against a target that only writes down what a shel
 import contextlib
 import os
 import re
+import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,21 +17,20 @@ from msgspec.structs import replace
 from conformance.engine import hooks
 from conformance.engine.harness import Harness, Scratch
 from conformance.engine.runner import Runner
-from conformance.engine.saved import SavedCase, failure_of
-from conformance.files import write_atomically
+from conformance.engine.saved import Failure, SavedCase, failure_of
 from conformance.model import steps as s
 from conformance.model.capabilities import Capabilities
 from conformance.model.expected.common import Doubt
 from conformance.model.settings import CI_VARIABLE, REPOSITORY_VARIABLE
 from conformance.model.witnesses import WITNESS_FILE
-from conformance.report import text
-from conformance.report.explanation import repro_file
-from conformance.report.model import Report
-from conformance.report.repro import disk
-from conformance.transport import Answer, Death, Message, Refusal, Result, shell
-from conformance.transport.attachment import options_in
+from conformance.printing import printable
+from conformance.repro import disk, facts, shell
+from conformance.repro.shell import word
+from conformance.repro.symptoms import Symptoms
+from conformance.rules.history import Call
+from conformance.transport import Answer, Death, Message, Refusal, Result
+from conformance.transport.attachment import WAYS, options_in
 from conformance.transport.concealment import NO_SECRETS
-from conformance.transport.shell import word
 from conformance.workspace.builder import Workspace
 
 _NOT_INHERITED = re.sub(r"\s", "", f"{CI_VARIABLE.pattern}|{REPOSITORY_VARIABLE.pattern}").replace(
@@ -41,25 +41,13 @@ _HEAD = r"""#!/bin/sh
 # Shows one failure of an implementation of the test-scope contract. It rebuilds the workspace with git,
 # sends the requests, and prints each answer. Run it from the folder in which the suite was run.
 # To try another build, set IMPLEMENTATION to its command or URL.
+# It exits with 1 while the fault shows, 0 once it is gone and 125 if it cannot tell, for `git bisect run`.
 start=$PWD
-work=$(mktemp -d) && mkdir "$work/files" && top=$(cd "$work/files" && pwd -P) || exit 2
+work=$(mktemp -d) && mkdir "$work/files" && top=$(cd "$work/files" && pwd -P) || exit 125
 trap 'exit 130' INT TERM
+export PYTHONDONTWRITEBYTECODE=1 # Python could take one commit's byte code for the next one's.
 say() { printf '%s\n' "$*" | LC_ALL=C tr '\000-\010\013-\037\177' '[?*]'; }"""
-
-
-def write_repros(folder: Path, report: Report, cases: Mapping[str, SavedCase]) -> None:
-    """`cases` is by the failure's name."""
-    for earlier in folder.glob("failures/*/repro.sh"):
-        earlier.unlink()
-        with contextlib.suppress(OSError):
-            earlier.parent.rmdir()
-    capabilities = report.capabilities or Capabilities()
-    for failure in report.failures:
-        # The verdict stands without a script, as on a machine that merges shards and cannot hold a workspace.
-        with contextlib.suppress(*([] if os.environ.get("CONFORMANCE_TRACEBACK") else [Exception])):
-            if script := script_for(cases[failure.name], report.setup.target, capabilities):
-                write_atomically(path := folder / repro_file(failure), script)
-                path.chmod(0o755)
+_CANNOT_TELL = "say {}; exit 125"
 
 
 def script_for(saved: SavedCase, arguments: Sequence[str], capabilities: Capabilities) -> str | None:
@@ -91,6 +79,10 @@ class _Script:
         self._helpers: set[str] = set()
         self._exchanges: list[dict[str, Any]] = []
         self._last: dict[str, Any] = {}
+        self._answers: dict[int, Answer] = {}
+        """By the number under which the script keeps the facts of the call."""
+        self._end: int | None = None
+        """The number of lines up to the end of the failing call, once it has been written down."""
         self.processes = 0
         self.workspaces: Path | None = None
         commands = {option: self._options[option] for option in hooks.OPTIONS if option in self._options}
@@ -114,23 +106,55 @@ class _Script:
 
     def text(self) -> str:
         failure, shared = failure_of(self._saved), self._options.get("--workspaces")
-        seen = [f"The suite found {failure.name}:", failure.fact, *text.differences(failure)]
         top = self.place(self.runner.workspaces.current.top)
         return "\n".join(
             [
                 _HEAD,
-                *([f"shared=$(cd {word(os.path.join('.', shared))} && pwd -P) || exit 2"] if shared else []),
+                *(
+                    [f"shared=$(cd {word(os.path.join('.', shared))} && pwd -P) || exit 125"]
+                    if shared
+                    else []
+                ),
                 f"unset $(env | sed -nE 's/^({_NOT_INHERITED})=.*/\\1/p') _none",
                 disk.FUNCTIONS,
+                facts.FUNCTIONS,
                 self._sender.functions,
                 *sorted(self._helpers),
                 f"trap 'for n in $(seq {self.processes}); do stop $n; done' EXIT\n",
-                *self.lines,
-                "\nsay",
-                *(f"say {word(text.printable(line))}" for line in seen),
-                f"say The workspace is in {top}\n",
+                *self.lines[: self._end],
+                f"\nsay; say The workspace is in {top}",
+                f"say {word(printable(f'The suite found {failure.name}: {failure.fact}'))}",
+                *self._verdict(failure),
+                "",
             ]
         )
+
+    def _verdict(self, failure: Failure) -> list[str]:
+        history, last = self.runner.history, len(self._answers)
+
+        def number(call: Call) -> int:
+            return next((n for n, answer in self._answers.items() if answer is call.answer), last)
+
+        is_shown = self._end is not None and history.calls
+        symptom = Symptoms(failure, history.calls[-1], history, number).choose() if is_shown else None
+        if symptom is None:
+            return [
+                _CANNOT_TELL.format(
+                    word("CANNOT TELL: a shell cannot see this fault. Use `conformance replay`.")
+                )
+            ]
+        if not self.abilities.speaks_wire:
+            started = "! " + facts.question("has", last, "exit", ["126", "127"])
+        else:
+            started = facts.question("holds", 1, "answered") if last > 1 else ":"
+        unreadable = word("CANNOT TELL: the implementation gave no answer that would show the fault.")
+        return [
+            f"{symptom.expected} | show Expected:",
+            f"{facts.question('part', last, symptom.pattern)} | show Got:",
+            f"{started} && {{ {symptom.can_tell}; }} || {{ {_CANNOT_TELL.format(unreadable)}; }}",
+            f"if {symptom.shows}; then say 'FAILED: the fault shows.'; exit 1; fi",
+            "say 'PASS: the fault is gone.'",
+        ]
 
     def catch_up(self) -> None:
         self.lines += [line for mirror in self._mirrors for line in mirror.catch_up()]
@@ -153,41 +177,57 @@ class _Script:
     def argv_for(self, message: Message) -> tuple[str, ...]:
         return tuple(self._last.get("argv", ()))
 
-    def request(self, process: int, variables: Mapping[str, str], message: Message) -> str:
+    def request(self, process: int, variables: Mapping[str, str], message: Message, ask: str = "ask") -> str:
         """The lines that send it, or nothing if it is not known how."""
         top = self.runner.workspaces.current.top
         if self.abilities.speaks_wire:
             words = self._sender.words(message)
         elif argv := self.argv_for(message):
-            words = " ".join([self.place(top), *map(word, argv)])
+            words = " ".join([self.place(top), self._build_in(argv, message), *map(_from_start, argv)])
         else:
             return ""
         named = message.params.get("workspace_id") if isinstance(message.params, dict) else None
         under = "".join(f" {name}={self.place(value)}" for name, value in variables.items())
-        title = word(
-            text.printable(f"-> {message.method or 'not a request'}" + (f" in {named}" if named else ""))
+        title = word(printable(f"-> {message.method or 'not a request'}" + (f" in {named}" if named else "")))
+        return f"say {title}{under and ' with' + under}\n{ask} {process} {words}"
+
+    def _build_in(self, argv: tuple[str, ...], message: Message) -> str:
+        """Where the words start and end that $IMPLEMENTATION stands for."""
+        way = {"plan": "--plan-command"}.get(message.method) or min(self._options.keys() & WAYS.keys())
+        # A list on standard input is piped in by a shell, whose own arguments come first.
+        first = 4 if argv[:2] == ("sh", "-c") and argv[3:4] == ("sh",) else 0
+        return (
+            "0 0"
+            if message.params.get("baseline")
+            else f"{first} {first + len(shlex.split(self._options[way]))}"
         )
-        return f"say {title}{under and ' with' + under}\nask {process} {words}"
 
     def ask(self, process: int, variables: Mapping[str, str], message: Message) -> Answer:
+        if self._end is not None:
+            raise _Shown
         self.catch_up()
         is_visit = isinstance(self.runner.taking, s.Visit)
         exchange = (
             None if is_visit else next((each for each in self._exchanges if self._is(each, message)), None)
         )
         earlier, self._last = self._last, exchange or {}
-        if lines := self.request(process, variables, message):
+        number, top = len(self._answers) + 1, self.place(self.runner.workspaces.current.top)
+        if lines := self.request(process, variables, message, f"observe {number} {top}"):
             self._observe(message, lines)
         if exchange is None:
-            if is_visit and message.method != "handshake":
-                raise Doubt("its answer was not kept")  # Any made up here would end the visits.
             is_baseline = isinstance(message.params, dict) and "baseline" in message.params
-            return Result({"exit_code": 0}) if is_baseline else Refusal(None, None)
-        self._exchanges.remove(exchange)
-        if not self._exchanges:
-            raise _Shown
-        # With the same answer on each side, a contrast is shown once and not repeated.
-        return _answer(earlier if exchange.get("side") == "exposed" and "side" in earlier else exchange)
+            answer: Answer = Result({"exit_code": 0}) if is_baseline else Refusal(None, None)
+        else:
+            self._exchanges.remove(exchange)
+            self._end = None if self._exchanges else len(self.lines)
+            # With the same answer on each side, a contrast is shown once and not repeated.
+            is_repeated = self._exchanges and exchange.get("side") == "exposed" and "side" in earlier
+            answer = _answer(earlier if is_repeated else exchange)
+        if lines:
+            self._answers[number] = answer
+        if is_visit and message.method != "handshake":
+            raise Doubt("its answer was not kept")  # Any made up here would end the visits.
+        return answer
 
     def _is(self, exchange: dict[str, Any], message: Message) -> bool:
         """A request that was too long to keep, or was not JSON, is known by its step alone."""
@@ -205,7 +245,9 @@ class _Script:
         if self._last and self._saved.rule == "protocol.read-only":
             self._helpers.add(disk.STATE)
             before.append(f'state {top} > "$work/before"')
-            after.append(f"""state {top} | diff "$work/before" - | sed -n 's/^[<>]/The call changed: &/p'""")
+            after.append(
+                f"""state {top} | diff "$work/before" - | grep -a '^[<>]' | note changed 'Changed: '"""
+            )
         if message.method == "execute" and (
             self._saved.rule in _ABOUT_RUNS or not self.abilities.speaks_wire
         ):
@@ -215,6 +257,12 @@ class _Script:
             self._helpers.add(disk.CONTACTS)
             after.append(f"contacts {self.place(workspace.side)}")
         self.lines += [*before, lines, *after]
+
+
+def _from_start(argument: str) -> str:
+    """A path in the user's folder is spelled from there, so that the script works in another checkout."""
+    flag, found, path = argument.partition(os.path.join(os.getcwd(), ""))
+    return f'{flag and word(flag)}"$start"/{word(path)}' if found and flag[-1:] in "=" else word(argument)
 
 
 def _anywhere(params: Any) -> Any:
