@@ -54,7 +54,8 @@ def _apply(world: World, step: s.Step) -> None:
         case s.Chmod() if step.path in world.disk and world.disk[step.path].mode != "symlink":
             world.disk[step.path] = replace(world.disk[step.path], permissions=step.permissions)
         case s.Touch():
-            for path in [path for path in world.disk if is_within(path, step.path)]:
+            inside = (path for path in world.disk if is_within(path, step.path))
+            for path in [step.path] if step.path in world.disk else list(inside):
                 world.disk[path] = replace(world.disk[path], saves=world.disk[path].saves + 1)
         case s.Delete():
             _remove(world, step.path)
@@ -128,7 +129,7 @@ def _apply_to_repository(world: World, step: s.Step) -> None:
         case s.Commit():
             if step.stage_all or world.unmerged:
                 _stage_all(world)
-            _commit(world, world.merging if world.operation == "merge" else None)
+            _commit(world, world.merging if world.operation == "merge" else None, step.message, step.days)
             for _ in range(step.repeats):
                 _move_head(world, _new_revision(world, world.head_tree, world.head_commit))
         case s.Reset() if (target := world.resolve(step.to)) and not (step.mode == "soft" and world.merging):
@@ -265,9 +266,10 @@ def _set_ref(world: World, ref: str, target: Revision) -> None:
         world.refs[ref] = target
 
 
-def _commit(world: World, other_parent: Revision | None) -> None:
+def _commit(world: World, other_parent: Revision | None, message: str = "", days: int = 0) -> None:
     tree = {path: entry for path, entry in world.index.items() if path not in world.intended}
-    _move_head(world, _new_revision(world, tree, world.head_commit, other_parent))
+    commit = _new_revision(world, tree, world.head_commit, other_parent)
+    _move_head(world, replace(commit, message=message, days=days))
 
 
 def _move_head(world: World, commit: Revision) -> None:

@@ -92,6 +92,8 @@ class Revision:
     tree: dict[str, Entry]
     parents: tuple["Revision", ...]
     serial: int
+    message: str = ""
+    days: int = 0
 
     @cached_property
     def _stored(self) -> dict[str, Stored]:
@@ -119,9 +121,9 @@ class Revision:
         commit.tree = objects.ObjectID(tree_id)
         commit.parents = [objects.ObjectID(parent.commit_id) for parent in parents]
         commit.author = commit.committer = AUTHOR
-        commit.author_time = commit.commit_time = 1_700_000_000 + 60 * self.serial
+        commit.author_time = commit.commit_time = 1_700_000_000 + 60 * self.serial + 86_400 * self.days
         commit.author_timezone = commit.commit_timezone = 0
-        commit.message = b"Commit %d\n" % self.serial
+        commit.message = to_bytes(f"{self.message}\n\nCommit {self.serial}\n".lstrip())
         self._stored[object_format] = Stored(identify(commit, object_format, made), tree_id, made)
 
 

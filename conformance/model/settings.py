@@ -6,6 +6,8 @@ answer in a way that the model does not follow.
 
 import re
 
+from conformance.model import ci
+
 _GIT_SETTING = re.compile(
     r"""core\.(quotepath|abbrev|autocrlf|safecrlf|whitespace|untrackedcache|preloadindex)
     | color\.\w+ | column\.\w+ | advice\.\w+ | format\.pretty | log\.(decorate|date|abbrevcommit)
@@ -19,13 +21,7 @@ _PROCESS_VARIABLE = re.compile(r"PYTHONHASHSEED|PERL_HASH_SEED|LANG|LANGUAGE|LC_
 REPOSITORY_VARIABLE = re.compile(
     r"GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES)"
 )
-CI_VARIABLE = re.compile(
-    r"""CI|CONTINUOUS_INTEGRATION|BUILD_(ID|NUMBER|SOURCEBRANCH|REASON)|TF_BUILD|JENKINS_URL|CHANGE_TARGET
-    | GITHUB_(ACTIONS|BASE_REF|HEAD_REF|REF|REF_NAME|REF_TYPE|SHA|EVENT_NAME|RUN_ID)
-    | GITLAB_CI|CI_(COMMIT|MERGE_REQUEST|DEFAULT|PIPELINE)_\w+|CIRCLECI|CIRCLE_BRANCH|TRAVIS|TRAVIS_BRANCH
-    | BUILDKITE|BUILDKITE_PULL_REQUEST_BASE_BRANCH|SYSTEM_PULLREQUEST_TARGETBRANCH|TEAMCITY_VERSION""",
-    re.VERBOSE,
-)
+CI_VARIABLE = re.compile("|".join((*ci.NAMES, r"CI_(COMMIT|MERGE_REQUEST|DEFAULT|PIPELINE)_\w+")))
 _PLAIN_VALUE = re.compile(r"[\w@%+:,./ -]*", re.ASCII)
 
 

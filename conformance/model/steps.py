@@ -11,9 +11,12 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 
 from conformance import limits
 from conformance.model import settings
-from conformance.model.paths import is_path
+from conformance.model.paths import is_path, is_utf8, to_bytes
 
-RefName = Annotated[str, Meta(pattern=r"^[A-Za-z0-9][\w-]*([./][A-Za-z0-9][\w-]*)*$", max_length=100)]
+# No part is empty or starts with a dot, so a name stays inside `refs/`.
+_REF = r"^(?![-/])(?!.*\.\.)(?!.*@\{)((^|/)[^./\x00-\x20\x7f~^:?*\[\\][^/\x00-\x20\x7f~^:?*\[\\]*)+$"
+_REMOTE = r"^[A-Za-z0-9][A-Za-z0-9_-]*(\.[A-Za-z0-9_-]+)*$"
+RefName = Annotated[str, Meta(pattern=_REF, max_length=100)]
 Behaviour = Literal[
     "passes", "noisy", "fails", "fails-late", "errors", "uncollectable", "killed",
     "flaky", "floods", "floods-and-fails", "errors-in-teardown", "interrupted", "empty",
@@ -29,6 +32,16 @@ _GIT_FOLDER = re.compile(r"(\A|/)\.git(/|\Z)", re.IGNORECASE)
 
 def is_in_work_tree(path: str) -> bool:
     return is_path(path) and not _GIT_FOLDER.search(path)
+
+
+def is_ref_name(text: str) -> bool:
+    """Whether git would make a branch or a tag of this name, and then read the name as nothing else."""
+    is_special = re.search(r"\.lock(/|\Z)|\.\Z|HEAD\Z|\A(@\Z|(refs|heads|tags|remotes|stash)(/|\Z))", text)
+    return len(to_bytes(text)) <= 100 and is_utf8(text) and bool(re.fullmatch(_REF, text)) and not is_special
+
+
+def is_remote_name(text: str) -> bool:
+    return is_ref_name(text) and bool(re.fullmatch(_REMOTE, text))
 
 
 class Value(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -62,8 +75,8 @@ class Write(BaseStep, frozen=True):
     trailing: Bytes = 0
     """And after it."""
     filler: Literal[".", "\n"] = "."
-    age: Annotated[int, Meta(ge=0, le=10**9)] = 0
-    """Seconds since it was modified, as for a file that was moved here or unpacked."""
+    age: Annotated[int, Meta(ge=-(10**8), le=10**9)] = 0
+    """Seconds since it was modified, as for a file that was unpacked. Below 0, it is in the future."""
 
 
 class Fill(BaseStep, frozen=True):
@@ -171,6 +184,9 @@ class Commit(BaseStep, frozen=True):
     stage_all: bool = True
     repeats: Count = 0
     """Further commits of the same tree."""
+    message: Annotated[str, Meta(pattern=r"^[^\x00]*$")] = ""
+    days: Annotated[int, Meta(ge=-10_000, le=10_000)] = 0
+    """Added to its date, so that it may seem older than its parent."""
 
 
 class Reset(BaseStep, frozen=True):
@@ -259,7 +275,7 @@ class Reshape(BaseStep, frozen=True):
 
 
 class AddRemote(BaseStep, frozen=True):
-    name: Annotated[str, Meta(pattern=r"^[a-z]+$")] = "origin"
+    name: Annotated[str, Meta(pattern=_REMOTE)] = "origin"
     via: Literal["path", "listener"] = "listener"
     reachable: bool = True
     tracking: Literal["none", "same", "behind", "ahead", "diverged"] = "same"

@@ -94,8 +94,10 @@ def found_changes(world: World, base: Tree) -> set[str] | None:
 
 
 def doubt_ignore_rules(world: World) -> None:
-    if world.is_imported and any(map(world.may_misread_rules_for, world.disk.keys() - world.index.keys())):
-        raise Doubt("an ignore rule with brackets or escapes may match a new file")
+    # A case's own rules have settled forms, which only a name outside ASCII can put in doubt.
+    new = (path for path in world.disk.keys() - world.index.keys() if world.is_imported or not path.isascii())
+    if any(map(world.may_misread_rules_for, new)):
+        raise Doubt("an ignore rule with brackets, escapes or `?` may match a new file")
 
 
 def differs(world: World, base: Tree, path: str) -> bool:
