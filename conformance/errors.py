@@ -11,3 +11,7 @@ class Blocked(Exception):
 
 class NotCovered(Exception):
     """This machine or target cannot provide what a case needs. The message says what is missing."""
+
+
+class TimedOut(Exception):
+    """A call outlasted --timeout in a case so large that this breaks no rule. The message gives the size."""

@@ -1,8 +1,10 @@
 """What was played and proved, as counts that add up across batches, jobs and shards."""
 
+import hashlib
+import json
 import math
 
-from msgspec import Struct, field
+from msgspec import Struct, field, to_builtins
 
 from conformance.contract import ROLE_OF_METHOD
 from conformance.engine.result import CaseResult
@@ -46,6 +48,12 @@ class Coverage(Struct):
     """What `Batch.receipt` gives, added up over the batches that were begun."""
     saving: Table = field(default_factory=dict)
     """By `mode/ecosystem`: the everyday `changes`, their `unneeded` tests, and those that were `left_out`."""
+    timed_out: Table = field(default_factory=dict)
+    """Large cases in which a call never ended, by their size and state."""
+    stored: Table = field(default_factory=dict)
+    """By the hash of a corpus's case: that it was `played`, and each check that it broke."""
+    unplayed: Table = field(default_factory=dict)
+    """The corpus's files that were not played as they were saved, by cause and name."""
 
     @property
     def cases(self) -> int:
@@ -67,10 +75,11 @@ class Coverage(Struct):
             (self.broken, result.judgement.broken_rules),
             (self.not_covered, history.not_covered),
             (self.left_open, history.doubts),
+            (self.timed_out, filter(None, [history.timed_out])),
         ):
             for row in rows:
                 _count(table, row, state)
-        is_whole = history.calls and not (history.doubts or history.not_covered)
+        is_whole = history.calls and not (history.doubts or history.not_covered or history.timed_out)
         if result.case.row and is_whole and not isinstance(history.calls[-1].answer, Death):
             _count(self.rows, result.case.scenario, " ".join(result.case.row))
         for name in result.judgement.reached:
@@ -105,6 +114,13 @@ class Coverage(Struct):
             }
         for column, count in counts.items():
             _count(self.selection, f"{truth.mode}/{ecosystem_of(call.world)}", column, count)
+
+    def record_stored(self, name: str, result: CaseResult) -> None:
+        if cause := result.why_unplayed():
+            _count(self.unplayed, cause, name)
+        digest = hashlib.sha256(json.dumps(to_builtins(result.case.steps)).encode()).hexdigest()[:16]
+        for column in (*["played"] * (not cause), *result.judgement.findings):
+            _count(self.stored, digest, column)
 
     def record_saving(self, result: CaseResult) -> None:
         """A selection that lacks a needed test saves nothing."""

@@ -6,11 +6,14 @@ from pathlib import Path
 from conformance.engine.harness import Harness
 from conformance.engine.runner import Runner
 from conformance.engine.workspaces import Workspaces
+from conformance.model import steps as s
 from conformance.model.capabilities import Capabilities
 from conformance.model.case import Case
 from conformance.rules import Judgement, judge, judge_alone
 from conformance.rules.history import Call, History
 from conformance.transport.concealment import NO_SECRETS, Secrets
+
+_ASKING = s.Request | s.Send | s.Overlap
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,22 @@ class CaseResult:
     had_second_opinion: bool = False
     secrets: Secrets = NO_SECRETS
     """The history holds answers as they came. Whatever shows or saves a part of it conceals these."""
+
+    def why_unplayed(self) -> str | None:
+        """Why the case was not played as it was written, up to the request that it was saved for."""
+        history, steps = self.history, self.case.steps
+        if any(finding.is_death for finding in self.judgement.findings.values()):
+            return None
+        if history.timed_out:
+            return f"a call outlasted --timeout in {history.timed_out}"
+        if history.not_covered:
+            return f"it needs {min(history.not_covered)}"
+        asks = (n for n, step in enumerate(steps) if isinstance(step, _ASKING) and getattr(step, "ask", True))
+        if history.calls and history.calls[-1].step >= max(asks, default=0):
+            return None
+        if history.doubts:
+            return f"the contract does not settle the answer: {history.doubts[-1]}"
+        return "it has a call that this implementation cannot be asked"
 
 
 def run_case(

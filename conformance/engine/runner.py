@@ -2,36 +2,31 @@
 
 import time
 from dataclasses import replace
-from typing import Any, cast
+from typing import Any
 
-from conformance import limits
 from conformance.contract import ROLE_OF_METHOD
 from conformance.engine import requests
+from conformance.engine.calls import Caller, Died
+from conformance.engine.contrast import Contrast
 from conformance.engine.harness import Harness
 from conformance.engine.locales import missing_locales
 from conformance.engine.overlap import overlap
-from conformance.engine.workspaces import Workspaces
-from conformance.errors import Blocked, NotCovered
-from conformance.model import bulk, effects
+from conformance.errors import Blocked, NotCovered, TimedOut
+from conformance.model import bulk, delivery
 from conformance.model import steps as s
 from conformance.model.capabilities import BINDINGS, Capabilities
 from conformance.model.case import Case
 from conformance.model.expected.common import Doubt
 from conformance.model.expected.plan import right_plan
-from conformance.model.expected.request import Expected, Planned, Setting, expect
+from conformance.model.expected.request import Expected, Planned
 from conformance.model.paths import to_bytes
 from conformance.model.world import World
 from conformance.rules import judge, judge_alone
 from conformance.rules.history import Call, History
-from conformance.rules.neutrality import differs_by_side
 from conformance.rules.plans import agrees_in_substance
-from conformance.transport import Death, Message, Refusal
-from conformance.transport.one_shot import OneShot
+from conformance.transport import Death, Message
 from conformance.workspace.evidence import FACTS
-from conformance.workspace.scratch import require_toolchain
 
-# Irregular, so that an executor that runs everything every nth time cannot fall in step with it.
-_REPEATED_SIDES = "eneennennneeenenneeenenn"
 _HASHES = ("plan_hash", "change_fingerprint")
 _UNREACHED = {
     s.SetEnvironment: "other locales, time zones, hash seeds and inherited GIT_* variables",
@@ -44,53 +39,46 @@ _UNBOUND = {
 }
 
 
-class _Died(Exception):
-    pass
-
-
 class Runner:
     def __init__(self, harness: Harness, capabilities: Capabilities) -> None:
         self._harness, self._capabilities = harness, capabilities
-        self.workspaces = Workspaces(harness)
-        self.history = History(capabilities)
+        self._caller = Caller(harness, capabilities)
+        self._contrast = Contrast(self._caller)
+        self.workspaces, self.history = self._caller.workspaces, self._caller.history
         self._world = World(excludes=capabilities.transport.ignored)
-        self._at_baseline: World | None = None
         self._frozen: World | None = None
         self._plans: dict[str, Planned] = {}
         self._own_hashes: dict[str, dict[str, Any]] = {}
         self._planning_calls: dict[str, Call] = {}
-        self._step, self._is_row = 0, False
 
     def play(self, case: Case) -> History:
-        self._is_row = bool(case.row)
+        self._contrast.is_sparing = bool(case.row)
         try:
-            for self._step, step in enumerate(case.steps):
+            for self._caller.step, step in enumerate(case.steps):
                 try:
                     self._take(step)
                 except Doubt as doubt:
                     self.history.doubts.append(str(doubt))
+        except TimedOut as size:
+            self.history.timed_out = str(size)
+            self.history.is_abandoned = True
         except NotCovered as gap:
             self.history.not_covered.add(str(gap))
             self.history.is_abandoned = True
-        except _Died:
+        except Died:
             pass
         self.history.world = self._now
         return self.history
+
+    @property
+    def _step(self) -> int:
+        return self._caller.step
 
     @property
     def _now(self) -> World:
         """The world as it is, in a copy that later steps leave alone."""
         self._frozen = self._frozen or self._world.copy()
         return self._frozen
-
-    @property
-    def _is_bare(self) -> bool:
-        return not self._capabilities.transport.speaks_wire
-
-    def _run_baseline(self, world: World) -> None:
-        message = Message("execute", {"workspace_id": self.workspaces.current.id, "baseline": True})
-        if self._record(message, world, Expected()).result != {"exit_code": 0}:
-            raise NotCovered("a project in which --baseline-command failed")
 
     def _take(self, step: s.Step) -> None:
         if not self._capabilities.transport.starts_process and type(step) in _UNREACHED:
@@ -103,15 +91,15 @@ class Runner:
                 self._execute(step)
             case s.Accept() if step.plan in self._plans:
                 self._accept(step)
-            case s.Baseline() if self._capabilities.needs_baseline and self._is_bare:
-                self._at_baseline = self._now
-                self._run_baseline(self._now)
+            case s.Baseline() if self._capabilities.needs_baseline and self._caller.is_bare:
+                self._contrast.at_baseline = self._now
+                self._caller.run_baseline(self._now)
             case s.Baseline() if self._capabilities.needs_baseline:
                 planned = Planned(requests.baseline_plan(self._now), self._now)
                 params = {"workspace_id": self.workspaces.current.id, "plan": planned.plan, "run": True}
-                self._call(Message("execute", params), self._now, planned, has_witnesses=False)
+                self._caller.call(Message("execute", params), self._now, planned, has_witnesses=False)
             case s.Handshake():
-                self._call(Message("handshake", {}), self._now)
+                self._caller.call(Message("handshake", {}), self._now)
             case s.Send():
                 self._send(step)
             case s.Overlap():
@@ -146,7 +134,7 @@ class Runner:
                 f"the locale {name}, which this machine lacks" for name in missing_locales(step.variables)
             )
             self.history.not_covered.update(gaps)
-        effects.apply(self._world, step)
+        delivery.apply(self._world, step, self._capabilities.transport.ignored)
         self._frozen = None
 
     def _visit(self, step: s.Visit) -> None:
@@ -161,7 +149,7 @@ class Runner:
                 visitor.workspaces.clear()
             if judge(history).findings:
                 self.history.calls += [replace(call, step=self._step) for call in history.calls]
-                raise _Died
+                raise Died
 
     def _check(self, step: s.Check) -> None:
         self.workspaces.build(self._now)
@@ -181,13 +169,13 @@ class Runner:
         )
 
     def _plan(self, step: s.Plan) -> None:
-        world, base = self._now, step.changes.base
+        world = self._now
         params = requests.change_params(step.changes, world)
         if step.name:
             self._plans.pop(step.name, None)
             self._own_hashes.pop(step.name, None)
             if isinstance(right := right_plan(world, params), dict):
-                self._plans[step.name] = Planned(right, world)
+                self._plans[step.name] = Planned(right, world, params)
         if not (step.ask and self._is_asked("plan", step)):
             return
         if unbound := [
@@ -197,8 +185,8 @@ class Runner:
         ]:
             self.history.not_covered.update(_UNBOUND[key] for key in unbound)
             return
-        names_a_remote = base and world.resolve(base) is not world.without_remotes().resolve(base)
-        call = self._contrast(self._message("plan", params, step), is_fair=not names_a_remote)
+        message = self._message("plan", params, step)
+        call = self._contrast.ask(message, world, is_fair=not _names_a_remote(world, step.changes.base))
         due, given = call.expected.plan, call.result
         if step.name:
             self._planning_calls[step.name] = call
@@ -210,19 +198,21 @@ class Runner:
     def _execute(self, step: s.Execute) -> None:
         planned = self._plans[step.plan]
         params = requests.execute_params(step, planned.plan, self._now)
-        if self._is_bare:
+        if self._caller.is_bare:
             self._verify(step, planned)
             return
         has_mode = "analysis" not in params or step.undeclared or self._capabilities.has("supplied")
         if has_mode and self._is_asked("execute", step):
             message = self._message("execute", params, step)
-            self._contrast(message, planned, is_fair=step.run is False, breaks=step.breaks)
+            # An executor may remember the plan's base, and rightly miss it where the remotes are gone.
+            is_fair = step.run is False and not _names_a_remote(self._now, planned.params.get("base"))
+            self._contrast.ask(message, self._now, planned, is_fair=is_fair, breaks=step.breaks)
 
     def _verify(self, step: s.Execute, planned: Planned) -> None:
         """A bare command is told no plan, so it is asked only where the plan is what it finds by itself."""
         if step.breaks is not None and planned.plan == right_plan(self._now, {}):
             message = self._message("execute", {"plan": planned.plan, "run": True}, step)
-            self._contrast(message, planned, is_fair=True, breaks=step.breaks)
+            self._contrast.ask(message, self._now, planned, is_fair=True, breaks=step.breaks)
 
     def _accept(self, step: s.Accept) -> None:
         if not self._is_asked("accept", step):
@@ -231,18 +221,18 @@ class Runner:
         message = self._message(
             "accept", {"outcome": outcome, **requests.change_params(step.changes, self._now)}, step
         )
-        expected, own = self._expect(message, self._now), self._own_hashes.get(step.plan, {})
+        expected, own = self._caller.expect(message, self._now), self._own_hashes.get(step.plan, {})
         # A planner with a hash of its own fails one rule for it, so its consumer is offered that hash first.
         if expected.reasons is not None and any(right != given for right, given in own.items()):
             sent = message.params["outcome"]
             in_own_terms = message.params | {
                 "outcome": sent | {k: own.get(sent[k], sent[k]) for k in _HASHES}
             }
-            call = self._record(replace(message, params=in_own_terms), self._now, expected)
+            call = self._caller.record(replace(message, params=in_own_terms), self._now, expected)
             if (call.result or {}).get("reasons") == expected.reasons or call.damage:
                 return
             self.history.calls.pop()
-        call = self._record(message, self._now, expected)
+        call = self._caller.record(message, self._now, expected)
         if not (self._capabilities.has("planner") and expected.plan):
             return
         if broken := judge_alone(call, self.history).findings:
@@ -254,7 +244,7 @@ class Runner:
 
     def _plan_aside(self, message: Message, *dropped: str) -> Call | None:
         params = {key: value for key, value in message.params.items() if key not in dropped}
-        call = self._call(Message("plan", params), self._now)
+        call = self._caller.call(Message("plan", params), self._now)
         self.history.calls.pop()
         return call
 
@@ -267,11 +257,13 @@ class Runner:
             if transport.carries_any_bytes and (paths if transport.has_http_surface else not step.posted_to):
                 path = paths[self._step % len(paths)] if paths else None
                 message = Message("", raw=to_bytes(step.line), posted_to=path)
-                self._record(message, self._now, Expected({"invalid_request": "it is not a JSON request"}))
+                self._caller.record(
+                    message, self._now, Expected({"invalid_request": "it is not a JSON request"})
+                )
         # Over HTTP this would be another path, which the contract leaves open.
         elif step.method is not None and self._capabilities.transport.names_any_method:
             params = {} if step.by_position is None else list(step.by_position)
-            self._call(Message(step.method, params), self._now)
+            self._caller.call(Message(step.method, params), self._now)
 
     def _overlap(self, step: s.Overlap) -> None:
         if self._capabilities.transport.overlaps_calls:
@@ -280,92 +272,8 @@ class Runner:
             )
             self.history.calls += calls
             if any(isinstance(call.answer, Death) for call in calls):
-                raise _Died
+                raise Died
 
-    def _contrast(
-        self,
-        message: Message,
-        planned: Planned | None = None,
-        *,
-        is_fair: bool,
-        breaks: tuple[str, ...] | None = None,
-    ) -> Call:
-        """Where there are remotes or CI variables, asks without them and with them. Returns the first."""
-        exposed = self._now
 
-        def ask(world: World) -> Call:
-            call = self._call(message, world, planned, has_witnesses=breaks is None)
-            call.breaks = breaks
-            return call
-
-        if not (is_fair and (exposed.remotes or exposed.ci)):
-            return ask(exposed)
-        alone = ask(exposed) if self._has_contrasted(message.method) else None
-        if alone and alone.narrows == alone.could_narrow and not judge_alone(alone, self.history).findings:
-            return alone
-        neutral, asked = exposed.without_remotes(), list[Call]()
-        for side in "ne" + _REPEATED_SIDES:
-            if self._is_bare and message.method == "execute":
-                # Each side really runs, and must not find what the other has learnt.
-                self.workspaces.current.empty()
-                if before := self._at_baseline:
-                    self._run_baseline(before if side == "e" else before.without_remotes())
-            elif exposed.ci and len(asked) == 2:
-                # Each side has a process of its own, and only one may have seen a baseline.
-                self._harness.restart(exposed)
-                self._harness.restart(neutral)
-            asked.append(call := ask(exposed if side == "e" else neutral))
-            call.side = "exposed" if side == "e" else "neutral"
-            if len(asked) > 1 and not differs_by_side(asked):
-                break
-        if alone and alone.method == "plan" and differs_by_side(asked):
-            self.history.calls.remove(alone)  # What remotes do to a plan is for one rule alone.
-        return asked[0]
-
-    def _has_contrasted(self, method: str) -> bool:
-        """A row asks many times. After one contrast, only a wrong or a cautious answer needs another."""
-        shown = (call.method for call in self.history.calls if call.side)
-        return self._is_row and self._capabilities.level == "wire" and not self._now.ci and method in shown
-
-    def _expect(
-        self, message: Message, world: World, planned: Planned | None = None, has_witnesses: bool = True
-    ) -> Expected:
-        workspaces = self.workspaces
-        setting = Setting(
-            world, self._capabilities, workspaces.current.id, workspaces.other_folders, planned, has_witnesses
-        )
-        return expect(message.method, message.params, setting)
-
-    def _call(
-        self, message: Message, world: World, planned: Planned | None = None, *, has_witnesses: bool = True
-    ) -> Call:
-        return self._record(message, world, self._expect(message, world, planned, has_witnesses))
-
-    def _record(self, message: Message, world: World, expected: Expected) -> Call:
-        if message.method == "execute" and self._capabilities.transport.starts_process:
-            require_toolchain(world, self._capabilities.ecosystems)
-        call = self.workspaces.call(self._step, message, world, expected)
-        if self._is_bare and message.method != "handshake":
-            call.argv = cast(OneShot, self._harness.target).argv_for(message)
-            # Dying of a policy that must be refused is a way of refusing it.
-            if (
-                call.refused_as("traceback")
-                and expected.core
-                and not (expected.core.switch == "invalid" or expected.core.may_refuse)
-            ):
-                call.answer = Death(cast(Refusal, call.answer).message)
-        truth = expected.execution
-        uses_runner = truth and (truth.mode == "own" or message.params.get("run", True))
-        is_long = truth and uses_runner and len(truth.tests) > limits.TIMED_TEST_FILES
-        if is_long and isinstance(call.answer, Death) and call.answer.is_hang:
-            raise NotCovered(
-                f"a run of more than {limits.TIMED_TEST_FILES} test files: it outlasted --timeout"
-            )
-        if len(world.disk) > limits.TIMED_FILES and isinstance(call.answer, Death) and call.answer.is_hang:
-            raise NotCovered(
-                f"a workspace of more than {limits.TIMED_FILES:,} files: a call outlasted --timeout"
-            )
-        self.history.calls.append(call)
-        if isinstance(call.answer, Death):
-            raise _Died
-        return call
+def _names_a_remote(world: World, base: str | None) -> bool:
+    return bool(base and world.resolve(base) is not world.without_remotes().resolve(base))

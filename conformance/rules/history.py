@@ -168,6 +168,8 @@ class History:
     """Why calls were not made."""
     not_covered: set[str] = field(default_factory=set)
     """What the case wanted, and this machine or target could not give."""
+    timed_out: str | None = None
+    """The size of the case, if a call that may have been merely slow never ended."""
     is_abandoned: bool = False
     """The case could not be built to its end."""
     world: World = field(default_factory=World)

@@ -6,7 +6,7 @@ from typing import Any
 from conformance.contract import schema_problem
 from conformance.model.expected.common import Doubt, describe, hash_of, is_test_file, without_hash
 from conformance.model.expected.graph import Graph
-from conformance.model.expected.plan import right_plan, strategy_for
+from conformance.model.expected.plan import strategy_for
 from conformance.model.expected.policy import InvalidPolicy, effective_policy
 from conformance.model.paths import is_path, is_utf8
 from conformance.model.witnesses import EXECUTOR_FOLDERS
@@ -86,7 +86,7 @@ def is_out_of_step(plan: dict[str, Any], world: World) -> bool:
 
 
 def execution(
-    world: World, planned_in: World, plan: dict[str, Any], analysis: dict[str, Any] | None, *, analyses: bool
+    world: World, plan: dict[str, Any], analysis: dict[str, Any] | None, *, analyses: bool, moved_on: bool
 ) -> Execution:
     """For a sound plan. `analyses` says whether the executor has own mode."""
     if not all(world.ignores(folder, is_folder=True) for folder in EXECUTOR_FOLDERS):
@@ -119,7 +119,7 @@ def execution(
         tests,
         mode="supplied" if analysis is not None else "own" if analyses else None,
         stale=frozenset(f["path"] for f in plan["changed_files"] if f != describe(world, f["path"])),
-        moved_on=_has_moved_on(world, planned_in, plan),
+        moved_on=moved_on,
         unhealthy=frozenset(reason for reason in unhealthy if unhealthy[reason]),
         malformed=malformed,
         graph=graph,
@@ -134,14 +134,3 @@ def _is_malformed(analysis: dict[str, Any], plan: dict[str, Any]) -> bool:
     if type(analysis.get("total_edges")) is float and analysis["total_edges"].is_integer():
         raise Doubt("the contract calls 20.0 an integer only in the policy")
     return bool(_wrong_key(analysis, types)) or analysis["status"] not in ("ok", "degraded", "unavailable")
-
-
-def _has_moved_on(world: World, planned_in: World, plan: dict[str, Any]) -> bool:
-    """An executor cannot tell a plan for a `base` or a list from one that the workspace has left behind."""
-    if world.content_key() != planned_in.content_key() or plan["change_fingerprint"] is None:
-        return True
-    try:
-        fresh = right_plan(world, {})
-    except Doubt:
-        return True
-    return not isinstance(fresh, dict) or fresh["change_fingerprint"] != plan["change_fingerprint"]

@@ -39,10 +39,31 @@ class Expected:
 
 @dataclass(frozen=True)
 class Planned:
-    """A right plan, and the world that it was made in."""
+    """A right plan, the world that it was made in, and the params that it was made for."""
 
     plan: dict[str, Any]
     world: World
+    params: dict[str, Any] = field(default_factory=dict)
+
+    def is_left_behind_in(self, world: World) -> bool:
+        """Whether the workspace has moved on, so that an executor may call the plan stale.
+
+        One that saw only the plan cannot tell that from a plan for a `base` or a list. One that
+        remembers the request can see its base move, as can one that saw the same plan for another base.
+        """
+        keys = [(each.content_key(), each.without_remotes().refs) for each in (self.world, world)]
+        if keys[0] != keys[1] or self.plan["change_fingerprint"] is None:
+            return True
+        try:
+            plain, fresh = right_plan(world, {}), right_plan(world, self.params)
+        except Doubt:
+            return True
+        if isinstance(plain, Refused) or isinstance(fresh, Refused):
+            return True
+        return bool(
+            plain["change_fingerprint"] != self.plan["change_fingerprint"]
+            or fresh["plan_hash"] != self.plan["plan_hash"]
+        )
 
 
 @dataclass(frozen=True)
@@ -165,7 +186,10 @@ def _expect_outcome(params: dict[str, Any], setting: Setting) -> Expected:
     if not same(plan, planned.plan) or is_out_of_step(plan, world):
         return Expected(may_refuse=frozenset({"invalid_plan", "invalid_policy", "invalid_request"}))
     capabilities = setting.capabilities
-    truth = execution(world, planned.world, plan, params.get("analysis"), analyses=capabilities.has("own"))
+    moved_on = planned.is_left_behind_in(world)
+    truth = execution(
+        world, plan, params.get("analysis"), analyses=capabilities.has("own"), moved_on=moved_on
+    )
     expected = Expected(may_refuse=frozenset({"invalid_request"} if truth.malformed else ()), execution=truth)
     if params.get("run", True) and setting.has_witnesses:
         return replace(expected, running=running(world, plan, truth.tests, capabilities.ecosystems))

@@ -173,4 +173,4 @@ def test_a_time_out_is_a_failure_only_up_to_a_size(monkeypatch, files):
     with session_with(CONTROL) as session:
         monkeypatch.setattr(session.harness, "ask", lambda *_: (Death("it took long", is_hang=True), 60, ""))
         result = session.replay(Case("any", "any", (s.Fill("many", files), s.Plan())))
-    assert (bool(result.judgement.findings), bool(result.history.not_covered)) == (files == 3, files == 4)
+    assert (bool(result.judgement.findings), bool(result.history.timed_out)) == (files == 3, files == 4)
