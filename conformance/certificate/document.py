@@ -1,7 +1,5 @@
 """`certificate.json`: what a whole, unfiltered pass showed, and what it left out."""
 
-import os
-import re
 from typing import Any, Literal
 
 import msgspec
@@ -12,20 +10,8 @@ from conformance.certificate import passport
 from conformance.report.eligibility import obstacle
 from conformance.report.model import Artifact, Implementation, Measure, Report, RuleResult, Status
 from conformance.report.saving import Saving
-from conformance.transport.concealment import HIDDEN, Secrets
 
 FORMAT_VERSION = 2
-_SECRET_NAME = r"(?:token|secret|passw(?:or)?d|passphrase|credentials?|auth|authorization|key|[_-]pass)"
-_SECRET_PLACES = re.compile(
-    "|".join(
-        (
-            rf"(?P<named>{_SECRET_NAME}=|(?<![\w-])--?[\w-]*{_SECRET_NAME} +(?!-)|\b(?:Bearer|Basic) +)"
-            r"(?!\$)(?:'[^']*'|\"[^\"]*\"|[^\s&'\"]+)",
-            r"(?P<scheme>://)[^/\s]+(?=@)",
-        )
-    ),
-    re.IGNORECASE,
-)
 
 
 class CertifiedRule(Struct, frozen=True):
@@ -106,8 +92,8 @@ def certificate_for(report: Report) -> dict[str, Any] | None:
         ),
         level=report.level,
         untried=report.untried,
-        command=tuple(map(_without_secrets, setup.target)),
-        binding=tuple(map(_without_secrets, abilities.binding)),
+        command=setup.target,
+        binding=abilities.binding,
         artifacts=setup.artifacts,
         savings=report.savings,
         selection={
@@ -125,14 +111,6 @@ def certificate_for(report: Report) -> dict[str, Any] | None:
 def _certified(rule: RuleResult) -> CertifiedRule:
     unreached = tuple(clause.check for clause in rule.clauses if not clause.cases)
     return CertifiedRule(rule.id, rule.status, rule.cases, rule.confidence, rule.traces, unreached)
-
-
-def _without_secrets(text: str) -> str:
-    """A certificate is published, and a command may hold a token that the shell put there."""
-    # A short value, such as `true`, is a setting, and hiding it would spoil ordinary words.
-    held = (v for k, v in os.environ.items() if len(v) >= 8 and re.search(f"{_SECRET_NAME}($|_)", k, re.I))
-    text = Secrets(tuple(held)).conceal(text)
-    return _SECRET_PLACES.sub(lambda found: (found["named"] or found["scheme"]) + HIDDEN, text)
 
 
 def _undeclared(implementation: Implementation) -> list[str]:

@@ -85,6 +85,7 @@ def command(plan_command: str, timeout: float, force: bool) -> None:
     from conformance.report.terminal import say
     from conformance.transport.script import ScriptTarget, flags
     from conformance.transport.script.binding import toml
+    from conformance.transport.secret_places import revealed
 
     path = Path(FILE_NAME)
     if path.exists() and not force:
@@ -101,9 +102,11 @@ def command(plan_command: str, timeout: float, force: bool) -> None:
                 lines[key] = (
                     f"# {key} = {toml(offer)}  # --help shows it, but it did not work when it was tried"
                 )
+    # The file is to be committed.
+    public = target.secrets.in_command(revealed(plan_command), only_credentials=True)
     blocks = [
         '# `conformance run` reads this file. Any of its options can stand here, such as profile = "smoke".\n'
-        f"format-version = 1\nplan-command = {toml(plan_command)}"
+        f"format-version = 1\nplan-command = {toml(public)}"
         + (f"\ntimeout = {timeout:g}" if timeout != limits.CALL_SECONDS else ""),
         *(
             "\n".join(

@@ -15,6 +15,7 @@ from conformance.model.capabilities import Level
 from conformance.transport import Target
 from conformance.transport.attachment import WAYS, Attachment
 from conformance.transport.headers import parse_header
+from conformance.transport.secret_places import revealed
 
 # -P keeps a module in the user's folder from standing in for one of ours.
 REFERENCE = (sys.executable, "-P", "-m", "reference_executor", "serve")
@@ -34,6 +35,8 @@ def make_target(
     **ways: str | None,
 ) -> Target:
     """`ways` has the value of each option in WAYS, and of each hook, under click's name for it."""
+    typed, ways = ways, {name: text and revealed(text) for name, text in ways.items()}
+    baseline_command = baseline_command and revealed(baseline_command)
     named = {option: value for option in WAYS if (value := ways.get(name_of(option))) is not None}
     chosen = [*named, *["--reference"] * reference]
     if len(chosen) > 1:
@@ -59,7 +62,9 @@ def make_target(
     rest = {"--workspaces": workspaces, "--timeout": timeout != limits.CALL_SECONDS and f"{timeout:g}"}
     rest |= {"--level": level or "", "--config": file}
     shown = [*named.items(), *further, *((name, str(given)) for name, given in rest.items() if given)]
-    is_from_file = file and config and config.options.get(name_of(option)) == value
+    is_from_file = (
+        file and config and config.options.get(name_of(option)) in (value, typed.get(name_of(option), value))
+    )
     attachment = Attachment(
         option,
         value,
@@ -73,6 +78,7 @@ def make_target(
         (*["--reference"] * reference, *chain(*shown)),
         level,
         _tell,
+        tuple(filter(None, (*ways.values(), baseline_command))),
     )
     try:
         target = hooks.with_hooks(attachment, {hook: ways.get(name_of(hook)) for hook in hooks.OPTIONS})

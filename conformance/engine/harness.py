@@ -117,7 +117,7 @@ class Harness:
         if isinstance(answer, Death):
             self._connections.pop(key).close()
         self.waited += time.monotonic() - began
-        return answer, latency, log
+        return self._concealed(answer), latency, self.target.secrets.conceal(log)
 
     def ask_together(self, world: World, messages: list[Message]) -> tuple[list[Answer], float, str]:
         """Like `ask`, for requests that are all under way at once."""
@@ -130,7 +130,12 @@ class Harness:
         self.waited += seconds
         if any(isinstance(answer, Death) for answer in answers):
             self.restart(world)
-        return answers, seconds, log
+        return list(map(self._concealed, answers)), seconds, self.target.secrets.conceal(log)
+
+    def _concealed(self, answer: Answer) -> Answer:
+        """Any other answer is judged as it came, and concealed when it is saved."""
+        conceal = self.target.secrets.conceal
+        return replace(answer, cause=conceal(answer.cause)) if isinstance(answer, Death) else answer
 
     def restart(self, world: World) -> None:
         if connection := self._connections.pop(_surroundings(world), None):

@@ -78,7 +78,7 @@ class Hooked:
 
     @property
     def arguments(self) -> tuple[str, ...]:
-        conceal = self.hooks.secrets.conceal
+        conceal = self.hooks.secrets.in_command
         words = (
             word for option, command in self.hooks.commands.items() for word in (option, conceal(command))
         )

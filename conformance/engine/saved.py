@@ -141,7 +141,7 @@ def _describe(result: CaseResult, finding: Finding) -> Failure:
         follows=verdict.follows,
         kind=verdict.check,
         clause=checks.get(verdict.check, Check()).clause,
-        request=conceal(_request(call)),
+        request=_request(call, result.secrets),
         scenario=result.case.scenario,
         state=result.case.state,
         ending=("hang" if call.answer.is_hang else "crash") if isinstance(call.answer, Death) else None,
@@ -160,11 +160,11 @@ def _label(edge: s.Edge) -> str:
     return edge.type + (" (guess)" if edge.basis == "name_heuristic" else "")
 
 
-def _request(call: Call) -> str:
+def _request(call: Call, secrets: Secrets) -> str:
     """In one line. The exchanges have all of it."""
-    params = call.params
+    params = secrets.conceal_within(call.params)
     if call.argv:
-        return shlex.join(call.argv)[:_REQUEST_CHARACTERS]
+        return shlex.join(map(secrets.in_command, call.argv))[:_REQUEST_CHARACTERS]
     if call.message.raw is not None:
         return repr(call.message.raw[:200])
     if isinstance(params, dict):
@@ -189,7 +189,8 @@ def _exchange(call: Call, secrets: Secrets) -> dict[str, Any]:
             answer = {"refusal": _bounded(secrets.conceal_within({"reason": reason, "message": message}))}
         case Death(cause):
             answer = {"no_answer": cause}
-    side = {key: value for key, value in (("side", call.side), ("argv", call.argv)) if value}
+    argv = tuple(map(secrets.in_command, call.argv or ()))
+    side = {key: value for key, value in (("side", call.side), ("argv", argv)) if value}
     return {"step": call.step, **side, "request": _bounded(secrets.conceal_within(request)), **answer}
 
 

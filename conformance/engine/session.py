@@ -64,5 +64,8 @@ def open_session(target: Target) -> Iterator[Session]:
             yield Session(scratch, harness, target.secrets.conceal_within(handshake), capabilities)
         finally:
             harness.stop_processes()
+    except Blocked as error:
+        error.args = (target.secrets.conceal(str(error)),)
+        raise
     finally:
         scratch.clear()

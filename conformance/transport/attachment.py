@@ -1,8 +1,10 @@
 """The ways to attach an implementation, and what the user said of the one that they chose."""
 
+import dataclasses
 import shlex
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple, cast
@@ -15,6 +17,7 @@ from conformance.model.capabilities import Abilities, Level
 from conformance.transport import Target
 from conformance.transport.concealment import Secrets
 from conformance.transport.headers import Header, secrets_of
+from conformance.transport.secret_places import secrets_in
 
 
 class Way(NamedTuple):
@@ -84,22 +87,26 @@ class Attachment:
     level: Level | None = None
     tell: Callable[[str], None] = print
     """Shows the user a line that was learned of the implementation."""
+    commands: tuple[str, ...] = ()
+    """Every command, hook and URL that was given. Their secrets are concealed in all that is shown."""
 
-    @property
+    @cached_property
     def secrets(self) -> Secrets:
-        return secrets_of(self.headers)
+        # A table may bind a flag, which becomes a part of the command.
+        flags = [text for table in self.tables.values() for text in table.values() if isinstance(text, str)]
+        return secrets_in((self.value, *self.commands, *flags), secrets_of(self.headers).values)
 
     def argv(self) -> tuple[str, ...]:
         return split_command(self.option, self.value)
 
     def arguments(self) -> tuple[str, ...]:
-        # A header is shown with a reference to its secret, which must not itself be taken for one.
-        conceal = self.secrets.conceal
-        return tuple(conceal(word) if word == self.value else word for word in self.shown)
+        commands = (self.value, *self.commands)
+        return tuple(self.secrets.in_command(word) if word in commands else word for word in self.shown)
 
     def target(self) -> Target:
         module, _, function = WAYS[self.option].attach.partition(":")
-        target: Target = getattr(import_module(f"{__package__}.{module}"), function)(self)
+        attached = getattr(import_module(f"{__package__}.{module}"), function)(self)
+        target: Target = dataclasses.replace(attached, secrets=self.secrets)
         if self.level == "wire" and not target.abilities.speaks_wire:
             raise UsageError(
                 f"{self.option} is judged at the level core, since it does not use the wire format"

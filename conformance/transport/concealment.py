@@ -1,4 +1,4 @@
-"""Keeps the values of --header out of everything that is shown or saved.
+"""Keeps the secrets of commands, hooks and headers out of everything that is shown or saved.
 
 Answers are judged as they came and concealed afterwards, so a token such as `test` cannot spoil a right one.
 """
@@ -6,18 +6,41 @@ Answers are judged as they came and concealed afterwards, so a token such as `te
 import re
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 HIDDEN = "[hidden]"
+MARK = re.compile(r"\[hidden:([A-Za-z_]\w*)\]", re.ASCII)
+"""In a command, this stands for a secret, and names the environment variable that is to hold it."""
 # A shorter value cannot be told from ordinary text, and one of middling length only as a whole word.
 _SHORTEST = 4
 _SHORTEST_INSIDE_WORDS = 8
 _LONGEST_SPELLING = len("\\\\u0000")
 
 
+class Marked(NamedTuple):
+    variable: str
+    lead: str
+    """For an assignment, its `NAME=`. The same value elsewhere is not hidden for its sake."""
+    value: str
+    is_credential: bool
+    """Its place says that it is a secret. The value of any other variable only may be one."""
+
+
 @dataclass(frozen=True)
 class Secrets:
     values: tuple[str, ...] = field(default=(), repr=False)
+    """What is hidden in anything that an implementation or a hook says."""
+    marks: tuple[Marked, ...] = field(default=(), repr=False)
+    """What is hidden in a command."""
+
+    def in_command(self, text: str, *, only_credentials: bool = False) -> str:
+        """A command, or a word of one, with a mark in the place of each secret."""
+        marks = [each for each in self.marks if each.is_credential or not only_credentials]
+        marks.sort(key=lambda each: -len(each.value))
+        if not marks:
+            return text
+        pattern = "|".join(f"({_place_of(each)})" for each in marks)
+        return re.sub(pattern, lambda found: f"[hidden:{marks[(found.lastindex or 1) - 1].variable}]", text)
 
     @cached_property
     def _pattern(self) -> re.Pattern[str] | None:
@@ -30,11 +53,20 @@ class Secrets:
         return _LONGEST_SPELLING * max(map(len, self.values), default=0)
 
     def conceal(self, text: str) -> str:
-        return self._pattern.sub(HIDDEN, text) if self._pattern else text
+        text = self._pattern.sub(HIDDEN, text) if self._pattern else text
+        for value in self.values:
+            # Output that was cut may hold only the beginning of a secret, or its end.
+            if value[:_SHORTEST_INSIDE_WORDS] in text or value[-_SHORTEST_INSIDE_WORDS:] in text:
+                for length in range(len(value) - 1, _SHORTEST_INSIDE_WORDS - 1, -1):
+                    text = text.replace(value[:length], HIDDEN).replace(value[-length:], HIDDEN)
+        for mark in self.marks:
+            if mark.lead and mark.lead in text:
+                text = re.sub(_place_of(mark), HIDDEN, text)
+        return text
 
     def conceal_within(self, value: Any) -> Any:
         """In every key, string and number of a JSON value."""
-        if self._pattern is None:
+        if not (self.values or self.marks):
             return value
         if isinstance(value, dict):
             return {self.conceal_within(key): self.conceal_within(item) for key, item in value.items()}
@@ -42,7 +74,7 @@ class Secrets:
             return [self.conceal_within(item) for item in value]
         if isinstance(value, set | frozenset):
             return self.conceal_within(sorted(value))
-        if type(value) is int and self._pattern.search(str(value)):
+        if type(value) is int and self._pattern and self._pattern.search(str(value)):
             return HIDDEN
         return self.conceal(value) if isinstance(value, str) else value
 
@@ -62,6 +94,13 @@ class Secrets:
 
 
 NO_SECRETS = Secrets()
+
+
+def _place_of(mark: Marked) -> str:
+    lead, value = re.escape(mark.lead), re.escape(mark.value)
+    if lead:
+        return rf"""(?:(?<={lead})|(?<={lead}['"])){value}(?!\w)"""
+    return value if len(mark.value) >= _SHORTEST_INSIDE_WORDS else rf"(?<![\w-]){value}(?![\w-])"
 
 
 def _spellings(value: str) -> str:

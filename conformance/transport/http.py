@@ -9,7 +9,7 @@ from pathlib import Path
 from conformance import limits
 from conformance.model.capabilities import Abilities
 from conformance.transport import Answer, Death, Message, Refusal, Result
-from conformance.transport.concealment import Secrets
+from conformance.transport.concealment import NO_SECRETS, Secrets
 from conformance.transport.decoding import Overdue, Unreadable, encode
 from conformance.transport.headers import Header, secrets_of
 from conformance.transport.http_answers import read_answer
@@ -23,14 +23,11 @@ class UrlTarget:
     headers: tuple[Header, ...] = ()
     timeout: float = limits.CALL_SECONDS
     arguments: tuple[str, ...] = ()
+    secrets: Secrets = NO_SECRETS
     name = "url"
     abilities = Abilities(
         starts_process=False, overlaps_calls=True, has_http_surface=True, carries_any_bytes=True
     )
-
-    @property
-    def secrets(self) -> Secrets:
-        return secrets_of(self.headers)
 
     def connect(self, environment: dict[str, str]) -> "HttpConnection":
         # Every job shares this server. If it serves one connection at a time, one left open starves the rest.

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +12,7 @@ from conformance import limits
 from conformance.model.paths import POLICY_FILE
 from conformance.transport import Answer, Message, Result, Target, processes
 from conformance.transport.processes import Finished
+from conformance.transport.secret_places import secrets_in
 
 _SHOWN_CHARACTERS = 600
 
@@ -47,7 +49,7 @@ def script_in(argv: Sequence[str]) -> Path | None:
 def handshake_of(argv: Sequence[str], **declared: Any) -> dict[str, Any]:
     script = script_in(argv)
     version = "sha256:" + hashlib.sha256(script.read_bytes()).hexdigest()[:12] if script else "unknown"
-    name = script.name if script else " ".join(argv[:3])
+    name = script.name if script else " ".join(map(secrets_in([shlex.join(argv)]).in_command, argv[:3]))
     return {"name": name, "version": version, "contract_versions": ["1.0"], **declared}
 
 

@@ -11,9 +11,9 @@ from typing import IO
 from conformance import limits
 from conformance.model.capabilities import Abilities
 from conformance.transport import Answer, Death, Message, processes, scripts
-from conformance.transport.concealment import Secrets
+from conformance.transport.concealment import NO_SECRETS, Secrets
 from conformance.transport.decoding import Unreadable
-from conformance.transport.headers import Header, secrets_of
+from conformance.transport.headers import Header
 from conformance.transport.http import HttpConnection, death_from
 from conformance.transport.http_answers import Unavailable
 from conformance.transport.http_client import Address, Disconnected
@@ -32,12 +32,9 @@ class ServeTarget:
     timeout: float = limits.CALL_SECONDS
     arguments: tuple[str, ...] = ()
     workspaces: Path | None = None
+    secrets: Secrets = NO_SECRETS
     name = "serve"
     abilities = Abilities(overlaps_calls=True, has_http_surface=True, carries_any_bytes=True)
-
-    @property
-    def secrets(self) -> Secrets:
-        return secrets_of(self.headers)
 
     def connect(self, environment: dict[str, str]) -> "ServerConnection":
         return ServerConnection(self, environment)

@@ -14,7 +14,7 @@ from conformance.model.capabilities import Abilities
 from conformance.transport import Connection
 from conformance.transport.attachment import Attachment
 from conformance.transport.concealment import NO_SECRETS, Secrets
-from conformance.transport.headers import Header, secrets_of
+from conformance.transport.headers import Header
 from conformance.transport.http_options import address_of, shared_folder
 from conformance.transport.script.binding import toml
 
@@ -91,15 +91,12 @@ class UrlTarget:
     headers: tuple[Header, ...] = ()
     timeout: float = limits.CALL_SECONDS
     arguments: tuple[str, ...] = ()
+    secrets: Secrets = NO_SECRETS
     name = "mcp-url"
 
     @property
     def abilities(self) -> Abilities:
         return Abilities(starts_process=False, overlaps_calls=True, binding=self.binding.lines())
-
-    @property
-    def secrets(self) -> Secrets:
-        return secrets_of(self.headers)
 
     def connect(self, environment: dict[str, str]) -> Connection:
         from conformance.transport.mcp import connection, links

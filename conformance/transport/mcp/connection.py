@@ -141,11 +141,13 @@ class _Session:
         await self._list_tools()
 
     async def _list_tools(self) -> None:
-        page = await self._client.list_tools()
+        page, followed = await self._client.list_tools(), set[str]()
         while True:
             self._tools |= {tool.name: tool for tool in page.tools}
-            if not page.next_cursor:
+            # A cursor is opaque, so an empty one leads on. A server that ends with one gives it again.
+            if page.next_cursor is None or page.next_cursor in followed:
                 return
+            followed.add(page.next_cursor)
             page = await self._client.list_tools(params=types.PaginatedRequestParams(cursor=page.next_cursor))
 
     async def ask(self, message: Message) -> Result | Refusal:
@@ -156,7 +158,7 @@ class _Session:
         _require_carried(message, stand_in)
         name = getattr(self._binding.tools, message.method)
         try:
-            result = await self._client.call_tool(name, message.params)
+            result = await self._call(name, message.params)
         except MCPError as error:
             if self._link.trouble or type(error) is not MCPError or error.code == types.PARSE_ERROR:
                 raise
@@ -169,6 +171,21 @@ class _Session:
             if isinstance(content := self._content(result, texts), dict):
                 return Refusal(content.get("reason"), content.get("message"))
         return self._without_reason(message, name, " ".join(texts), "plain text", may_be_validation=True)
+
+    async def _call(self, name: str, arguments: dict[str, Any]) -> types.CallToolResult:
+        """A server may answer `input_required` with its state, and is then called again with that state."""
+        state, pause = None, 0.01
+        while True:  # Until the call's time runs out.
+            result = await self._client.call_tool(
+                name, arguments, request_state=state, allow_input_required=True
+            )
+            if isinstance(result, types.CallToolResult):
+                return result
+            if result.input_requests:
+                asked = ", ".join(sorted({each.method for each in result.input_requests.values()}))
+                raise Misframed(f"it asks for {asked}, which the client has not declared that it can answer")
+            await anyio.sleep(pause)
+            state, pause = result.request_state, min(2 * pause, 0.25)
 
     def _handshake(self, stand_in: StandIn) -> dict[str, Any]:
         about = self._client.server_info or types.Implementation(name="unnamed", version="")

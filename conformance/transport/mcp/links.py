@@ -124,6 +124,10 @@ class Http:
         status, media_type = response.status_code, response.headers.get("Content-Type", "").lower()
         if status == 200 and media_type.startswith(("application/json", "text/event-stream")):
             return None
+        if response.has_redirect_location:
+            # The SDK follows one that keeps the method and the origin, and the next response then counts.
+            place = self._secrets.beginning(response.headers["Location"].encode())
+            return Unreadable(f"the server redirected ({status}) to {place!r}, which is not followed")
         body = await response.aread()
         obstacle = turned_away(Response(status, "", "", body), len(response.request.content), self._secrets)
         if obstacle or status == 202 or (response.is_client_error and b'"jsonrpc"' in body):

@@ -72,7 +72,7 @@ class ScriptTarget:
             speaks_wire=False,
             level="core",
             passes=tuple(key for key in BINDINGS if getattr(self.binding, key)),
-            binding=tuple(self.binding.lines().values()),
+            binding=tuple(map(self.secrets.in_command, self.binding.lines().values())),
             ignored=(*copies, "__pycache__/") if copies else (),
         )
 

@@ -112,7 +112,7 @@ def test_a_token_in_the_command_is_used_and_not_shown():
     target = make_target(serve=f"server --token {TOKEN} {{port}}", headers=["X-Key: $MY_TOKEN"], timeout=5)
     assert TOKEN in target.argv
     assert target.arguments == (
-        *("--serve", f"server --token {HIDDEN} {{port}}"),
+        *("--serve", "server --token [hidden:MY_TOKEN] {port}"),
         *("--header", "X-Key: $MY_TOKEN", "--timeout", "5"),
     )
 

@@ -32,6 +32,11 @@ OPENING = {
     },
     "tools/list": {"tools": [{"name": "plan", "inputSchema": {"type": "object", "required": ["id"]}}]},
 }
+CACHED = {"resultType": "complete", "ttlMs": 0, "cacheScope": "private"}
+DISCOVERY = {
+    "server/discover": {"supportedVersions": ["2026-07-28"], "capabilities": {"tools": {}}, **CACHED},
+    "tools/list": OPENING["tools/list"] | CACHED,
+}
 SERVER = """
 import json, os, sys, time
 def say(**members): print(json.dumps({{"jsonrpc": "2.0", **members}}), flush=True)
@@ -90,6 +95,27 @@ def test_an_error_without_a_reason_counts_only_where_an_sdk_would_have_turned_th
     unexplained = ask(on_call)
     assert unexplained.reason is None
     assert "not a result with isError" in unexplained.defect
+
+
+def test_an_empty_cursor_leads_to_the_next_page_of_tools():
+    pages = (
+        "{'tools/list': {'tools': [], 'nextCursor': ''}} if 'cursor' not in request.get('params', {}) else {}"
+    )
+    assert (
+        ask("error(-32602, 'no')", ILL_FORMED, opening=f"{OPENING} | ({pages})").reason == "invalid_request"
+    )
+    endless = OPENING | {"tools/list": OPENING["tools/list"] | {"nextCursor": ""}}
+    assert ask("text('1')", opening=endless) == Result(1)
+
+
+def test_a_call_that_requires_input_is_made_again_with_its_state():
+    state = "request['params'].get('requestState', '')"
+    again = f"say(id=request['id'], result={{'resultType': 'input_required', 'requestState': {state} + 'x'}})"
+    done = f"text(json.dumps({state}), resultType='complete')"
+    assert ask(f"{done} if len({state}) == 12 else {again}", opening=DISCOVERY) == Result("x" * 12)
+    assert ask(again, opening=DISCOVERY, timeout=1).is_hang
+    roots = "{'resultType': 'input_required', 'inputRequests': {'a': {'method': 'roots/list'}}}"
+    assert "asks for roots/list" in ask(f"say(id=request['id'], result={roots})", opening=DISCOVERY).cause
 
 
 def test_an_internal_error_is_no_refusal_of_a_bad_request():
@@ -211,6 +237,18 @@ def test_an_answer_may_be_a_large_event_and_every_request_has_the_headers(tmp_pa
     with over_http(tmp_path, as_event, "X-Key: value") as connection:
         assert len(connection.ask(PLAN).value["a"]) == 2 * limits.MIB
     assert {headers["X-Key"] for _, headers, _ in connection.requests} == {"value"}
+
+
+def test_a_redirect_is_followed_only_within_the_origin(tmp_path):
+    redirects = [response(307, b"", None, "Location: /other")]
+    with over_http(tmp_path, lambda _, body: redirects.pop() if redirects else response(200, body)) as server:
+        assert server.ask(PLAN) == Result({"a": 1})
+    assert "POST /other HTTP/1.1" in [line for line, _, _ in server.requests]
+    with scripted(b"") as other:
+        away = response(307, b"", None, f"Location: http://127.0.0.1:{other.address.port}/mcp")
+        with over_http(tmp_path, lambda *_: away) as server:
+            assert "redirected (307)" in server.ask(PLAN).cause
+    assert not other.connections
 
 
 def test_a_session_that_the_server_ended_is_opened_again(tmp_path):
