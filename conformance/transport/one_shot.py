@@ -2,11 +2,12 @@
 
 import hashlib
 import os
+import re
 import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from conformance import limits
 from conformance.model.paths import POLICY_FILE
@@ -15,6 +16,12 @@ from conformance.transport.processes import Finished
 from conformance.transport.secret_places import secrets_in
 
 _SHOWN_CHARACTERS = 600
+# `python -m` looks first in the workspace, where a copy of the user's repository has the planner as it was
+# committed. This does not. -P would do, but only since Python 3.11.
+_RUN_MODULE = (
+    "import sys; sys.path[:] = filter(None, sys.path); import runpy; "
+    "runpy.run_module(sys.argv.pop(1), run_name='__main__', alter_sys=True)"
+)
 
 
 class OneShot(Protocol):
@@ -39,6 +46,30 @@ def anchored(argv: Sequence[str], cwd: str, *, with_folders: bool) -> tuple[str,
     return tuple(anchor(word, position == 0) for position, word in enumerate(argv))
 
 
+class Module(NamedTuple):
+    """A command of the form `python -m NAME`, taken apart."""
+
+    python: tuple[str, ...]
+    name: str
+    arguments: tuple[str, ...]
+
+    @property
+    def package(self) -> str:
+        return self.name.partition(".")[0]
+
+
+def module_in(argv: Sequence[str]) -> Module | None:
+    is_python = False
+    for position, word in enumerate(argv):
+        if is_python and (flags := re.fullmatch(r"-([bBdEIOPqsSuv]*)m(.*)", word)):
+            rest = (*filter(None, [flags[2]]), *argv[position + 1 :])
+            python = (*argv[:position], *(f"-{flag}" for flag in flags[1]))
+            return Module(python, rest[0], rest[1:]) if rest else None
+        is_its_option = is_python and (word.startswith("-") or argv[position - 1] in ("-X", "-W"))
+        is_python = is_its_option or bool(re.fullmatch(r"(python|pypy)[\d.]*t?", os.path.basename(word)))
+    return None
+
+
 def script_in(argv: Sequence[str]) -> Path | None:
     """The first file among the arguments, or else the program."""
     return next(
@@ -47,10 +78,16 @@ def script_in(argv: Sequence[str]) -> Path | None:
 
 
 def handshake_of(argv: Sequence[str], **declared: Any) -> dict[str, Any]:
-    script = script_in(argv)
+    module = module_in(argv)
+    script = None if module else script_in(argv)
     version = "sha256:" + hashlib.sha256(script.read_bytes()).hexdigest()[:12] if script else "unknown"
     name = script.name if script else " ".join(map(secrets_in([shlex.join(argv)]).in_command, argv[:3]))
-    return {"name": name, "version": version, "contract_versions": ["1.0"], **declared}
+    return {
+        "name": module.name if module else name,
+        "version": version,
+        "contract_versions": ["1.0"],
+        **declared,
+    }
 
 
 @dataclass(frozen=True)
@@ -58,17 +95,27 @@ class Launch:
     cwd: str
     """Where the user typed the command."""
     timeout: float
+    may_flood: bool = True
+    """False where standard output is the answer."""
+    shuns_workspace: bool = False
+    """No module of the workspace may stand in for one of the command's own."""
 
     def __call__(self, argv: Sequence[str], top: Path, environment: dict[str, str]) -> Finished:
         variables = environment | {"PWD": str(top)}
-        module = argv[argv.index("-m") + 1].partition(".")[0] if "-m" in argv[:-1] else ""
-        if module and any(os.path.exists(os.path.join(self.cwd, module + end)) for end in (".py", "/")):
-            variables["PYTHONPATH"] = os.pathsep.join(filter(None, (self.cwd, environment.get("PYTHONPATH"))))
-        return processes.run_once(argv, str(top), variables, self.timeout)
+        if module := module_in(argv):
+            if any(os.path.exists(os.path.join(self.cwd, module.package + end)) for end in (".py", "/")):
+                variables["PYTHONPATH"] = os.pathsep.join(
+                    filter(None, (self.cwd, environment.get("PYTHONPATH")))
+                )
+            if self.shuns_workspace:
+                argv = (*module.python, "-c", _RUN_MODULE, module.name, *module.arguments)
+        return processes.run_once(argv, str(top), variables, self.timeout, may_flood=self.may_flood)
 
     def ending(self, finished: Finished) -> str:
         if finished.code is None:
             return f"did not end within {self.timeout:g} s (--timeout)"
+        if finished.is_too_long and not self.may_flood:
+            return f"printed more than the limit of {limits.ANSWER_BYTES // limits.MIB} MiB"
         return processes.describe_exit(finished.code)
 
 

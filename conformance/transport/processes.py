@@ -28,7 +28,7 @@ class Finished:
     stderr: bytes
     """Its last MiB."""
     is_too_long: bool = False
-    """Standard output passed the limit on an answer, so the process was killed and `stdout` is cut."""
+    """Standard output passed the limit on an answer, so `stdout` is cut."""
 
 
 def start(
@@ -42,26 +42,34 @@ def start(
         raise Blocked(f"cannot start {argv[0]!r}: {error.strerror}") from error
 
 
-def run_once(argv: Sequence[str], cwd: str, environment: dict[str, str], timeout: float) -> Finished:
-    """Runs a command without input, and then ends its whole group. Raises Blocked if it cannot start."""
+def run_once(
+    argv: Sequence[str], cwd: str, environment: dict[str, str], timeout: float, *, may_flood: bool = True
+) -> Finished:
+    """Runs a command without input, and then ends its whole group. Raises Blocked if it cannot start.
+
+    One that may not flood is killed at the limit on an answer. The code of that kill is not its own.
+    """
     streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     process = start(argv, cwd, environment, **streams)
     with contextlib.closing(posix.Pipes(process, limits.MIB)) as pipes:
         try:
-            is_in_time = read_to_end(process, pipes, timeout)
+            is_in_time = read_to_end(process, pipes, timeout, may_flood=may_flood)
         finally:
             stop(process, patience=0)
     is_too_long = len(pipes.output) > limits.ANSWER_BYTES
-    code = process.returncode if is_in_time or is_too_long else None
+    code = process.returncode if is_in_time or (is_too_long and not may_flood) else None
     return Finished(code, bytes(pipes.output[: limits.ANSWER_BYTES]), pipes.log, is_too_long)
 
 
-def read_to_end(process: subprocess.Popen[bytes], pipes: posix.Pipes, seconds: float) -> bool:
-    """Whether the process ended within `seconds`. Reading stops early past the limit on an answer."""
+def read_to_end(
+    process: subprocess.Popen[bytes], pipes: posix.Pipes, seconds: float, *, may_flood: bool = False
+) -> bool:
+    """Whether the process ended within `seconds`. Output past the limit on an answer is not kept."""
     deadline = time.monotonic() + seconds
     while pipes.are_open and (left := deadline - time.monotonic()) > 0:
-        if len(pipes.output) > limits.ANSWER_BYTES:
+        if len(pipes.output) > limits.ANSWER_BYTES and not may_flood:
             return False
+        del pipes.output[limits.ANSWER_BYTES + 1 :]
         pipes.serve(min(left, LOOK_UP_SECONDS))
         if process.poll() is not None:
             deadline = min(deadline, time.monotonic() + LOOK_UP_SECONDS)

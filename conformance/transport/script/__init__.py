@@ -25,6 +25,7 @@ from conformance.transport.one_shot import (
     OneShotConnection,
     anchored,
     handshake_of,
+    module_in,
     output_of,
     script_in,
 )
@@ -49,9 +50,11 @@ def attach(given: Attachment) -> "ScriptTarget":
         if not os.path.exists(os.path.join(given.cwd, source)):
             raise UsageError(f"[script]: copy: there is no {source}")
     argv = anchored(given.argv(), given.cwd, with_folders=True)
-    return ScriptTarget(
-        argv, binding, Launch(given.cwd, given.timeout), given.arguments(), given.workspaces, given.tell
-    )
+    # A module that is copied is meant to be found in the workspace.
+    module, tops = module_in(argv), {Path(place).parts[0] for place in (binding.copy or {}).values()}
+    is_copied = module and tops & {module.package, f"{module.package}.py"}
+    launch = Launch(given.cwd, given.timeout, may_flood=False, shuns_workspace=not is_copied)
+    return ScriptTarget(argv, binding, launch, given.arguments(), given.workspaces, given.tell)
 
 
 @dataclass(frozen=True)
@@ -109,7 +112,7 @@ class ScriptTarget:
         if not isinstance(document, Death) and code not in (refusals or ()):
             if plan := self.binding.read(document, str(top)):
                 return Result(plan)
-        elif isinstance(document, Death) and (not code or code < 0):
+        elif isinstance(document, Death) and (not code or code < 0 or finished.is_too_long):
             return document
         words = f"the script {self.launch.ending(finished)} and gave no plan.{output_of(finished)}"
         if code and refusals is not None and code not in refusals:
@@ -120,6 +123,8 @@ class ScriptTarget:
         ending, output = self.launch.ending(finished), finished.stdout.removeprefix(codecs.BOM_UTF8)
         if finished.code is None:
             return Death(f"the script {ending}.{output_of(finished)}", is_hang=True)
+        if finished.is_too_long:
+            return Death(f"the script {ending}.")
         try:
             return decode(output)
         except Misframed as error:

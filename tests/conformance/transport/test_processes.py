@@ -29,7 +29,14 @@ def test_a_child_that_holds_the_pipes_is_ended_and_not_waited_for(child):
     assert is_gone(int(finished.stdout))
 
 
+def test_a_command_that_may_flood_keeps_its_own_exit_code(monkeypatch):
+    monkeypatch.setattr(limits, "ANSWER_BYTES", 1000)
+    finished = run("head -c 7000000 /dev/zero; exit 0")
+    assert (finished.code, finished.is_too_long, len(finished.stdout)) == (0, True, 1000)
+    assert run("yes", timeout=0.2).code is None
+
+
 def test_a_flood_is_cut_off_at_the_limit(monkeypatch):
     monkeypatch.setattr(limits, "ANSWER_BYTES", 1000)
-    finished = run("yes", timeout=3600)
+    finished = run_once(["yes"], os.getcwd(), {"PATH": os.environ["PATH"]}, 3600, may_flood=False)
     assert finished.is_too_long and finished.code is not None and finished.stdout == b"y\n" * 500
