@@ -4,8 +4,9 @@ import json
 import re
 import shlex
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar
 
 import jmespath
 import msgspec
@@ -14,6 +15,7 @@ from jmespath.exceptions import JMESPathError
 
 from conformance.errors import Blocked, UsageError
 
+T = TypeVar("T")
 Words = str | tuple[str, ...]
 """One, or several."""
 _USUAL_NAMES = {
@@ -89,19 +91,35 @@ class Binding(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         return plan
 
 
-def parse(table: Any) -> Binding:
+def converted(table: Any, shape: type[T], name: str) -> T:
     try:
-        binding = msgspec.convert(table, Binding)
+        return msgspec.convert(table, shape)
     except msgspec.ValidationError as error:
-        raise UsageError(f"[script]: {error}".replace("`$.", "`")) from error
+        raise UsageError(f"[{name}]: {error}".replace("`$.", "`")) from error
+
+
+@contextmanager
+def checking(name: str, key: str) -> Iterator[None]:
+    """A ValueError inside is the fault of this key of the table."""
+    try:
+        yield
+    except RecursionError as error:
+        raise UsageError(f"[{name}]: {key}: nested too deeply") from error
+    except ValueError as error:
+        raise UsageError(f"[{name}]: {key}: {' '.join(str(error).split())}") from error
+
+
+def require_expression(text: str) -> None:
+    jmespath.compile(text)
+    search(text, {})
+
+
+def parse(table: Any) -> Binding:
+    binding = converted(table, Binding, "script")
     for key in ("strategy", "changed", "hashes", "impact", "base", "release", "files"):
         for text in each(getattr(binding, key)):
-            try:
+            with checking("script", key):
                 _require_sound(key, text)
-            except RecursionError as error:
-                raise UsageError(f"[script]: {key}: nested too deeply") from error
-            except ValueError as error:
-                raise UsageError(f"[script]: {key}: {' '.join(str(error).split())}") from error
     for place in (binding.copy or {}).values():
         if {"", ".", "..", ".git"} & set(place.removesuffix("/").split("/")):
             raise UsageError(f"[script]: copy: {place!r} is not a plain path inside the workspace")
@@ -110,8 +128,7 @@ def parse(table: Any) -> Binding:
 
 def _require_sound(key: str, text: str) -> None:
     if key not in ("base", "release", "files"):
-        jmespath.compile(text)
-        search(text, {})
+        require_expression(text)
     elif not shlex.split(text):
         raise ValueError("it is empty")
     elif key in _PLACEHOLDERS and not any(mark in text for mark in _PLACEHOLDERS[key]):

@@ -7,13 +7,14 @@ behaviour would take the fault for the format.
 import json
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from msgspec.structs import replace
 
 from conformance.errors import Blocked
 from conformance.transport.script.binding import Binding, each, search, texts, usual_meaning, words_in
+from conformance.transport.script.places import entries_at, is_scalar, leaves, one_or_more, step, where
 from conformance.transport.script.probes import CHANGED, EDITED, FILES
 
 Answers = Mapping[str, Any]
@@ -74,40 +75,10 @@ def learn(given: Binding, answers: Answers) -> Binding:
                 )
     return replace(
         binding,
-        changed=_one_or_more(each(changed)),
-        hashes=given.hashes or _one_or_more(_hashes(answers)),
-        impact=given.impact or _one_or_more(_impact(listing, each(changed))),
+        changed=one_or_more(each(changed)),
+        hashes=given.hashes or one_or_more(_hashes(answers)),
+        impact=given.impact or one_or_more(_impact(listing, each(changed))),
     )
-
-
-def _one_or_more(places: tuple[str, ...]) -> str | tuple[str, ...] | None:
-    return places[0] if len(places) == 1 else places or None
-
-
-def _step(place: str, key: str) -> str:
-    return f"{place}.".removeprefix(".") + (
-        key if re.fullmatch(r"[A-Za-z_]\w*", key, re.ASCII) else json.dumps(key)
-    )
-
-
-def _leaves(value: Any, place: str = "") -> Iterator[tuple[str, Any]]:
-    """Each with an expression that finds it, and finds the same in the entries for other files."""
-    if isinstance(value, list) and place.endswith("[]") and not all(map(_probed, value)):
-        for position, item in enumerate(value):  # A row, such as ["M", "a.py"].
-            yield from _leaves(item, f"{place[:-2]}[*][{position}]")
-    elif isinstance(value, list):
-        for item in value:
-            yield from _leaves(item, f"{place}[]")
-    elif isinstance(value, dict) and any(map(_probed, value)):
-        keys = f"{place[:-2]}[].keys(@)[]" if place.endswith("[]") else f"keys({place or '@'})"
-        for key, item in value.items():
-            yield keys, key
-            yield from _leaves(item, f"{place}.*".removeprefix("."))
-    elif isinstance(value, dict):
-        for key, item in value.items():
-            yield from _leaves(item, _step(place, key))
-    else:
-        yield place, value
 
 
 def _probed(text: Any) -> str | None:
@@ -123,8 +94,8 @@ def _scalars(answers: Answers) -> dict[str, dict[str, Any]]:
     """By place and probe, what a plan has once, and not for each file."""
     found: dict[str, dict[str, Any]] = defaultdict(dict)
     for name, answer in answers.items():
-        for place, value in _leaves(answer):
-            if value is not None and not re.search(r"[\[(*]", place):
+        for place, value in leaves(answer, _probed):
+            if value is not None and is_scalar(place):
                 found[place][name] = value
     return found
 
@@ -172,7 +143,7 @@ def _holding(answers: Answers, *, in_prose: bool) -> dict[str, set[tuple[str, st
     """By place, the probes' changed files that it holds. A place that holds an unchanged one is left out."""
     found, strange = defaultdict(set), set()
     for name, answer in answers.items():
-        for place, value in _leaves(answer):
+        for place, value in leaves(answer, _probed):
             said = [
                 path
                 for path in CHANGED[name]
@@ -243,19 +214,14 @@ def _impact(answers: Answers, changed: tuple[str, ...]) -> tuple[str, ...]:
 
 def _marked(place: str, answer: Any) -> str | None:
     """Where each changed file's own entry says whether its impact is asked for."""
-    if keyed := re.fullmatch(r"keys\((.*)\)", place):
-        entries, template = f"values({keyed[1]})", f"items({keyed[1]})[?@[1].%s][0]"
-    else:
-        holder, _, key = place.rpartition("[].")
-        entries, template = f"{holder}[]", f"{holder}[?%s].{key}"
     marks = (
         key
-        for entry in search(entries, answer) or ()
+        for entry in search(entries_at(place)[0], answer) or ()
         if isinstance(entry, dict)
         for key, value in entry.items()
         if value and _REQUESTS.search(key)
     )
-    return next((template.replace("%s", _step("", mark)) for mark in marks), None)
+    return next((where(place, step("@", mark)) for mark in marks), None)
 
 
 def _hashes(answers: Answers) -> tuple[str, ...]:
