@@ -149,8 +149,9 @@ class _Script:
             started = facts.question("holds", 1, "answered") if last > 1 else ":"
         unreadable = word("CANNOT TELL: the implementation gave no answer that would show the fault.")
         return [
-            f"{symptom.expected} | show Expected:",
-            f"{facts.question('part', last, symptom.pattern)} | show Got:",
+            f'{symptom.expected} > "$work/expected"',
+            f'{facts.question("part", last, symptom.pattern)} > "$work/got"',
+            "show Expected: expected got; show Got: got expected",
             f"{started} && {{ {symptom.can_tell}; }} || {{ {_CANNOT_TELL.format(unreadable)}; }}",
             f"if {symptom.shows}; then say 'FAILED: the fault shows.'; exit 1; fi",
             "say 'PASS: the fault is gone.'",

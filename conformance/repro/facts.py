@@ -68,11 +68,13 @@ observe() { # CALL TOP, then what `ask` takes
 note() { # PLACE HEADING: takes each line as a fact about the last call, and shows it
   while IFS= read -r line; do printf '%s\t%s\n' "$1" "$line" >> "$call.facts"; say "$2$line"; done
 }
-show() { # HEADING, then facts on standard input
+show() { # HEADING FILE OTHER: prints the facts in a file; of many, only those that the other lacks
   say "$1"
-  LC_ALL=C awk -F "$tab" '$1 !~ /:$/ && ++count <= 20 { sub(/^\./, ""); sub(/\t/, " "); print "  " $0 }
-    END { if (count > 20) print "  and " count - 20 " more"; if (!count) print "  nothing" }' |
-    while IFS= read -r line; do say "$line"; done
+  LC_ALL=C awk -F "$tab" -v many=$(($(wc -l < "$work/$2") > 20)) 'FILENAME != ARGV[2] { other[$0]; next }
+    $1 !~ /:$/ && !(many && $0 in other) && ++count <= 20 { sub(/^\./, ""); sub(/\t/, " "); print "  " $0 }
+    END { if (count > 20) print "  and " count - 20 " more"
+      if (!count) print many ? "  the same" : "  nothing" }
+  ' "$work/$3" "$work/$2" | while IFS= read -r line; do say "$line"; done
 }"""
 
 

@@ -52,7 +52,7 @@ understand() {
 }
 """
 _REFUSAL = r"""
-refusal() { echo "refused$tab"; LC_ALL=C sed -nE "s/^\.reason$tab/refused$tab/p; s/^\.$1$tab/message$tab/p"; }
+refusal() { LC_ALL=C sed -nE "s/^\.reason$tab/refused$tab/p; s/^\.$1$tab/message$tab/p"; }
 """
 _TOOL_RESULT = r"""
 understand() {
@@ -63,7 +63,7 @@ understand() {
   else
     part 0 '\.result\.content\.text' | grep -av "^[^$tab]*:$tab" | cut -f 2- |
       LC_ALL=C sed -E 's/^"|"$//g; s/\\([\\"])|\\[nrt]/\1/g' | leaves
-  fi | if holds 0 '\.error' || has 0 '\.result\.isError' true; then refusal message
+  fi | if holds 0 '\.error' || has 0 '\.result\.isError' true; then echo "refused$tab"; refusal message
     else echo "answered$tab"; cat; fi
 }
 """
@@ -72,7 +72,7 @@ understand() {
   LC_ALL=C sed -E '1s/^<- //; $s/ \(status [^()]*\)$//' | leaves |
     case $(tail -n 1 "$call.answer") in
       *'(status 200, '*) grep -a . && echo "answered$tab" ;;
-      *'(status 4'??', '*) refusal detail ;;
+      *'(status 4'??', '*) refusal detail | grep -a . && echo "refused$tab" ;;
     esac
 }
 """
@@ -85,7 +85,7 @@ hear() {
   done < "$pipe.out"
 }
 ask() { # PROCESS LINE
-  pipe=$work/$1 waiting=$(mktemp "$work/waiting.XXXXXX")
+  pipe=$work/process-$1 waiting=$(mktemp "$work/waiting.XXXXXX")
   (
     for _ in $(seq "$timeout"); do sleep 1; [ -e "$waiting" ] || exit; done
     echo "(no answer within $timeout s)" 1<> "$pipe.out"
@@ -107,7 +107,7 @@ ask() { # PROCESS LINE
   tell "$2"; hear; rm -f "$waiting"
 }
 stop() {
-  pipe=$work/$1
+  pipe=$work/process-$1
   [ -p "$pipe.in" ] || return 0
   kill "$(cat "$pipe.holder")"
   for _ in $(seq 20); do [ -e "$pipe.pid" ] && sleep 0.05; done

@@ -49,7 +49,7 @@ def run_script(script, folder, **variables):
         cwd=folder,
         env=environment | variables,
         capture_output=True,
-        text=True,
+        errors="replace",
         timeout=300,
     )
 
@@ -82,11 +82,16 @@ def kept_answer(saved):
     return without_ids(last.get("result", last.get("refusal")))
 
 
-PINS = {pin.check: pin for pin in pins.read_pins().values() if pin.check}
+# One for each check. Those of a stale index need their hooks, and visits take too long.
+PINS = {
+    pin.check: pin
+    for pin in pins.read_pins().values()
+    if pin.check and not any(isinstance(step, s.Visit | s.SkipRefresh) for step in pin.case.steps)
+}
 QUICK = ["plan.exact-changes/untracked-file-missing", "plan.remote-neutral/differs-with-remote"]
 QUICK += ["execute.structural-expansion/required-test-missing"]
 # A shell sees neither the envelope of an answer nor calls that overlap.
-UNSEEN = ("result-malformed", "refusal-malformed", "wrong-when-overlapped")
+UNSEEN = ("result-malformed", "refusal-malformed")
 
 
 @pytest.mark.parametrize(
@@ -111,8 +116,9 @@ def test_the_script_exits_with_1_for_the_fault_and_with_0_without_it(check, tmp_
     right = run_on(pins.control_for(fault))
     port.release()
     assert wrong
-    codes = (125, 125) if check.endswith(UNSEEN) else (1, 0)
-    assert (wrong.returncode, right.returncode) == codes, wrong.stdout + wrong.stderr + right.stdout
+    is_unseen = check.endswith(UNSEEN) or any(isinstance(step, s.Overlap) for step in pin.case.steps)
+    codes = (125, 125) if is_unseen else (1, 0)
+    assert (wrong.returncode, right.returncode) == codes, wrong.stdout[-1500:] + right.stdout[-1500:]
 
 
 @pytest.mark.parametrize("build", ["false", "no-such-program", "echo hello"])
