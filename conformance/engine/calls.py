@@ -50,10 +50,11 @@ class Caller:
     ) -> Call:
         return self.record(message, world, self.expect(message, world, planned, has_witnesses))
 
-    def record(self, message: Message, world: World, expected: Expected) -> Call:
+    def record(self, message: Message, world: World, expected: Expected, *, is_judged: bool = True) -> Call:
         if message.method == "execute" and self.capabilities.transport.starts_process:
             require_toolchain(world, self.capabilities.ecosystems)
         call = self.workspaces.call(self.step, message, world, expected)
+        call.is_judged = is_judged
         if self.is_bare and message.method != "handshake":
             call.argv = cast(OneShot, self.harness.target).argv_for(message)
             # Dying of a policy that must be refused is a way of refusing it.

@@ -12,6 +12,7 @@ from conformance.engine import hooks, leftovers
 from conformance.errors import Blocked
 from conformance.model import effects
 from conformance.model import steps as s
+from conformance.model.capabilities import Capabilities
 from conformance.model.settings import CI_VARIABLE, REPOSITORY_VARIABLE
 from conformance.model.world import World
 from conformance.transport import Answer, Connection, Death, Message, Result, Target, processes
@@ -32,6 +33,10 @@ class Scratch:
     folder: Path
     token: str
     """Digits in every workspace id, which tell the run's own entries in a folder of the user's."""
+    declared: Capabilities | None = None
+    """What the target has said of itself, once it has been asked."""
+    previous: "Scratch | None" = None
+    """That of the build which --against names."""
 
     @classmethod
     def make(cls, target: Target, parent: Path | None = None) -> "Scratch":
@@ -45,6 +50,8 @@ class Scratch:
             hooks.settle(self.target, self.folder)
         finally:
             leftovers.clear(self.folder, self.token, self.target.workspaces)
+            if self.previous:
+                self.previous.clear()
 
 
 class Harness:
@@ -53,6 +60,10 @@ class Harness:
         self.folder = make_scratch(scratch.folder)
         self.waited = 0.0
         """Seconds spent waiting for the implementation, its starts included."""
+        self.declared, self.hangs = scratch.declared, 0
+        self.previous = Harness(scratch.previous) if scratch.previous else None
+        self.noise: set[tuple[str, ...]] = set()
+        """The fields of an answer that were seen to differ between two plays by one build."""
         self._connections: dict[object, Connection] = {}
         self._roots: dict[str, Path] = {}
         self._workspaces_made = 0
@@ -146,6 +157,8 @@ class Harness:
     def stop_processes(self) -> None:
         while self._connections:
             self._connections.popitem()[1].close()
+        if self.previous:
+            self.previous.stop_processes()
 
     def shake_hands(self) -> object:
         answer, _, log = self.ask(World(), Message("handshake", {}))

@@ -186,6 +186,9 @@ class Runner:
             self.history.not_covered.update(_UNBOUND[key] for key in unbound)
             return
         message = self._message("plan", params, step)
+        if not step.is_judged:
+            self._caller.record(message, world, Expected(), is_judged=False)
+            return
         call = self._contrast.ask(message, world, is_fair=not _names_a_remote(world, step.changes.base))
         due, given = call.expected.plan, call.result
         if step.name:

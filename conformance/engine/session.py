@@ -1,7 +1,8 @@
 """One implementation, from its handshake until nothing of it is left."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import dataclasses
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, cast
@@ -15,6 +16,7 @@ from conformance.model.capabilities import Capabilities
 from conformance.model.case import Case
 from conformance.model.world import World
 from conformance.transport import Target
+from conformance.transport.build import Build
 from conformance.transport.one_shot import OneShot
 
 
@@ -24,6 +26,8 @@ class Session:
     harness: Harness
     handshake: Any
     capabilities: Capabilities
+    previous: "Session | None" = None
+    """That of the build which --against names."""
 
     def replay(
         self,
@@ -51,7 +55,34 @@ class Session:
 
 @contextmanager
 def open_session(target: Target) -> Iterator[Session]:
-    """Raises Blocked if the implementation does not shake hands."""
+    """Raises Blocked if the implementation, or its previous build, does not shake hands."""
+    build = target if isinstance(target, Build) else Build(target, {}, (), ())
+    with ExitStack() as stack:
+        session = stack.enter_context(_opened(build.target))
+        if build.previous:
+            previous = _previous_session(build.previous, stack)
+            scratch = dataclasses.replace(session.scratch, previous=previous.scratch)
+            session.harness.previous = previous.harness
+            session = dataclasses.replace(session, scratch=scratch, previous=previous)
+        is_labelled = build.label and isinstance(session.handshake, dict)
+        yield (
+            dataclasses.replace(session, handshake=session.handshake | build.label)
+            if is_labelled
+            else session
+        )
+
+
+def _previous_session(ways: Sequence[Target], stack: ExitStack) -> Session:
+    try:
+        return stack.enter_context(_opened(ways[0]))
+    except Blocked as error:
+        if ways[1:]:
+            return _previous_session(ways[1:], stack)
+        raise Blocked(f"the previous build (--against): {error}") from error
+
+
+@contextmanager
+def _opened(target: Target) -> Iterator[Session]:
     scratch = Scratch.make(target)
     try:
         if not target.abilities.speaks_wire:
@@ -61,6 +92,8 @@ def open_session(target: Target) -> Iterator[Session]:
         try:
             handshake = harness.shake_hands()
             capabilities = replace(Capabilities.declared_by(handshake), transport=target.abilities)
+            harness.declared = capabilities
+            scratch = dataclasses.replace(scratch, declared=capabilities)
             yield Session(scratch, harness, target.secrets.conceal_within(handshake), capabilities)
         finally:
             harness.stop_processes()

@@ -442,6 +442,8 @@ class Plan(Request, frozen=True):
     name: str | None = None
     """Later steps use the right plan for this request under this name."""
     ask: bool = True
+    is_judged: bool = True
+    """If not, the answer is only compared with the previous build's, so the contract need not settle it."""
 
 
 class Baseline(BaseStep, frozen=True):

@@ -62,7 +62,7 @@ class Judgement:
 
 def judge(history: History) -> Judgement:
     judgement = Judgement()
-    for call in history.calls:
+    for call in (each for each in history.calls if each.is_judged):
         for rule, verdict in _verdicts(call, history):
             judgement.reached.add(name := f"{rule}/{verdict.check}")
             if verdict.fact:

@@ -53,6 +53,7 @@ class Call:
     """The workspace has changed, and the case skipped the hook that would have said so."""
     is_overlapped: bool = False
     """It repeats a call that was answered rightly, while calls about other workspaces were under way."""
+    is_judged: bool = True
     right_elsewhere: bool = False
     """The answer broke a rule, and the same request about a copy under a new id broke none."""
 

@@ -1,0 +1,92 @@
+"""Plays a case on the previous build too, and finds where the two builds differ."""
+
+from msgspec.structs import replace
+
+from conformance import limits
+from conformance.engine.harness import Harness
+from conformance.engine.runner import Runner
+from conformance.errors import Blocked
+from conformance.model import steps as s
+from conformance.model.capabilities import Capabilities
+from conformance.model.case import Case
+from conformance.rules import Finding, against
+from conformance.rules.history import Call, History
+from conformance.transport import Death
+
+_NOT_COMPARED = s.Check | s.Wait | s.Visit | s.Overlap | s.Send | s.Handshake | s.Restart
+# An executor may rightly run everything now and then, so it takes more plays to rule out chance.
+_CONFIRMATIONS = {"plan": 3, "accept": 3, "execute": 7}
+
+
+def compare(
+    case: Case, new: History, harness: Harness, *, confirms: bool
+) -> tuple[History, dict[str, Finding]]:
+    """The previous build's history, and the differences by name.
+
+    To confirm them, both builds play the case again in fresh processes. What differs between two plays by
+    one build, such as a time, is noise from then on.
+    """
+    assert harness.previous
+    case = _with_compared_calls(case, new)
+    old = _play_previous(case, harness.previous)
+    found = against.differences(old, new, harness.noise)
+    plays, steady = 0, set(found)
+    while confirms and any(plays < _CONFIRMATIONS[each.call.method] for each in found.values()):
+        harness.stop_processes()
+        again = _play_previous(case, harness.previous), _play(case, harness, new.capabilities)
+        harness.noise |= against.noise_between(old, again[0]) | against.noise_between(new, again[1])
+        plays, steady = plays + 1, steady & against.differences(*again, harness.noise).keys()
+        found = {
+            name: each
+            for name, each in against.differences(old, new, harness.noise).items()
+            if name in steady
+        }
+    return old, found
+
+
+def _with_compared_calls(case: Case, new: History) -> Case:
+    """Without what only a rule would look at, so that two builds take less than twice as long as one."""
+    asked: list[object] = []
+    wanted = set()
+    for call in filter(against.is_compared, new.calls):
+        if call.method != "plan" or (request := _request(call)) not in asked:
+            asked += [request] if call.method == "plan" else []
+            wanted.add(call.step)
+
+    def kept(position: int, step: s.Step) -> s.Step:
+        if isinstance(step, s.Plan):
+            return step if position in wanted else replace(step, ask=False)
+        is_idle = isinstance(step, _NOT_COMPARED) or (isinstance(step, s.Request) and position not in wanted)
+        return s.Wait(0) if is_idle else step
+
+    steps = case.steps[: max(wanted, default=-1) + 1]
+    return replace(case, steps=tuple(kept(*each) for each in enumerate(steps)))
+
+
+def _request(call: Call) -> object:
+    params = {key: value for key, value in call.params.items() if key != "workspace_id"}
+    return call.shown_plan, params, call.world.content_key()
+
+
+def _play(case: Case, harness: Harness, capabilities: Capabilities) -> History:
+    runner = Runner(harness, capabilities)
+    try:
+        return runner.play(case)
+    finally:
+        runner.workspaces.clear()
+
+
+def _play_previous(case: Case, harness: Harness) -> History:
+    """It may well crash where the new build was mended, but one that is gone can be compared with nothing."""
+    assert harness.declared
+    try:
+        history = _play(case, harness, harness.declared)
+        death = next((call.answer for call in history.calls if isinstance(call.answer, Death)), None)
+        harness.hangs += bool(history.timed_out or (death and death.is_hang))
+        if harness.hangs >= limits.DEATHS_IN_A_ROW:
+            raise Blocked("it keeps outlasting --timeout")
+        if death and not harness.declared.transport.starts_process:
+            harness.shake_hands()
+    except Blocked as error:
+        raise Blocked(f"the previous build (--against): {error}") from error
+    return history
