@@ -83,7 +83,7 @@ outputs:
     description: The lowest saving of any mode and ecosystem, from 0 to 1, if one was measured.
     value: ${{ steps.run.outputs.saving }}
   regression:
-    description: With compare, true or false.
+    description: With compare, true, false, or unknown if the two runs cannot tell.
     value: ${{ steps.run.outputs.regression }}
 
 runs:

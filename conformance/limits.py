@@ -18,6 +18,11 @@ INPUT_FILE_BYTES = 32 * MIB
 CASE_STEPS = 50_000
 CASE_PADDING_BYTES = 64 * MIB
 CASE_COUNT = 200_000
+# Over all the steps of a case.
+CASE_TOTAL_BYTES = 1024 * MIB
+CASE_TOTAL_COUNT = 1_000_000
+CASE_TOTAL_WORKSPACES = 10_000
+CASE_TOTAL_WAIT_SECONDS = 60
 REPOSITORY_BYTES = 1024 * MIB
 CASE_WORKSPACES = 2_000
 # A run of more test files than this may take longer than a call is given, and be none the worse.

@@ -55,6 +55,13 @@ INPUTS = {
         2,
         str(64 * MIB),
     ),
+    "all-padding": (
+        [*CONFORMANCE, "replay", "--reference", "f"],
+        "f",
+        case(*({"step": "write", "path": f"a{n}", "padding": 64 * MIB} for n in range(60))),
+        2,
+        f"{1024 * MIB:,} bytes",
+    ),
     "cases": ([*CONFORMANCE, "plan", "--registry=r"], "r/profiles/p.json", profile(10**6 + 1), 2, "1000000"),
     "jobs": ([*CONFORMANCE, "run", "--jobs=257"], "f", "", 2, "256"),
     "timeout": ([*CONFORMANCE, "run", "--timeout=86401"], "f", "", 2, "86400"),

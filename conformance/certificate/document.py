@@ -8,7 +8,15 @@ from msgspec import Struct
 from conformance import contract
 from conformance.certificate import passport
 from conformance.report.eligibility import obstacle
-from conformance.report.model import Artifact, Implementation, Measure, Report, RuleResult, Status
+from conformance.report.model import (
+    Artifact,
+    Implementation,
+    Measure,
+    Report,
+    RuleResult,
+    Status,
+    require_each_once,
+)
 from conformance.report.saving import Saving
 
 FORMAT_VERSION = 2
@@ -58,6 +66,9 @@ class Certificate(Struct, frozen=True, kw_only=True):
     savings: tuple[Saving, ...] = ()
     selection: dict[str, dict[str, int]] = {}
     """For each `mode/ecosystem`: the `chances` to leave a test out, and in how many it `narrowed`."""
+
+    def __post_init__(self) -> None:
+        require_each_once(self.rules, self.savings)
 
 
 def certificate_for(report: Report) -> dict[str, Any] | None:
@@ -129,4 +140,7 @@ def _undeclared(implementation: Implementation) -> list[str]:
 
 
 def _unjudged(report: Report) -> list[str]:
-    return [f"the rule {rule.id}, which is unproven" for rule in report.rules if rule.status == "unproven"]
+    words = {"unproven": "unproven", "partly_proven": "only partly proven"}
+    return [
+        f"the rule {rule.id}, which is {words[rule.status]}" for rule in report.rules if rule.status in words
+    ]

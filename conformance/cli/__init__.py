@@ -1,5 +1,6 @@
 """The `conformance` command. Each subcommand is a module, loaded only when it is used."""
 
+import errno
 import gc
 import os
 import signal
@@ -10,7 +11,7 @@ import click
 
 from conformance import __version__, limits
 from conformance.cli.streams import outlive_readers
-from conformance.errors import Blocked, UsageError
+from conformance.errors import Blocked, UsageError, blocked_by
 
 COMMANDS = {
     "run": "Judge an implementation against the contract.",
@@ -51,7 +52,13 @@ class _Commands(click.Group):
             from conformance.report.terminal import say
 
             is_blocked = not isinstance(error, UsageError)
-            say(str(error), label="BLOCKED" if is_blocked else "Error:", colour="red", err=True)
+            is_full = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
+            say(
+                str(blocked_by(error) if is_full else error),
+                label="BLOCKED" if is_blocked else "Error:",
+                colour="red",
+                err=True,
+            )
             ctx.exit(3 if is_blocked else 2)
 
 

@@ -83,6 +83,8 @@ def _annotations(report: Report, comparison: Comparison | None) -> Iterator[tupl
     for change in comparison.changes if comparison else ():
         if change.is_regression:
             yield "error", "REGRESSION", compare.described(change)
+    for doubt in comparison.doubts if comparison else ():
+        yield "error", "CANNOT TELL", doubt
 
 
 def _append(variable: str, text: str) -> None:
@@ -90,14 +92,14 @@ def _append(variable: str, text: str) -> None:
         file.write(text)
 
 
-def _publish(folder: Path, earlier: Report | None) -> bool:
-    """Returns whether there is a regression."""
+def _publish(folder: Path, earlier: Report | None) -> int:
+    """Returns the comparison's exit code."""
     report = read_report(folder)
     comparison = compared(earlier, report) if earlier else None
     _append("GITHUB_STEP_SUMMARY", (folder / "summary.md").read_text("utf-8"))
     if comparison:
         compare.show(comparison)
-        title = "Regression" if comparison.is_regression else "No regression"
+        title = comparison.label.capitalize()
         _append("GITHUB_STEP_SUMMARY", f"\n## {title}\n\n{code_block(list(compare.lines(comparison)))}\n")
     for annotation in _annotations(report, comparison):
         _annotate(*annotation)
@@ -105,10 +107,10 @@ def _publish(folder: Path, earlier: Report | None) -> bool:
         "verdict": report.verdict,
         "certified": (folder / CERTIFICATE).is_file(),
         "saving": min((each.value for each in report.savings), default=""),
-        "regression": comparison.is_regression if comparison else "",
+        "regression": {0: "false", 1: "true", 3: "unknown"}[comparison.exit_code] if comparison else "",
     }
     _append("GITHUB_OUTPUT", "".join(f"{name}={str(value).lower()}\n" for name, value in outputs.items()))
-    return bool(comparison and comparison.is_regression)
+    return comparison.exit_code if comparison else 0
 
 
 def _step() -> int:
@@ -129,8 +131,8 @@ def _step() -> int:
     # After wrong usage, whatever is in the folder is from another run.
     if status == 2 or not (folder / "summary.md").is_file():
         return status
-    is_regression = _publish(folder, earlier)
-    return status or int(is_regression)
+    of_comparison = _publish(folder, earlier)
+    return status or of_comparison
 
 
 if __name__ == "__main__":

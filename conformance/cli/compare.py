@@ -28,7 +28,7 @@ _CAUSES = {
 def command(old: Path, new: Path, as_json: bool) -> None:
     """Show what changed between two reports or certificates. A report may be named by its folder.
 
-    Exits with 1 on a regression.
+    Exits with 1 on a regression, and with 3 if the two runs cannot rule one out.
     """
     import msgspec
 
@@ -40,7 +40,7 @@ def command(old: Path, new: Path, as_json: bool) -> None:
         click.echo(json.dumps(msgspec.to_builtins(comparison), indent=2))
     else:
         show(comparison)
-    sys.exit(int(comparison.is_regression))
+    sys.exit(comparison.exit_code)
 
 
 def show(comparison: "Comparison") -> None:
@@ -49,14 +49,14 @@ def show(comparison: "Comparison") -> None:
     for line in lines(comparison):
         say(line)
     cause = _CAUSES[comparison.implementation_changed, comparison.suite_changed]
-    label, colour = ("REGRESSION", "red") if comparison.is_regression else ("NO REGRESSION", "green")
-    say(cause, label=label, colour=colour)
+    say(cause, label=comparison.label, colour={0: "green", 1: "red", 3: "yellow"}[comparison.exit_code])
 
 
 def lines(comparison: "Comparison") -> Iterator[str]:
     for section, changes in groupby(comparison.changes, lambda change: change.section):
         yield section.capitalize()
         yield from (f"  {each.change:<8}{described(each)}" for each in changes)
+    yield from comparison.doubts
 
 
 def described(change: "Change") -> str:

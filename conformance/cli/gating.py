@@ -3,13 +3,16 @@
 import os
 import secrets
 import shlex
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+
+import msgspec
 
 from conformance.certificate.artifacts import changed_since, given_artifact, read_artifact
 from conformance.cli import reporting
 from conformance.engine.corpus import read_corpus
 from conformance.engine.run import Findings, Options
+from conformance.engine.session import Session
 from conformance.errors import Blocked, UsageError
 from conformance.generate.scenarios.repository import STRATEGY
 from conformance.model.imported import import_of_head, tree_of
@@ -29,24 +32,30 @@ _BLOCK = 4096
 _COPIES = 4
 
 
-@dataclass(frozen=True)
+@dataclass
 class Job:
     target: Target
     registry: Registry
     options: Options
     setup: Setup
     folder: Path
-    review: Review
+    known_failures: Review
     artifacts: dict[Path, Artifact]
 
+    def review(self, session: Session, findings: Findings) -> None:
+        """Replays the known failures, which settles what is excused. It comes before any other case."""
+        excused = self.known_failures(session, findings)
+        self.options = replace(self.options, excused=excused)
+        self.setup = msgspec.structs.replace(self.setup, known_failures=tuple(sorted(excused)))
+
     def conclude(self, findings: Findings) -> Report:
-        options, stale, changed = self.options, self.review.stale, changed_since(self.artifacts)
+        options, stale, changed = self.options, self.known_failures.stale, changed_since(self.artifacts)
         return conclude(self.registry, options.profile, options.seed, self.setup, findings, stale, changed)
 
 
 def read_excuses(path: Path | None, registry: Registry) -> dict[str, Entry]:
     entries = read_known_failures(path, registry) if path else {}
-    if whole := [entry.rule for entry in entries.values() if not entry.check]:
+    if whole := [entry.rule for entry in entries.values() if not (entry.check or entry.case)]:
         narrow = shlex.join(["conformance", "known-failures", "REPORT", "--narrow", "--output", str(path)])
         warning = f"{path} excuses all of {', '.join(whole)}, so a new bug there would pass."
         say(f"{warning} To narrow it to checks: {narrow}", label="WARNING", colour="yellow", err=True)
@@ -143,5 +152,5 @@ def prepare(
         repository=start,
         min_saving=None if min_saving is None else parse_share(min_saving, "--min-saving"),
     )
-    review = Review([entry for entry in known.values() if entry.rule in selected], registry)
+    review = Review(known.values(), registry, selected)
     return Job(target, registry, options, setup, folder, review, artifacts)

@@ -34,27 +34,29 @@ def command(
 ) -> None:
     """Play a saved case again. This runs the case's tests, so replay only what you would run.
 
-    Exits with 1 if a rule breaks.
+    Exits with 1 if a rule breaks, or if the case could not be played.
     """
     from conformance.cli.gating import read_excuses
     from conformance.cli.reporting import make_folder
     from conformance.engine.causes import causes_first, is_excused
+    from conformance.engine.run import Findings
     from conformance.engine.saved import failure_of, read_case, save
     from conformance.engine.session import open_session
     from conformance.registry import load
     from conformance.report.explanation import explain
-    from conformance.report.gate import selected_rules
+    from conformance.report.gate import implementation_of, selected_rules
+    from conformance.report.known_failures import Review
+    from conformance.report.proof import applies
     from conformance.report.terminal import say, show_explanation
     from conformance.report.text import counted
 
     saved, registry = read_case(path), load()
-    selected, excuses = (
-        selected_rules(registry, rules, min_confidence),
-        read_excuses(known_failures, registry),
-    )
+    selected = selected_rules(registry, rules, min_confidence)
+    review = Review(read_excuses(known_failures, registry).values(), registry, selected=())
     if keep:
         make_folder(keep)
     with open_session(target) as session:
+        excuses = review(session, Findings())
         saved = _shrunk(session, saved, path) if shrink else saved
         result = session.replay(saved.case, saved.before, keep=keep)
     seen = (failure_of(save(result, name)) for name in result.judgement.findings)
@@ -67,15 +69,19 @@ def command(
         say(f"Not covered: {gap}")
     if result.kept:
         say(f"The workspace is in {result.kept}")
-    if not all(is_excused(failure, excuses) for failure in failures):
+    judged = implementation_of(session.handshake, session.capabilities)
+    name, calls = f"{judged.name} {judged.version}", counted(len(result.history.calls), "call")
+    if broken := {each.rule for each in failures if not is_excused(each, excuses)}:
+        say(f"{name}: {counted(len(broken), 'rule')} broke in {calls}.", label="FAIL", colour="red")
         sys.exit(1)
-    if calls := len(result.history.calls):
-        what = "No other rule" if result.judgement.findings else "No rule"
-        say(f"{what} broke in {counted(calls, 'call')}.", label="PASS", colour="green")
-    else:
-        say(
-            "The case has no call that this implementation can be asked.", label="NOT PLAYED", colour="yellow"
-        )
+    rule, cause = registry.rules.get(saved.rule) if saved.failure else None, result.why_unplayed()
+    if not cause and rule and rule.id in selected and not applies(rule, session.capabilities):
+        cause = f"it was saved for {rule.id}, which does not apply at this level or to these roles"
+    if cause:
+        say(f"{name}: the case was not judged, since {cause}.", label="NOT PLAYED", colour="yellow")
+        sys.exit(1)
+    what = "no other rule" if result.judgement.findings else "no rule"
+    say(f"{name}: {what} broke in {calls}.", label="PASS", colour="green")
 
 
 def _shrunk(session: "Session", saved: "SavedCase", path: Path) -> "SavedCase":

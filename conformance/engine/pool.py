@@ -1,4 +1,4 @@
-"""Deals work out to worker processes, any of which may die at any moment.
+"""Distributes work over worker processes, any of which may die at any moment.
 
 Each worker has a pipe of its own and one task at a time. It shares no queue or lock that its death could
 leave half used, and a result that it broke off reads as the end of its pipe.
@@ -10,7 +10,6 @@ import multiprocessing
 import os
 import signal
 import threading
-import traceback
 from collections.abc import Callable, Generator, Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -25,7 +24,7 @@ from conformance.engine.harness import Harness, Scratch
 from conformance.engine.leftovers import clear_abandoned
 from conformance.engine.session import Session
 from conformance.engine.worker import Played, Worker
-from conformance.errors import Blocked, UsageError
+from conformance.errors import Blocked, UsageError, blocked_by
 from conformance.model.capabilities import Capabilities
 from conformance.transport.processes import describe_exit
 
@@ -43,7 +42,7 @@ def play_all(
         for number, batch in batches:
             yield number, worker.play(batch, stop_at)
     else:
-        yield from _deal(_Player(session.scratch, session.capabilities, stop_at), batches, jobs)
+        yield from _distribute(_Player(session.scratch, session.capabilities, stop_at), batches, jobs)
 
 
 def map_in_workers(
@@ -56,7 +55,7 @@ def map_in_workers(
     early: dict[int, Outcome] = {}
     due = 0
     try:
-        with contextlib.closing(_deal(function, enumerate(items), jobs)) as results:
+        with contextlib.closing(_distribute(function, enumerate(items), jobs)) as results:
             for number, outcome in results:
                 early[number] = outcome
                 while due in early:
@@ -73,40 +72,40 @@ class _Task:
     is_replayed: bool = False
 
 
-def _deal(
+def _distribute(
     function: Callable[[Item], Outcome], items: Iterable[tuple[int, Item]], jobs: int
 ) -> Generator[tuple[int, Outcome]]:
     waiting = (_Task(number, item) for number, item in items)
-    replies: SimpleQueue[tuple[_Hand, Any, Exception | None]] = SimpleQueue()
-    busy: dict[_Hand, _Task] = {}
+    replies: SimpleQueue[tuple[_WorkerProcess, Any, Exception | None]] = SimpleQueue()
+    busy: dict[_WorkerProcess, _Task] = {}
 
-    def hire(task: _Task) -> None:
-        busy[hand := _Hand(replies)] = task
-        hand.give(function, task.item)
+    def start(task: _Task) -> None:
+        busy[worker := _WorkerProcess(replies)] = task
+        worker.give(function, task.item)
 
     try:
         for task in islice(waiting, jobs):
-            hire(task)
+            start(task)
         while busy:
-            hand, outcome, error = replies.get()
-            task = busy[hand]
+            worker, outcome, error = replies.get()
+            task = busy[worker]
             if isinstance(error, EOFError | OSError):
-                del busy[hand]
-                hire(_second_try(task, hand.stop()))
+                del busy[worker]
+                start(_second_try(task, worker.stop()))
                 continue
             if error:
                 raise error
             if following := next(waiting, None):
-                busy[hand] = following
-                hand.give(following.item)
+                busy[worker] = following
+                worker.give(following.item)
             else:
-                hand.stop()
-                del busy[hand]
+                worker.stop()
+                del busy[worker]
             yield task.number, outcome
     finally:
         # A worker may be in the middle of a long wait. What it started is found by its mark, and killed.
-        for hand in busy:
-            hand.stop()
+        for worker in busy:
+            worker.stop()
 
 
 def _second_try(task: _Task, exit_code: int) -> _Task:
@@ -118,10 +117,10 @@ def _second_try(task: _Task, exit_code: int) -> _Task:
     return _Task(task.number, task.item, is_replayed=True)
 
 
-class _Hand:
-    """The parent's hold on one worker. A thread does the talking, so that no one worker holds up the rest."""
+class _WorkerProcess:
+    """One worker, as its parent sees it. A thread talks to it, so that it holds up no other."""
 
-    def __init__(self, replies: "SimpleQueue[tuple[_Hand, Any, Exception | None]]") -> None:
+    def __init__(self, replies: "SimpleQueue[tuple[_WorkerProcess, Any, Exception | None]]") -> None:
         self._replies = replies
         self._talker: threading.Thread | None = None
         # Not forked: this process has threads, and on macOS a fork is unsafe even without them.
@@ -177,10 +176,7 @@ def _attempt(function: Callable[[Item], Outcome], item: Item) -> tuple[Outcome |
     except (Blocked, UsageError) as error:
         return None, error
     except Exception as error:  # Put into words here, since it may not pickle and its traceback does not.
-        if os.environ.get("CONFORMANCE_TRACEBACK"):
-            traceback.print_exc()
-        place = traceback.extract_tb(error.__traceback__)[-1]
-        return None, Blocked(f"the suite itself failed: {error!r} in {place.name}")
+        return None, blocked_by(error)
 
 
 @dataclass

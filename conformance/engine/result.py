@@ -12,6 +12,7 @@ from conformance.model.case import Case
 from conformance.rules import Judgement, judge, judge_alone
 from conformance.rules.history import Call, History
 from conformance.transport.concealment import NO_SECRETS, Secrets
+from conformance.workspace.scratch import require_room
 
 _ASKING = s.Request | s.Send | s.Overlap
 
@@ -33,11 +34,11 @@ class CaseResult:
             return None
         if history.timed_out:
             return f"a call outlasted --timeout in {history.timed_out}"
-        if history.not_covered:
-            return f"it needs {min(history.not_covered)}"
         asks = (n for n, step in enumerate(steps) if isinstance(step, _ASKING) and getattr(step, "ask", True))
-        if history.calls and history.calls[-1].step >= max(asks, default=0):
+        if history.calls and history.calls[-1].step >= max(asks, default=0) and not history.lacks_steps:
             return None
+        if history.not_covered:
+            return f"it needs {'; '.join(sorted(history.not_covered))}"
         if history.doubts:
             return f"the contract does not settle the answer: {history.doubts[-1]}"
         return "it has a call that this implementation cannot be asked"
@@ -56,6 +57,8 @@ def run_case(
     try:
         history = runner.play(case)
         judgement = judge(history)
+        if judgement.findings:
+            require_room(harness.target.workspaces or harness.folder)
         first = next((finding.call for finding in judgement.findings.values()), None)
         kept = keep and runner.workspaces.keep(first.world if first else history.world, keep)
     finally:

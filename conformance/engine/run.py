@@ -1,8 +1,6 @@
 """A whole run: shake hands, play the profile's batches, diagnose what failed."""
 
-import os
 import time
-import traceback
 from collections.abc import Callable, Collection
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -17,7 +15,7 @@ from conformance.engine.diagnosis import diagnose_all
 from conformance.engine.pool import play_all
 from conformance.engine.saved import SavedCase, annotated, failure_of
 from conformance.engine.session import Session, open_session
-from conformance.errors import Blocked
+from conformance.errors import Blocked, blocked_by
 from conformance.model.capabilities import Capabilities
 from conformance.model.steps import Import
 from conformance.registry.model import Registry
@@ -108,11 +106,8 @@ def observe(target: Target, work: Callable[[Session, Findings], None]) -> Findin
         findings.stopped = "it was interrupted"
     except Blocked as error:
         findings.blocked = str(error)
-    except Exception as error:  # The suite's own errors are never the implementation's.
-        place = traceback.extract_tb(error.__traceback__)[-1]
-        findings.blocked = f"the suite itself failed: {error!r} in {place.name}"
-        if os.environ.get("CONFORMANCE_TRACEBACK"):
-            traceback.print_exc()
+    except Exception as error:
+        findings.blocked = str(blocked_by(error))
     findings.seconds = time.monotonic() - began
     return findings
 

@@ -83,6 +83,7 @@ class Runner:
     def _take(self, step: s.Step) -> None:
         if not self._capabilities.transport.starts_process and type(step) in _UNREACHED:
             self.history.not_covered.add(f"{_UNREACHED[type(step)]}: the suite did not start the process")
+            self.history.lacks_steps = True
             return
         match step:
             case s.Plan():

@@ -1,10 +1,11 @@
 """Plays whole batches on one harness, and returns findings as data."""
 
+import os
 from collections import deque
 from dataclasses import dataclass, field
 
 from conformance import limits
-from conformance.engine.batches import Batch, Drawn
+from conformance.engine.batches import Batch, Drawn, Stored
 from conformance.engine.causes import CACHE_RULE
 from conformance.engine.coverage import Coverage
 from conformance.engine.harness import Harness
@@ -45,6 +46,8 @@ class Worker:
             # Not a copy in a corpus, which is shrunk and would count twice.
             if isinstance(batch, Drawn) and batch.strategy == EVERYDAY:
                 played.coverage.record_saving(result)
+            if isinstance(batch, Stored) and position == batch.count - 1:
+                played.coverage.record_stored(os.path.basename(batch.name), result)
             for name, finding in result.judgement.findings.items():
                 if (key := (name, finding.verdict.follows)) not in seen:
                     seen.add(key)

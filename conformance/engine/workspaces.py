@@ -85,7 +85,8 @@ class Workspaces:
         call.damage = self._snapshot.damage_since(before)
         call.contacted_remote = workspace.remote_contacted()
         # A command that verifies a change may keep files of its own in the workspace.
-        if call.damage and (message.method != "execute" or self._harness.target.abilities.speaks_wire):
+        may_keep = message.method == "execute" and not self._harness.target.abilities.speaks_wire
+        if (call.damage and not may_keep) or not workspace.top.is_dir():
             workspace.empty()  # So that later calls are not blamed for it.
         call.follows_refusal = self._was_refused
         self._was_refused = isinstance(call.answer, Refusal) and bool(expected.must_refuse)

@@ -36,6 +36,16 @@ class Comparison(Struct, frozen=True):
     implementation_changed: bool
     suite_changed: bool
     changes: tuple[Change, ...]
+    doubts: tuple[str, ...] = ()
+    """Why the two runs cannot rule a regression out."""
+
+    @property
+    def label(self) -> str:
+        return "REGRESSION" if self.is_regression else "CANNOT TELL" if self.doubts else "NO REGRESSION"
+
+    @property
+    def exit_code(self) -> int:
+        return 1 if self.is_regression else 3 if self.doubts else 0
 
 
 def compare(old: Report, new: Report) -> Comparison:
@@ -58,7 +68,17 @@ def compare(old: Report, new: Report) -> Comparison:
         implementation_changed="implementation" in sections,
         suite_changed="suite" in sections or before["rules"].keys() != after["rules"].keys(),
         changes=tuple(changes),
+        doubts=tuple(_doubts(changes, new)),
     )
+
+
+def _doubts(changes: list[Change], new: Report) -> Iterator[str]:
+    unclear = [each for each in changes if each.note in (NEVER_TRIED, BARELY_TRIED)]
+    if named := [each for each in unclear if each.section == "failures"] or unclear:
+        names = ", ".join(each.name for each in named)
+        yield f"The old build may have broken {names} too. Replay the new failures against it."
+    if cause := new.blocked or new.stopped or (new.tally.timed_out and "a call in it never ended"):
+        yield f"The new run did not judge all that it set out to: {cause}."
 
 
 def _kind(was: Any, now: Any) -> Literal["added", "removed", "changed"]:
@@ -142,8 +162,11 @@ def _judge_rule(name: str, old: Report, new: Report) -> tuple[bool, str]:
     if now and now.status in _BROKEN:
         notes = list(_histories(now, old, new))
         return PASSED in notes, PASSED if PASSED in notes else notes[0]
-    if not (was and now and was.status == "proven"):
+    if not (was and now and was.status in ("proven", "partly_proven")):
         return False, ""
+    if now.status == "partly_proven":
+        # Release 0.1.0 called such a rule proven.
+        return old.setup.suite_version != "0.1.0" or old.setup.transport != new.setup.transport, ""
     # What a shard or a fuzz leaves unproven is chance.
     is_lost = now.status == "unproven" and now.is_blocking and not new.setup.is_part
     return is_lost or now.status == "not_applicable", ""
@@ -160,6 +183,12 @@ def _history(rule: str, check: str, old: Report, new: Report) -> str:
     broken = {each.check for each in old.failures if each.rule == rule} or {""}
     if was and was.status in _BROKEN and (not check or broken & {check, ""}):
         return ""
+    if (
+        was
+        and was.status not in ("skipped", "not_applicable")
+        and _passed_the_same_case(was, check, old, new)
+    ):
+        return PASSED
     states = new.tally.broken.get(rule, {})
     played = {state for each in old.tally.played.values() for state in each}
     if (
@@ -181,6 +210,15 @@ def _history(rule: str, check: str, old: Report, new: Report) -> str:
     chances = max(breaks, _reach(_rule(new, rule) or was, check))
     chance = math.prod((chances - n) / (chances + tries - n) for n in range(min(breaks, 10_000)))
     return PASSED if chance < 0.01 else BARELY_TRIED
+
+
+def _passed_the_same_case(was: RuleResult, check: str, old: Report, new: Report) -> bool:
+    """Whether a case of the corpus broke the check in the new run, and played cleanly in the old."""
+    suites = {(run.setup.suite_version, run.level) for run in (old, new)}
+    # A right answer may give the check nothing to judge, but another suite may lack the check altogether.
+    knew_it = len(suites) == 1 or any(clause.check == check for clause in was.clauses)
+    before = (old.tally.stored.get(case, {}) for case, broken in new.tally.stored.items() if check in broken)
+    return knew_it and any("played" in each and check not in each for each in before)
 
 
 def _reach(rule: RuleResult, check: str) -> int:

@@ -13,6 +13,7 @@ from conformance.engine.saved import Failure, failure_of
 from conformance.errors import UsageError
 from conformance.generate.dimensions.covering import missing
 from conformance.generate.dimensions.table import dimensions_for
+from conformance.model.capabilities import Capabilities
 from conformance.registry.model import GatedRules, Registry, Rule
 from conformance.report import metrics, saving
 from conformance.report.model import (
@@ -28,7 +29,9 @@ from conformance.report.model import (
     Status,
     Verdict,
 )
-from conformance.report.proof import OWN_RULE, applies, clauses_of, missing_proof, untried
+from conformance.report.proof import OWN_RULE, applies, clauses_of, missing_proof, out_of_reach, untried
+from conformance.report.text import counted
+from conformance.rules.rule import show
 
 
 def selected_rules(
@@ -87,11 +90,13 @@ def conclude(
     is_unfiltered = selected == registry.rules.keys()
     return Report(
         format_version=FORMAT_VERSION,
-        verdict=_verdict(rules, findings, is_barred=is_barred, is_whole=is_whole and not changed),
+        verdict=_verdict(
+            rules, findings, is_barred=is_barred, is_whole=is_whole and not (changed or coverage.timed_out)
+        ),
         profile=profile,
         seed=seed,
         cases=coverage.cases,
-        implementation=_implementation(findings),
+        implementation=implementation_of(findings.handshake, findings.capabilities),
         level=setup.abilities.level,
         capabilities=findings.capabilities,
         untried=untried(findings, is_whole=is_whole and is_unfiltered),
@@ -139,7 +144,7 @@ def _verdict(rules: list[RuleResult], findings: Findings, *, is_barred: bool, is
         return "fail"
     has_gap = any(rule.status == "unproven" and rule.is_blocking for rule in rules)
     # A filter that leaves only the rules of another role has shown nothing.
-    has_proof = any(rule.status in ("proven", "known_failure") for rule in rules)
+    has_proof = any(rule.status in ("proven", "partly_proven", "known_failure") for rule in rules)
     return "pass" if is_whole and has_proof and not has_gap else "incomplete"
 
 
@@ -158,8 +163,11 @@ def _result(
         status = "known_failure" if all(is_excused(each, setup.known_failures) for each in own) else "failed"
     elif findings.handshake is not None and not applies(rule, findings.capabilities):
         status = "not_applicable"
+    elif rule.id not in selected or hint:
+        status = "unproven" if rule.id in selected else "skipped"
     else:
-        status = "skipped" if rule.id not in selected else "unproven" if hint else "proven"
+        hint = out_of_reach(rule, findings.capabilities)
+        status = "partly_proven" if hint else "proven"
     return RuleResult(
         id=rule.id,
         status=status,
@@ -171,7 +179,7 @@ def _result(
         owner_area=rule.surface.owner_area,
         is_blocking=rule.id in coverage.blocking,
         is_warning=rule.id in coverage.warning,
-        hint=hint if status == "unproven" else None,
+        hint=hint if status in ("unproven", "partly_proven") else None,
         clauses=() if status in ("not_applicable", "skipped") else clauses_of(rule, findings),
     )
 
@@ -183,10 +191,9 @@ def _failures(findings: Findings, excuses: Collection[str]) -> list[Failure]:
     return failures
 
 
-def _implementation(findings: Findings) -> Implementation:
-    handshake = findings.handshake if isinstance(findings.handshake, dict) else {}
+def implementation_of(answer: object, declared: Capabilities) -> Implementation:
+    handshake = answer if isinstance(answer, dict) else {}
     name, version = (str(handshake.get(key, "unknown"))[:200] for key in ("name", "version"))
-    declared = findings.capabilities
     return Implementation(name, version, declared.roles, declared.modes, declared.ecosystems)
 
 
@@ -194,6 +201,10 @@ def _not_covered(findings: Findings, setup: Setup, platforms: Collection[str]) -
     gaps = [
         f"{gap} (in {', '.join(sorted(states))})"
         for gap, states in sorted(findings.coverage.not_covered.items())
+    ]
+    gaps += [
+        f"{counted(len(files), 'case')} of the corpus, not played since {cause} ({show(files)})"
+        for cause, files in sorted(findings.coverage.unplayed.items())
     ]
     if setup.repository and findings.handshake is not None and not findings.capabilities.has("planner"):
         gaps.append("--repository, which needs a planner")

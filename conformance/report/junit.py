@@ -46,6 +46,8 @@ def _add_rule(case: Element, rule: RuleResult, explained: list[Explanation], rep
     elif rule.status == "unproven":
         tag = "failure" if rule.is_blocking and report.is_whole else "skipped"
         _add(case, tag, f"Unproven. {rule.hint}", [*lines, rule.hint or ""])
+    elif rule.status == "partly_proven":
+        _add(case, "skipped", f"Partly proven. {rule.hint}")
     elif rule.status in _SKIPS:
         _add(case, "skipped", _SKIPS[rule.status])
 

@@ -1,5 +1,6 @@
 """The file of known failures. Each entry carries its own case, so the file can be committed."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -8,13 +9,11 @@ import msgspec
 from msgspec import Struct
 
 from conformance.engine.causes import is_excused, is_listed, root_causes
-from conformance.engine.result import CaseResult
 from conformance.engine.run import Findings
-from conformance.engine.saved import save
+from conformance.engine.saved import SavedCase, failure_of, save
 from conformance.engine.session import Session
 from conformance.errors import UsageError
 from conformance.files import read_as
-from conformance.model import steps as s
 from conformance.model.case import Case
 from conformance.registry.model import Registry
 from conformance.registry.problems import unknown
@@ -30,11 +29,11 @@ _REPLAYS = 8
 class Entry(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, kw_only=True):
     rule: str = ""
     check: str = ""
-    """Without one, as in format 1, the entry excuses every check of its rule."""
+    """Without one, as in format 1, the entry excuses the checks of its rule that its case breaks."""
     reason: str = ""
     """The team's own note."""
     case: Case | None = None
-    """Without one, the entry is never stale."""
+    """Without one, the entry is never stale, and one that names no check excuses its whole rule."""
     before: tuple[Case, ...] = ()
 
     @property
@@ -92,8 +91,10 @@ def updated(
     }
     # An excuse reaches only what follows straight from it, so the end of a longer chain needs its own.
     for failure in sorted(answered, key=lambda each: roots[each.name] != each.name):
-        name = failure.rule if failure.rule in kept else failure.name
-        if kept[name].case if name in kept else is_excused(failure, kept):
+        excuses = {name for name, entry in kept.items() if entry.check or not entry.case}
+        excuses |= {name for name in report.setup.known_failures if name.partition("/")[0] in kept}
+        name = failure.name if failure.check else failure.rule
+        if kept[name].case if name in kept else is_excused(failure, excuses):
             continue
         saved, earlier = (
             read_failure(folder, failure, registry),
@@ -115,38 +116,43 @@ def updated(
 class Review:
     """Replays the entries' cases, so that neither a known failure nor a stale entry rests on the seed."""
 
-    entries: list[Entry]
+    entries: Collection[Entry]
     registry: Registry
+    selected: Collection[str]
+    """The rules that are judged."""
     stale: tuple[str, ...] = ()
 
-    def __call__(self, session: Session, findings: Findings) -> None:
-        waited = session.harness.waited
+    def __call__(self, session: Session, findings: Findings) -> frozenset[str]:
+        """Returns what is excused: checks, and whole rules."""
+        waited, excuses, seen = session.harness.waited, set[str](), list[SavedCase]()
         for entry in self.entries:
             is_asked = applies(self.registry.rules[entry.rule], session.capabilities)
-            if is_asked and entry.case and self._passes(entry, entry.case, session, findings):
-                self.stale += (entry.name,)
+            is_judged = is_asked and entry.rule in self.selected
+            if entry.check or not entry.case:
+                excuses.add(entry.name)
+            if entry.case and (is_judged or (is_asked and not entry.check)):
+                broken, is_mended = _replayed(entry, entry.case, session)
+                excuses.update(failure_of(each).name for each in broken if not failure_of(each).ending)
+                seen += broken * is_judged
+                self.stale += (entry.name,) * (is_judged and is_mended)
+        for saved in seen:
+            findings.note(saved, excuses)
         # What these cases left in a process's memory must not reach the drawn ones.
         if self.entries:
             session.harness.stop_processes()
         findings.coverage.seconds += session.harness.waited - waited
-
-    def _passes(self, entry: Entry, case: Case, session: Session, findings: Findings) -> bool:
-        for _ in range(_REPLAYS):
-            result = session.replay(case, entry.before)
-            found = result.judgement.findings
-            broken = [name for name in found if is_listed(name, [entry.name]) or found[name].is_death]
-            for name in broken:
-                findings.note(save(result, name, entry.before), [each.name for each in self.entries])
-            if broken or not _shows_mended(result, entry):
-                return False
-        return True
+        return frozenset(excuses)
 
 
-def _shows_mended(result: CaseResult, entry: Entry) -> bool:
-    history, judgement = result.history, result.judgement
-    if not history.calls or history.not_covered:
-        return False
-    requests = [n for n, step in enumerate(result.case.steps) if isinstance(step, s.Request | s.Send)]
-    is_played_out = history.calls[-1].step >= max(requests, default=0)
-    # A mended answer may be one that the check has nothing to say about, such as a full outcome.
-    return is_played_out and (entry.name in judgement.reached | judgement.exercised or not judgement.findings)
+def _replayed(entry: Entry, case: Case, session: Session) -> tuple[list[SavedCase], bool]:
+    """The entry's failures that its case still shows, and whether it shows them mended."""
+    for _ in range(_REPLAYS):
+        result = session.replay(case, entry.before)
+        judgement, found = result.judgement, result.judgement.findings
+        if broken := [name for name in found if is_listed(name, [entry.name]) or found[name].is_death]:
+            return [save(result, name, entry.before) for name in broken], False
+        # A mended answer may be one that the check has nothing to say about, such as a full outcome.
+        is_hidden = found and entry.name not in judgement.reached | judgement.exercised
+        if is_hidden or result.history.not_covered or result.why_unplayed():
+            return [], False
+    return [], True

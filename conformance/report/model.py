@@ -1,6 +1,8 @@
 """`report.json`. A released key keeps its meaning."""
 
-from typing import Literal
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any, Literal
 
 from msgspec import Struct
 
@@ -13,7 +15,9 @@ from conformance.report.saving import Saving
 FORMAT_VERSION = 1
 TTL_HOURS = 168
 Verdict = Literal["pass", "fail", "incomplete", "blocked"]
-Status = Literal["proven", "failed", "unproven", "known_failure", "not_applicable", "skipped"]
+Status = Literal[
+    "proven", "partly_proven", "failed", "unproven", "known_failure", "not_applicable", "skipped"
+]
 
 
 class Implementation(Struct, frozen=True):
@@ -88,7 +92,7 @@ class RuleResult(Struct, frozen=True, kw_only=True):
     is_blocking: bool
     is_warning: bool = False
     hint: str | None = None
-    """For an unproven rule, what would prove it."""
+    """For a rule that is unproven or partly proven, what would prove it."""
     clauses: tuple[Clause, ...] = ()
 
 
@@ -116,6 +120,13 @@ class Pairs(Struct, frozen=True):
     feasible_triples: int | None = None
     covered_triples: int | None = None
     """Only for a run that set out to cover them."""
+
+
+def require_each_once(rules: Iterable[Any], savings: Iterable[Saving]) -> None:
+    """A second entry would hide the first from the suite, but not from someone who reads the file."""
+    names = Counter([*(f"the rule {rule.id}" for rule in rules), *(f"the saving {s.name}" for s in savings)])
+    if twice := [name for name in names if names[name] > 1]:
+        raise ValueError(f"it lists {twice[0]} twice")
 
 
 class Report(Struct, frozen=True, kw_only=True):
@@ -148,6 +159,9 @@ class Report(Struct, frozen=True, kw_only=True):
     blocked: str | None = None
     tally: Coverage
 
+    def __post_init__(self) -> None:
+        require_each_once(self.rules, self.savings)
+
     @property
     def is_whole(self) -> bool:
         """Whether the run set out to play its whole profile, and did."""
@@ -156,5 +170,7 @@ class Report(Struct, frozen=True, kw_only=True):
     @property
     def exit_code(self) -> int:
         # A part makes no claim to be complete, but it does claim to have done its share.
-        has_done_share = self.setup.is_part and not (self.stopped or self.changed_artifacts)
+        has_done_share = self.setup.is_part and not (
+            self.stopped or self.changed_artifacts or self.tally.timed_out
+        )
         return {"pass": 0, "fail": 1, "incomplete": 0 if has_done_share else 1, "blocked": 3}[self.verdict]

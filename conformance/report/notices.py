@@ -3,8 +3,10 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
+from conformance import limits
 from conformance.report.model import Report
 from conformance.rules.rule import show
+from conformance.transport.attachment import options_in
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,20 @@ def notices(report: Report) -> list[Notice]:
         Notice("CHANGED", f"The artifact {name} changed during the run, so no one build was judged.", True)
         for name in report.changed_artifacts
     ]
+    found += [
+        Notice(
+            "TIMED OUT",
+            f"A call never ended in {size} ({show(states)}), so the run cannot pass.",
+            True,
+            f"If it is only slow there, give it more time, as with --timeout {_longer(report):g}.",
+        )
+        for size, states in sorted(report.tally.timed_out.items())
+    ]
+    found += [
+        Notice("PARTLY PROVEN", rule.id, detail=rule.hint or "")
+        for rule in report.rules
+        if rule.status == "partly_proven"
+    ]
     if report.missed_kinds:
         found.append(Notice("MISSED", f"Kinds of dependency: {', '.join(report.missed_kinds)}"))
     found += [Notice("NOT COVERED", gap) for gap in report.not_covered]
@@ -41,7 +57,11 @@ def notices(report: Report) -> list[Notice]:
         Notice("NOT COVERED", f"the {name}, which is declared and was never tried") for name in report.untried
     ]
     unreached = [
-        c.check for rule in report.rules if rule.status == "proven" for c in rule.clauses if not c.cases
+        c.check
+        for rule in report.rules
+        if rule.status in ("proven", "partly_proven")
+        for c in rule.clauses
+        if not c.cases
     ]
     if unreached and report.is_whole:
         found.append(
@@ -54,6 +74,10 @@ def notices(report: Report) -> list[Notice]:
             Notice("UNPROVEN", "No rule that was asked for was proven for this implementation.", True)
         )
     return found
+
+
+def _longer(report: Report) -> float:
+    return 5 * float(dict(options_in(report.setup.target)).get("--timeout", limits.CALL_SECONDS))
 
 
 def _unproven(report: Report) -> list[Notice]:

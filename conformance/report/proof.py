@@ -1,5 +1,7 @@
 """What a run has shown of each rule, and what it would take to show the rest."""
 
+from msgspec.structs import replace
+
 from conformance.contract import ROLE_OF_METHOD
 from conformance.engine.coverage import Coverage
 from conformance.engine.run import Findings
@@ -54,6 +56,24 @@ def missing_proof(rule: Rule, findings: Findings) -> str | None:
     if not any(each.cases for each in clauses):
         return rule.requirement.hint or "No case exercised it."
     return _unreached_surface(rule, findings)
+
+
+def out_of_reach(rule: Rule, capabilities: Capabilities) -> str | None:
+    """What the rule asks of this implementation, and the way in which it is attached cannot try."""
+    way, tried = capabilities.transport, checks_of(rule.id, capabilities)
+    remedies = {
+        "Attach it with --command, --serve or --mcp, so that the suite starts its process.": replace(
+            way, starts_process=True
+        ),
+        "`conformance init` finds out how the script is told of a release.": replace(
+            way, passes=(*way.passes, *["release"] * capabilities.has("planner"))
+        ),
+    }
+    for remedy, abler in remedies.items():
+        checks = checks_of(rule.id, replace(capabilities, transport=abler))
+        if clauses := [each.clause for name, each in checks.items() if each.clause and name not in tried]:
+            return f"This could not be tried: {' '.join(clauses)} {remedy}"
+    return None
 
 
 def _never_narrowed(rule: Rule, capabilities: Capabilities, coverage: Coverage) -> str | None:

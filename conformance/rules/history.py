@@ -171,6 +171,8 @@ class History:
     """What the case wanted, and this machine or target could not give."""
     timed_out: str | None = None
     """The size of the case, if a call that may have been merely slow never ended."""
+    lacks_steps: bool = False
+    """A step that sets the surroundings could not be taken."""
     is_abandoned: bool = False
     """The case could not be built to its end."""
     world: World = field(default_factory=World)

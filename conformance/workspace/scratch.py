@@ -1,5 +1,6 @@
 """Where workspaces go, and what the file system there can hold."""
 
+import errno
 import os
 import shutil
 import subprocess
@@ -18,6 +19,7 @@ from conformance.model.world import World
 
 PREFIX = "conformance-"
 _MEMORY = Path("/dev/shm")
+_ROOM_TO_ANSWER = limits.MIB
 _ROOM_NEEDED = 512 * limits.MIB
 
 
@@ -27,7 +29,17 @@ def make_scratch(parent: Path | None = None) -> Path:
         runs_programs = not os.statvfs(_MEMORY).f_flag & getattr(os, "ST_NOEXEC", 0)
         if runs_programs and shutil.disk_usage(_MEMORY).free > _ROOM_NEEDED:
             parent = _MEMORY
+    # Left to itself, tempfile passes over a full TMPDIR, for a folder that the user did not choose.
+    chosen = os.environ.get("TMPDIR", "")
+    parent = parent or (Path(chosen) if os.path.isdir(chosen) else None)
     return Path(tempfile.mkdtemp(prefix=PREFIX, dir=parent)).resolve()
+
+
+def require_room(folder: Path) -> None:
+    """An implementation that could not write is not to blame for its answer."""
+    space = shutil.disk_usage(folder)
+    if space.total and space.free < _ROOM_TO_ANSWER:
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(folder))
 
 
 def make_room_for(size: int) -> None:
@@ -68,7 +80,11 @@ def git(folder: Path, *arguments: str, **variables: str) -> subprocess.Completed
             stdin=subprocess.DEVNULL,
             capture_output=True,
         )
-    except FileNotFoundError as error:
+    except OSError as error:
+        if not folder.is_dir():  # The implementation may have deleted it.
+            return subprocess.CompletedProcess(arguments, 128, b"", b"")
+        if not isinstance(error, FileNotFoundError):
+            raise
         raise Blocked("git is not on PATH") from error
 
 

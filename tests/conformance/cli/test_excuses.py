@@ -4,9 +4,11 @@ import json
 import shutil
 from pathlib import Path
 
+import msgspec
 import pytest
 
 from conformance.model import steps as s
+from conformance.model.case import Case
 from tests.conformance.cli.test_verdicts import write_case
 from tests.conformance.drawing import conformance, report_in, seeded, tiny_profile
 from tests.conformance.engine.wrapped import wrapped
@@ -117,7 +119,18 @@ def test_the_stored_excuse_holds_for_all_of_smoke(run, tmp_path, seed):
     assert done.returncode == 0, done.stdout
 
 
-def test_format_1_excuses_the_whole_rule_and_says_how_to_narrow_it(run, tmp_path):
+def test_an_entry_of_format_1_excuses_only_what_its_case_breaks(run, tmp_path):
+    write_entries(tmp_path, {"rule": RULE, "case": msgspec.to_builtins(Case("any", "any", BOTH_BUGS[0]))})
+    done = run(wrapped(BUG, SECOND_BUG), KNOWN, cases=BOTH_BUGS)
+    assert (done.returncode, f"KNOWN {CHECK}" in done.stdout, done.stderr) == (1, True, "")
+    for number, code in enumerate((0, 1)):
+        replay = ["replay", f"stored/{number}.json", "--command", wrapped(BUG, SECOND_BUG), KNOWN]
+        assert conformance(*replay, cwd=tmp_path).returncode == code
+    conformance("known-failures", "conformance-report", cwd=tmp_path)
+    assert [entry.get("check") for entry in entries_in(tmp_path)] == [None, f"{RULE}/deleted-file-missing"]
+
+
+def test_a_bare_rule_is_excused_whole_and_says_how_to_narrow_it(run, tmp_path):
     write_entries(tmp_path, {"rule": RULE, "reason": "Ticket 7"})
     done = run(wrapped(BUG, SECOND_BUG), KNOWN, cases=BOTH_BUGS)
     assert done.returncode == 0, done.stdout

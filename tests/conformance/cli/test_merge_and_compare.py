@@ -1,6 +1,7 @@
 import json
 import shutil
 
+import msgspec
 import pytest
 from msgspec.structs import replace
 
@@ -110,9 +111,9 @@ def compared(tmp_path):
         done = command("compare", tmp_path / "old", tmp_path / "new", "--json")
         changes = json.loads(done.stdout)["changes"]
         worse = {each["name"] for each in changes if each["is_regression"]}
-        assert (
-            done.exit_code == command("compare", tmp_path / "old", tmp_path / "new").exit_code == bool(worse)
-        )
+        notes = {each["note"] for each in changes}
+        code = 1 if worse else 3 if notes & {NEVER_TRIED, BARELY_TRIED} else 0
+        assert done.exit_code == command("compare", tmp_path / "old", tmp_path / "new").exit_code == code
         return worse, {each["note"] for each in changes} - {""}
 
     return regressions
@@ -193,3 +194,38 @@ def test_a_failure_is_new_only_if_the_old_run_passed_it(compared, runs):
     other = replace(run(49, 1), failures=(replace(real.failures[0], check=f"{rule}/other"),))
     assert compared(other, run(49, 1))[0] == {check}
     assert compared(run(49, 1), run(30, 20))[0] == set()
+
+
+def test_a_corpus_case_that_the_old_run_passed_is_a_regression(compared, runs, tmp_path):
+    shutil.copytree(runs / "all/failures", tmp_path / "corpus")
+    options = [
+        *tiny_profile(tmp_path, ("handshake", "no-remote", 1)),
+        "--corpus=corpus",
+        "--jobs=1",
+        "--for=0",
+    ]
+    for name, implementation in (("a", "--reference"), ("b", f"--command={seeded('hashes-spaced-json')}")):
+        conformance("fuzz", *options, implementation, f"--report={name}", cwd=tmp_path)
+    old, new = read_report(tmp_path / "a"), read_report(tmp_path / "b")
+    assert {"verdict", "plan.hash-canonical"} <= compared(old, new)[0]
+    old.tally.stored.clear()
+    assert "plan.hash-canonical" not in compared(old, new)[0]
+
+
+def test_a_run_that_stopped_rules_no_regression_out(tmp_path):
+    write_json(tmp_path / "old", as_fuzz(passing_report()))
+    write_json(tmp_path / "new", replace(as_fuzz(passing_report()), stopped="it was interrupted"))
+    done = command("compare", tmp_path / "old", tmp_path / "new")
+    assert (done.exit_code, "CANNOT TELL" in done.output) == (3, True)
+
+
+def test_a_rule_that_is_listed_twice_is_refused(tmp_path):
+    for document in (msgspec.to_builtins(passing_report()), certificate_for(passing_report())):
+        rules = [{**document["rules"][0], "status": "failed"}, *document["rules"]]
+        write_json(tmp_path / "old", document)
+        write_json(
+            tmp_path / "new",
+            {key: document[key] for key in document if key != "_passport"} | {"rules": rules},
+        )
+        done = command("compare", tmp_path / "old", tmp_path / "new")
+        assert (done.exit_code, "twice" in done.output) == (2, True), done.output

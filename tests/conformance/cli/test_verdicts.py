@@ -114,7 +114,7 @@ def test_self_check_takes_a_crash_for_a_catch_only_if_that_is_the_fault(tmp_path
 def test_an_executor_may_check_the_analysis_before_the_plan(tmp_path):
     damaged = s.Execute("plan", analysis=s.Analysis(), forgery=(s.Edit(("change_fingerprint",), 7),))
     done = replayed(tmp_path, seeded("analysis-before-plan"), s.Plan(name="plan", ask=False), damaged)
-    assert (done.returncode, done.stdout) == (0, "PASS No rule broke in 1 call.\n")
+    assert (done.returncode, done.stdout.endswith(": no rule broke in 1 call.\n")) == (0, True)
 
 
 def test_the_root_cause_comes_alone_with_its_request_and_shrinks_later(run, tmp_path):
