@@ -13,7 +13,7 @@ from conformance.errors import UsageError
 from conformance.files import read_bytes
 
 FILE_NAME = "conformance.toml"
-TABLES = ("script", "mcp")
+TABLES = ("script", "mcp", "calls", "outcome")
 
 
 class Configured(click.Command):
@@ -61,8 +61,12 @@ def read_configuration(
                 raise UsageError(f"{path}: {spelled}: {error.message}") from error
     # An option of `run` that is written below a table's heading becomes a key of that table.
     for name, table in tables.items():
-        if strayed := next((key for key in table if key in known and name == "script"), None):
-            raise UsageError(f"{path}: {strayed} is an option of run, so it must stand above [{name}]")
+        for heading, keys in table.items() if name == "calls" else [("", table)]:
+            if isinstance(keys, dict) and name != "mcp" and (strayed := keys.keys() & known.keys()):
+                place = f"{name}.{heading}".rstrip(".")
+                raise UsageError(
+                    f"{path}: {min(strayed)} is an option of run, so it must stand above [{place}]"
+                )
     return Configuration(path, options, tables)
 
 

@@ -4,6 +4,7 @@ import os
 import shlex
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from conformance.engine import hooks
 from conformance.errors import UsageError
 from conformance.model.capabilities import Level
 from conformance.transport import Target
-from conformance.transport.attachment import WAYS, Attachment
+from conformance.transport.attachment import FOR_RUNTIMES, PLANNER, WAYS, Attachment
 from conformance.transport.headers import parse_header
 from conformance.transport.secret_places import revealed
 
@@ -39,6 +40,8 @@ def make_target(
     baseline_command = baseline_command and revealed(baseline_command)
     named = {option: value for option in WAYS if (value := ways.get(name_of(option))) is not None}
     chosen = [*named, *["--reference"] * reference]
+    is_paired = PLANNER in chosen and len(chosen) > 1
+    chosen = chosen[is_paired:]
     if len(chosen) > 1:
         raise UsageError(f"give only one of {' and '.join(chosen)}")
     if not chosen:
@@ -47,7 +50,8 @@ def make_target(
             f"nothing to judge: no option names an implementation, and {where}. "
             f"Give one of {', '.join(WAYS)}, or --reference for the bundled one"
         )
-    option, value = next(iter(named.items()), ("--command", shlex.join(reference_command)))
+    option = chosen[0].replace("--reference", "--command")
+    value = named.get(option, shlex.join(reference_command))
     parsed = tuple(map(parse_header, headers))
     if len({header.name.lower() for header in parsed}) < len(parsed):
         raise UsageError("--header names one header twice")
@@ -55,38 +59,51 @@ def make_target(
         ("--ecosystem", name) for name in ecosystems
     ]
     further += [] if baseline_command is None else [("--baseline-command", baseline_command)]
+    tables = config.tables if config else {}
     for name, _ in further:
-        if name not in WAYS[option].takes:
-            raise UsageError(f"{name} needs {' or '.join(o for o, way in WAYS.items() if name in way.takes)}")
+        is_runtime = name in FOR_RUNTIMES and option != PLANNER and (is_paired or "calls" in tables)
+        if not (is_runtime or name in WAYS[option].takes):
+            beside = ", or a service with [calls] or with --plan-command" * (name in FOR_RUNTIMES)
+            raise UsageError(
+                f"{name} needs {' or '.join(o for o, way in WAYS.items() if name in way.takes)}{beside}"
+            )
     file = config.path if config and config.path != Path(FILE_NAME) else None
     rest = {"--workspaces": workspaces, "--timeout": timeout != limits.CALL_SECONDS and f"{timeout:g}"}
     rest |= {"--level": level or "", "--config": file}
     shown = [*named.items(), *further, *((name, str(given)) for name, given in rest.items() if given)]
-    is_from_file = (
-        file and config and config.options.get(name_of(option)) in (value, typed.get(name_of(option), value))
-    )
+
+    def folder_of(option: str, value: str) -> str:
+        in_file = config and config.options.get(name_of(option))
+        is_from_file = in_file in (value, typed.get(name_of(option), value))
+        return os.path.abspath(file.parent if file and is_from_file else ".")
+
     attachment = Attachment(
         option,
         value,
-        os.path.abspath(file.parent if file and is_from_file else "."),
+        folder_of(option, value),
         timeout,
         workspaces and workspaces.resolve(),
         parsed,
         tuple(ecosystems),
         baseline_command,
-        config.tables if config else {},
+        tables,
         (*["--reference"] * reference, *chain(*shown)),
         level,
         _tell,
         tuple(filter(None, (*ways.values(), baseline_command))),
     )
+    if is_paired:
+        script = named[PLANNER]
+        planner = replace(attachment, option=PLANNER, value=script, cwd=folder_of(PLANNER, script))
+        attachment = replace(attachment, planner=planner)
     try:
         target = hooks.with_hooks(attachment, {hook: ways.get(name_of(hook)) for hook in hooks.OPTIONS})
     except UsageError as error:
         raise (
             UsageError(f"{config.path}: {error}") if config and str(error).startswith("[") else error
         ) from None
-    if not target.abilities.speaks_wire and any(ways.get(name_of(hook)) for hook in hooks.OPTIONS):
+    is_told = target.abilities.speaks_wire or target.abilities.reads_outcome
+    if not is_told and any(ways.get(name_of(hook)) for hook in hooks.OPTIONS):
         raise UsageError(f"{option} starts afresh for each call, so it takes no hooks")
     return target
 

@@ -1,9 +1,11 @@
 """The calls of one case. Each is sent, given the answer that the model expects, and added to the history."""
 
+import json
 from typing import cast
 
 from conformance import limits
 from conformance.engine.harness import Harness
+from conformance.engine.requests import baseline_plan
 from conformance.engine.workspaces import Workspaces
 from conformance.errors import NotCovered, TimedOut
 from conformance.model.capabilities import Capabilities
@@ -32,7 +34,9 @@ class Caller:
         return not self.capabilities.transport.speaks_wire
 
     def run_baseline(self, world: World) -> None:
-        message = Message("execute", {"workspace_id": self.workspaces.current.id, "baseline": True})
+        params = {"workspace_id": self.workspaces.current.id, "baseline": True}
+        told = {"plan": json.dumps(baseline_plan(world))} if self.capabilities.transport.reads_outcome else {}
+        message = Message("execute", params | told)
         if self.record(message, world, Expected()).result != {"exit_code": 0}:
             raise NotCovered("a project in which --baseline-command failed")
 

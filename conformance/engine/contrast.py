@@ -1,6 +1,7 @@
 """A contrast: the same request with a workspace's remotes and CI variables, and without them."""
 
 from conformance.engine.calls import Caller
+from conformance.engine.handover import hand_over
 from conformance.model.expected.request import Planned
 from conformance.model.world import World
 from conformance.rules import judge_alone
@@ -34,7 +35,10 @@ class Contrast:
         caller, history = self._caller, self._caller.history
 
         def ask(world: World) -> Call:
-            call = caller.call(message, world, planned, has_witnesses=breaks is None)
+            if planned and caller.capabilities.transport.reads_outcome:
+                call = hand_over(caller, planned, world)
+            else:
+                call = caller.call(message, world, planned, has_witnesses=breaks is None)
             call.breaks = breaks
             return call
 
@@ -47,6 +51,7 @@ class Contrast:
         for side in _SIDES:
             if caller.is_bare and message.method == "execute":
                 # Each side really runs, and must not find what the other has learnt.
+                caller.workspaces.tear_down()
                 caller.workspaces.current.empty()
                 if before := self.at_baseline:
                     caller.run_baseline(before if side == "e" else before.without_remotes())
@@ -55,7 +60,8 @@ class Contrast:
                 caller.harness.restart(exposed)
                 caller.harness.restart(neutral)
             asked.append(call := ask(exposed if side == "e" else neutral))
-            call.side = "exposed" if side == "e" else "neutral"
+            for each in (call, *(ground for ground in call.grounds if ground.expected.core)):
+                each.side = "exposed" if side == "e" else "neutral"
             if len(asked) > 1 and not differs_by_side(asked):
                 break
         if alone and alone.method == "plan" and differs_by_side(asked):

@@ -148,6 +148,14 @@ class Harness:
         conceal = self.target.secrets.conceal
         return replace(answer, cause=conceal(answer.cause)) if isinstance(answer, Death) else answer
 
+    def tell_all(self, message: Message) -> list[Answer]:
+        """Each process that is running gets it. One that dies of it is replaced when it is next needed."""
+        answers = {key: connection.ask(message) for key, connection in self._connections.items()}
+        for key, answer in answers.items():
+            if isinstance(answer, Death):
+                self._connections.pop(key).close()
+        return list(map(self._concealed, answers.values()))
+
     def restart(self, world: World) -> None:
         if connection := self._connections.pop(_surroundings(world), None):
             began = time.monotonic()

@@ -98,6 +98,10 @@ def with_hooks(attachment: Attachment, given: Mapping[str, str | None]) -> Targe
     return Hooked(target, hooks) if commands else target
 
 
+def with_hooks_of(given: Target, target: Target) -> Target:
+    return Hooked(target, given.hooks) if isinstance(given, Hooked) else target
+
+
 class Registration:
     """What the hooks have been told of one workspace. Each method returns at once if there is no hook."""
 

@@ -213,10 +213,11 @@ class Runner:
             self._contrast.ask(message, self._now, planned, is_fair=is_fair, breaks=step.breaks)
 
     def _verify(self, step: s.Execute, planned: Planned) -> None:
-        """A bare command is told no plan, so it is asked only where the plan is what it finds by itself."""
-        if step.breaks is not None and planned.plan == right_plan(self._now, {}):
+        """One that is not told the plan is asked only where the plan is what it finds by itself."""
+        is_plain = planned.plan == right_plan(self._now, {})
+        if step.breaks is not None and (is_plain or self._capabilities.has("takes-plan")):
             message = self._message("execute", {"plan": planned.plan, "run": True}, step)
-            self._contrast.ask(message, self._now, planned, is_fair=True, breaks=step.breaks)
+            self._contrast.ask(message, self._now, planned, is_fair=is_plain, breaks=step.breaks)
 
     def _accept(self, step: s.Accept) -> None:
         if not self._is_asked("accept", step):

@@ -5,19 +5,18 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from msgspec.structs import replace
 
 from conformance.engine.harness import Harness, Scratch
+from conformance.engine.probing import tried_out
 from conformance.engine.result import CaseResult, run_case
 from conformance.errors import Blocked
 from conformance.model.capabilities import Capabilities
 from conformance.model.case import Case
-from conformance.model.world import World
 from conformance.transport import Target
 from conformance.transport.build import Build
-from conformance.transport.one_shot import OneShot
 
 
 @dataclass(frozen=True)
@@ -86,7 +85,7 @@ def _opened(target: Target) -> Iterator[Session]:
     scratch = Scratch.make(target)
     try:
         if not target.abilities.speaks_wire:
-            target = cast(OneShot, target).tried_out(scratch.folder, Harness(scratch).environment(World()))
+            target = tried_out(scratch)
             scratch = Scratch(target, scratch.folder, scratch.token)
         harness = Harness(scratch)
         try:

@@ -14,7 +14,7 @@ from conformance.model.expected.changes import normalise
 from conformance.model.expected.request import Expected
 from conformance.model.world import World
 from conformance.rules.history import Call
-from conformance.transport import Message, Refusal
+from conformance.transport import TEARDOWN, Death, Message, Refusal
 from conformance.workspace.builder import Workspace
 from conformance.workspace.scratch import require_support
 from conformance.workspace.witness import Snapshot, take_witnesses
@@ -76,7 +76,10 @@ class Workspaces:
             named = filter(None, map(normalise, message.params["changed_files"]))
             require_support(workspace.top.parent, world, named)
         self.build(world)
-        before = self._tell_hooks(world, self._snapshot or Snapshot(workspace, world))
+        before = self._snapshot or Snapshot(workspace, world)
+        # The hooks are for the runtime, and not for the planner beside it.
+        if message.method != "plan" or not self._harness.target.abilities.reads_outcome:
+            before = self._tell_hooks(world, before)
         call = Call(step, message, world, expected, *self._harness.ask(world, message))
         call.has_stale_index = self._is_untold
         if message.method == "execute":
@@ -85,7 +88,8 @@ class Workspaces:
         call.damage = self._snapshot.damage_since(before)
         call.contacted_remote = workspace.remote_contacted()
         # A command that verifies a change may keep files of its own in the workspace.
-        may_keep = message.method == "execute" and not self._harness.target.abilities.speaks_wire
+        way = self._harness.target.abilities
+        may_keep = message.method == "execute" and not (way.speaks_wire or way.takes_plan)
         if (call.damage and not may_keep) or not workspace.top.is_dir():
             workspace.empty()  # So that later calls are not blamed for it.
         call.follows_refusal = self._was_refused
@@ -127,10 +131,19 @@ class Workspaces:
                 shutil.copytree(path, folder / path.name, symlinks=True)
         return folder / self.current.id
 
+    def tear_down(self) -> list[str]:
+        """Tells a runtime that the workspaces are going. Returns its errors, which break no rule."""
+        told = self._workspaces if self._harness.target.abilities.reads_outcome else ()
+        messages = (Message(TEARDOWN, {"workspace_id": workspace.id}) for workspace in told)
+        answers = [answer for message in messages for answer in self._harness.tell_all(message)]
+        errors = (each.cause if isinstance(each, Death) else getattr(each, "value", None) for each in answers)
+        return list(filter(None, errors))
+
     def clear(self) -> None:
         # An error that is already under way is the one to report.
         with contextlib.suppress(*([Blocked] if sys.exception() else [])):
             try:
+                self.tear_down()
                 for registration in self._registrations:
                     registration.end()
             finally:

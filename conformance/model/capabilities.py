@@ -27,6 +27,12 @@ class Abilities(Struct, frozen=True, kw_only=True):
     """Hooks tell it of each workspace, so a case can leave it uninformed."""
     speaks_wire: bool = True
     """Its requests and answers are the contract's JSON."""
+    reads_outcome: bool = False
+    """It is a runtime: it is handed a plan, and its outcome is read through a binding."""
+    takes_plan: bool = False
+    """That runtime is told the whole plan."""
+    runs_tests: bool = True
+    """If not, it only selects them."""
     passes: tuple[str, ...] = BINDINGS
     """The parts of a plan request that it has a way to pass."""
     binding: tuple[str, ...] = ()
@@ -96,6 +102,9 @@ class Capabilities(Struct, frozen=True):
             "own-process": transport.starts_process,
             "wire-format": transport.speaks_wire,
             "bare-command": not transport.speaks_wire,
+            "outcome": transport.reads_outcome and transport.runs_tests,
+            "takes-plan": transport.takes_plan,
+            "runs-tests": transport.runs_tests,
             "core": self.level == "core",
         }
         return abilities.get(need, need in (*self.roles, *self.modes, *self.ecosystems, *transport.passes))

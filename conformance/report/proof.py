@@ -17,6 +17,11 @@ _BINDING_KEYS = {
     "plan.hash-deterministic": "hashes",
     "plan.hash-sensitive": "hashes",
 }
+_CLAIM_KEYS = {
+    "execute.really-runs": "tests",
+    "execute.accounting": "accounted",
+    "execute.true-reasons": "reason",
+}
 # A filter can leave an ecosystem a case or two, in which a right executor may well run everything. The cases
 # of OWN_RULE always give it enough plain ones.
 _FAIR_CHANCES = 4
@@ -46,6 +51,12 @@ def missing_proof(rule: Rule, findings: Findings) -> str | None:
         return (
             "Nothing of the kind was found in the script's output. "
             f'If it is there, add {key} = "<JMESPath>" to [script] in conformance.toml.'
+        )
+    key, lines = _CLAIM_KEYS.get(rule.id), transport.binding
+    if key and capabilities.has("outcome") and not any(line.startswith(f"outcome.{key} ") for line in lines):
+        return (
+            f"The outcome was not found to show its claim `{key}`. "
+            f'If it does, add {key} = "<JMESPath>" to [outcome] in conformance.toml.'
         )
     # The whole suite every time is the same anywhere.
     if rule.id == "execute.remote-neutral" and (gap := _unused_chances(coverage, "any mode", None)):

@@ -55,6 +55,10 @@ def script_for(saved: SavedCase, arguments: Sequence[str], capabilities: Capabil
     # A script would hold a copy of all the user's code.
     if not saved.exchanges or any(isinstance(step, s.Import) for step in saved.case.steps):
         return None
+    if capabilities.transport.reads_outcome and any(
+        "plan" in str(e["request"])[30:] for e in saved.exchanges
+    ):
+        return None
     script = _Script(saved, options_in(arguments), capabilities)
     try:
         script.play()

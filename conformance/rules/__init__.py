@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from conformance.rules import (
     accept,
+    core_claims,
     core_plan,
     core_run,
     execute,
@@ -23,7 +24,7 @@ from conformance.rules.rule import READERS, Verdict
 from conformance.transport import Death
 
 # Importing a module registers its rules.
-__all__ = ["accept", "core_plan", "core_run", "execute", "hashes", "listing", "neutrality"]
+__all__ = ["accept", "core_claims", "core_plan", "core_run", "execute", "hashes", "listing", "neutrality"]
 __all__ += ["plan", "policy", "protocol", "running", "selection"]
 
 _SUBSTANCE = ("policy.", "plan.exact-changes/", "plan.explicit-list/", "plan.escalation/")

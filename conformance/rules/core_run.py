@@ -1,18 +1,40 @@
-"""What the level `core` asks of a command that verifies a change. It says nothing but its exit code.
+"""What the level `core` asks of the tests that an executor in a format of its own runs, or only selects.
 
-A test that breaks on import leaves no witness, and a run may stop at its first failure. So only a run that
-exits with 0 is held to what it left out.
+A test that breaks on import leaves no witness, and a run may stop at its first failure. So a run that fails
+is held to what it left out only where its outcome shows that too.
 """
 
 from conformance.rules.history import Call, History
 from conformance.rules.rule import Check, Verdicts, check, rule, show
 
 _BARE = ("bare-command",)
+_RUNS = (*_BARE, "runs-tests")
 _UNRUN_TEST = "execute.exact-precedence/changed-test-missing"
+
+
+def is_complete(call: Call) -> bool:
+    """Whether nothing cut the run short, so that a test that did not run was left out."""
+    status = call.shown_outcome and call.shown_outcome.status
+    return status in ("passed", "idle", "selected") or (
+        status == "unknown" and call.breaks == () and bool(call.tests_run)
+    )
+
+
+def left_out(call: Call) -> frozenset[str]:
+    return call.witnessed - call.covered
 
 
 def _broken(call: Call) -> set[str]:
     return {path for path in call.breaks or () if path in call.witnessed}
+
+
+def _did_not(call: Call) -> str:
+    return "was not selected" if call.only_selects else "did not run"
+
+
+def _plan_faults(call: Call) -> list[str]:
+    is_full = call.handed and call.handed.strategy == "full"
+    return ["execute.honours-plan/full-plan-narrowed"] if is_full else []
 
 
 @rule(
@@ -23,11 +45,10 @@ def _broken(call: Call) -> set[str]:
 )
 def exact_precedence(call: Call, history: History) -> Verdicts:
     truth = call.expected.execution
-    if call.exit_code == 0 and truth and (changed := truth.changed & call.witnessed):
-        missing = changed - call.tests_run
-        yield check(
-            "changed-test-missing", missing and f"{show(missing)} is a changed test file, but did not run."
-        )
+    if is_complete(call) and not call.is_stale and truth and (changed := truth.changed & call.witnessed):
+        missing = changed - call.covered
+        fact = f"{show(missing)} is a changed test file, but {_did_not(call)}."
+        yield check("changed-test-missing", missing and fact, follows=_plan_faults(call))
 
 
 @rule(
@@ -38,15 +59,24 @@ def exact_precedence(call: Call, history: History) -> Verdicts:
 )
 def safe_selection(call: Call, history: History) -> Verdicts:
     truth, broken = call.expected.execution, _broken(call)
-    if not (truth and broken) or call.exit_code is None:
+    if not (truth and broken and call.shown_outcome) or call.is_stale:
         return
-    if call.exit_code == 0 and (missed := broken - call.tests_run):
-        fact = f"Changing {show(truth.changed)} makes {show(missed)} fail, but it did not run."
+    if missed := broken - call.covered if is_complete(call) else _dropped(call, broken):
+        fact = f"Changing {show(truth.changed)} makes {show(missed)} fail, but it {_did_not(call)}."
         # A test that fails before its witness may have run all the same, under a command that hides failures.
         follows = ["execute.true-status/failure-passed", *([_UNRUN_TEST] if missed <= truth.changed else [])]
-        yield check("broken-test-missing", fact, follows=follows)
-    elif broken & call.tests_run:
+        yield check("broken-test-missing", fact, follows=[*follows, *_plan_faults(call)])
+    elif broken & call.covered:
         yield check("broken-test-missing")
+
+
+def _dropped(call: Call, broken: set[str]) -> set[str]:
+    """The broken tests that a failing run neither ran nor names, if it did not stop at its first failure."""
+    shown, failed = call.shown_outcome, broken & call.tests_run
+    if not (shown and shown.tests and failed) or shown.is_full or shown.status != "failed":
+        return set()
+    went_on = len(failed) > 1 or (shown.tests & call.witnessed) - call.tests_run
+    return broken - call.tests_run - shown.mentioned if went_on else set()
 
 
 @rule(
@@ -60,32 +90,32 @@ def safe_selection(call: Call, history: History) -> Verdicts:
     },
 )
 def accounting(call: Call, history: History) -> Verdicts:
-    if call.exit_code == 0 and call.orphans:
-        idle = call.witnessed - call.tests_run
-        fact = (
-            f"No test depends on {show(call.orphans)}, so the whole suite must run, but {show(idle)} did not."
+    if is_complete(call) and call.orphans and not call.is_stale:
+        idle = left_out(call)
+        fact = f"No test depends on {show(call.orphans)}, so the whole suite must run, but {show(idle)}"
+        yield check(
+            "unmapped-file-narrowed", idle and f"{fact} {_did_not(call)}.", follows=_plan_faults(call)
         )
-        yield check("unmapped-file-narrowed", idle and fact)
 
 
 @rule(
     "execute.really-runs",
     "execute",
     level="core",
-    checks={"tests-not-run": Check("A change passes only if tests ran.", True, _BARE)},
+    checks={"tests-not-run": Check("A change passes only if tests ran.", True, _RUNS)},
 )
 def really_runs(call: Call, history: History) -> Verdicts:
     truth = call.expected.execution
-    if (
-        call.exit_code == 0
-        and truth
-        and truth.changed
-        and call.breaks == ()
-        and truth.tests <= call.witnessed
-    ):
+    if not (truth and is_complete(call)) or call.only_selects or call.is_stale:
+        return
+    if truth.changed and call.breaks == () and truth.tests <= call.witnessed:
         follows = ["execute.accounting/unmapped-file-narrowed"] if call.orphans else []
-        fact = f"{show(truth.changed)} has changed and no test ran, but the exit code is 0."
+        fact = f"{show(truth.changed)} has changed and no test ran, but {_passing(call)}."
         yield check("tests-not-run", not call.tests_run and fact, follows=follows)
+
+
+def _passing(call: Call) -> str:
+    return "the outcome reports no failure" if call.handed else "the exit code is 0"
 
 
 @rule(
@@ -93,15 +123,15 @@ def really_runs(call: Call, history: History) -> Verdicts:
     "execute",
     level="core",
     checks={
-        "failure-passed": Check("A failure gives an exit code other than 0.", True, _BARE),
-        "pass-failed": Check("A harmless change can pass.", True, _BARE),
+        "failure-passed": Check("A failure is not reported as a pass.", True, _RUNS),
+        "pass-failed": Check("A harmless change can pass.", True, _RUNS),
     },
 )
 def true_status(call: Call, history: History) -> Verdicts:
-    if call.exit_code is not None and (failed := _broken(call) & call.tests_run):
-        yield check(
-            "failure-passed",
-            call.exit_code == 0 and f"{show(failed)} ran and failed, but the exit code is 0.",
-        )
-    elif call.exit_code == 0 and call.breaks == () and call.tests_run:
+    if not (shown := call.shown_outcome) or call.only_selects:
+        return
+    if failed := _broken(call) & call.tests_run:
+        fact = f"{show(failed)} ran and failed, but {_passing(call)}."
+        yield check("failure-passed", is_complete(call) and fact)
+    elif shown.status == "passed" and call.breaks == () and call.tests_run:
         yield check("pass-failed")

@@ -7,7 +7,8 @@ from typing import Any, Literal
 from conformance.model.capabilities import Capabilities
 from conformance.model.expected.acceptance import shape_problem
 from conformance.model.expected.request import Expected
-from conformance.model.paths import name_of, to_bytes
+from conformance.model.naming import bare, paths_named, paths_under
+from conformance.model.paths import matches, name_of, to_bytes
 from conformance.model.witnesses import ORPHAN
 from conformance.model.world import World
 from conformance.transport import Answer, Message, Refusal, Result
@@ -21,6 +22,35 @@ class ShownPlan:
     paths: tuple[str, ...] | None
     requests: tuple[str, ...] | None
     hashes: dict[str, Any]
+
+    @classmethod
+    def of(cls, plan: dict[str, Any], *, is_foreign: bool = False) -> "ShownPlan":
+        hashes = {key: plan[key] for key in ("plan_hash", "change_fingerprint") if plan.get(key)}
+        lists = _paths(plan.get("changed_files")), _paths(plan.get("impact_requests"))
+        return cls(plan.get("strategy"), *lists, plan["hashes"] if is_foreign else hashes)
+
+
+@dataclass(frozen=True)
+class ShownOutcome:
+    """What the core asks of an outcome in a foreign format, or of an exit code. None is what is not shown."""
+
+    status: str
+    """`passed`, `failed`, `refused`, `idle` (nothing to run), `unknown`, or `selected` (it never runs)."""
+    tests: frozenset[str] | None = None
+    """Those that it says it ran, or selects."""
+    mentioned: frozenset[str] = frozenset()
+    """Also those that it lists and marks as not run."""
+    unknown_tests: frozenset[str] = frozenset()
+    """Names of test files that the workspace never had."""
+    is_full: bool = False
+    accounted: frozenset[str] | None = None
+    considered: frozenset[str] = frozenset()
+    """Also the files that it accounts for with some reservation."""
+    has_unmapped: bool = False
+    is_degraded: bool = False
+    has_reason: bool | None = None
+    repeats_plan: bool = False
+    calls_plan_stale: bool = False
 
 
 @dataclass(frozen=True)
@@ -60,7 +90,11 @@ class Call:
     argv: tuple[str, ...] | None = None
     """What was started, if the implementation is a command that starts afresh for each call."""
     grounds: tuple["Call", ...] = ()
-    """For `accept`, the same implementation's plans for the changes that its answer rests on."""
+    """The same implementation's plans that its answer rests on."""
+    handed: ShownPlan | None = None
+    """The plan that a runtime got."""
+    is_stale: bool = False
+    """The changes have moved since that plan. What is expected is for the present ones."""
 
     @property
     def file_damage(self) -> list[str]:
@@ -105,25 +139,61 @@ class Call:
     def shown_plan(self) -> ShownPlan | None:
         if self.method != "plan" or (plan := self.result) is None:
             return None
-        hashes = {key: plan[key] for key in ("plan_hash", "change_fingerprint") if plan.get(key)}
-        hashes = hashes if self.argv is None else plan["hashes"]
-        return ShownPlan(
-            plan.get("strategy"),
-            _paths(plan.get("changed_files")),
-            _paths(plan.get("impact_requests")),
-            hashes,
+        return ShownPlan.of(plan, is_foreign=self.argv is not None)
+
+    @cached_property
+    def shown_outcome(self) -> ShownOutcome | None:
+        truth, read = self.expected.execution, self.result
+        if not (self.argv and truth and read):
+            return None
+        if self.exit_code is not None:
+            return ShownOutcome("failed" if self.exit_code else "passed")
+        names, tests = read.get("tests", ()), self.witnessed if self.only_selects else truth.tests
+        claimed = mentioned = paths_named(names, tests)
+        if self.only_selects:
+            claimed = tests if read.get("full") else claimed | paths_under(names, tests)
+        else:
+            claimed -= paths_named(read.get("not_run", ()), tests)
+        files = {*self.world.disk, *self.world.head_tree}
+        strange = (bare(name) for name in names if " " not in name and name not in read["not_run"])
+        strange = (name for name in strange if not any(name_of(name) == name_of(path) for path in files))
+        return ShownOutcome(
+            read["status"],
+            claimed if "tests" in read else None,
+            mentioned | paths_under(names, tests),
+            frozenset(name for name in strange if matches(truth.plan["policy"]["test_patterns"], name)),
+            read.get("full", False),
+            paths_named(read["accounted"], truth.changed) if "accounted" in read else None,
+            paths_named(read.get("considered", ()), truth.changed),
+            read.get("unmapped", False),
+            read.get("degraded", False),
+            read.get("reason"),
+            read["repeats_plan"],
+            read["calls_plan_stale"],
         )
 
     @property
     def exit_code(self) -> int | None:
         """Of a command that verifies a change."""
-        return self.result["exit_code"] if self.argv and self.expected.execution and self.result else None
+        return self.result.get("exit_code") if self.argv and self.expected.execution and self.result else None
+
+    @property
+    def only_selects(self) -> bool:
+        return bool(self.argv and self.result and self.result.get("status") == "selected")
 
     @cached_property
     def witnessed(self) -> frozenset[str]:
-        """The test files that leave a witness when they run."""
-        tests = self.expected.execution.tests if self.expected.execution else ()
+        """The test files of which it can be told whether they were left out."""
+        tests = self.expected.execution.tests if self.expected.execution else frozenset()
+        if self.only_selects:
+            return tests | {path for path in self.breaks or () if path in self.world.disk}
         return frozenset(p for p in tests if to_bytes(p).hex().encode() in self.world.disk[p].content)
+
+    @property
+    def covered(self) -> frozenset[str]:
+        """The test files that ran or, for a tool that only selects, that it selected."""
+        shown = self.shown_outcome
+        return (shown.tests or frozenset()) if shown and self.only_selects else self.tests_run
 
     @property
     def orphans(self) -> set[str]:
@@ -133,9 +203,9 @@ class Call:
     @cached_property
     def selection(self) -> Selection | None:
         truth = self.expected.execution
-        if truth and self.exit_code == 0:
+        if truth and self.shown_outcome and self.shown_outcome.status in ("passed", "idle", "selected"):
             # A run that fails may stop early, and would seem to have narrowed.
-            tests = self.tests_run | (truth.tests - self.witnessed)
+            tests = self.covered | (truth.tests - self.witnessed)
             return Selection("full" if tests >= truth.tests else "impact_scoped", tests)
         return Selection(self.outcome["strategy"], frozenset(self.selected)) if self.outcome else None
 
@@ -144,6 +214,8 @@ class Call:
         """Whether a scoped outcome was allowed here, and one that left a test out would count as proof."""
         truth = self.expected.execution
         if truth is None or truth.plan["strategy"] != "impact_scoped" or truth.changed <= truth.tests:
+            return False
+        if self.is_stale or (self.handed and self.handed.strategy != "impact_scoped"):
             return False
         if truth.graph and (truth.graph.unmapped or truth.graph.uncertain == truth.tests):
             return False

@@ -51,6 +51,7 @@ def neutral(call: Call, history: History) -> Verdicts:
     if call.side != "exposed":
         return
     calls = [other for other in history.calls if other.step == call.step and other.side]
+    calls = [other for other in calls if other.method == call.method]  # A runtime's step plans too.
     first, world, due = calls[0], call.world, call.expected.must_refuse
     # Where `base` names a remote's branch, the remote is meant to make a difference.
     if first.expected.plan != call.expected.plan or first.expected.must_refuse.keys() != due.keys():

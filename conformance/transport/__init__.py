@@ -26,6 +26,28 @@ class Result:
     value: Any
     defect: str | None = None
     """How the result departs from the transport's form for one, if it does."""
+    printed: str = ""
+    """For a script's plan: the text, which a runtime gets untouched."""
+
+
+TEARDOWN = "teardown"
+"""The method of a message which tells a runtime that a workspace is about to be removed."""
+OWN_CALL = "own-call"
+"""The method of a message that makes a call of a service's own. Its answer is a Result that holds a Reply.
+
+With no params, it only waits for the service, and the Result holds what that says of itself.
+"""
+
+
+@dataclass(frozen=True)
+class Reply:
+    """What a runtime gave, before it is read."""
+
+    document: Any
+    """Its JSON, or else its text."""
+    error: str | None = None
+    """It in words, if its exit code, its HTTP status or MCP marks it as an error."""
+    is_crash: bool = False
 
 
 @dataclass(frozen=True)

@@ -29,15 +29,31 @@ class Way(NamedTuple):
     """The further options that only some ways have a use for."""
 
 
+PLANNER = "--plan-command"
+FOR_RUNTIMES = ("--ecosystem", "--baseline-command")
 WAYS = {
-    "--plan-command": Way(
-        "CMD", "A planner script that prints JSON in a format of its own.", "script:attach"
+    PLANNER: Way(
+        "CMD",
+        "A planner script that prints JSON in a format of its own. An executor may be given beside it.",
+        "script:attach",
     ),
     "--verify-command": Way(
         "CMD",
         "Any command that runs the tests for a change.",
         "verifier:attach",
-        ("--ecosystem", "--baseline-command"),
+        FOR_RUNTIMES,
+    ),
+    "--execute-command": Way(
+        "CMD",
+        "A runtime that reads a plan, on standard input or from {plan}, and prints its outcome as JSON.",
+        "runtime.command:attach",
+        FOR_RUNTIMES,
+    ),
+    "--select-command": Way(
+        "CMD",
+        "A tool that prints the tests for a change, and runs none. {changed} stands for the paths.",
+        "runtime.command:attach",
+        FOR_RUNTIMES,
     ),
     "--command": Way("CMD", "An implementation on standard streams.", "stdio:attach"),
     "--serve": Way(
@@ -90,6 +106,19 @@ class Attachment:
     commands: tuple[str, ...] = ()
     """Every command, hook and URL that was given. Their secrets are concealed in all that is shown."""
 
+    planner: "Attachment | None" = None
+    """The script whose plans this executor gets."""
+
+    @property
+    def is_runtime(self) -> bool:
+        """Whether a service is judged by its own outcome, and not by the wire format."""
+        return bool(self.planner or self.has_calls)
+
+    @property
+    def has_calls(self) -> bool:
+        """The file may hold the calls of a service beside the one that was named."""
+        return "calls" in self.tables and self.option in ("--serve", "--url", "--mcp", "--mcp-url")
+
     @cached_property
     def secrets(self) -> Secrets:
         # A table may bind a flag, which becomes a part of the command.
@@ -103,10 +132,22 @@ class Attachment:
         commands = (self.value, *self.commands)
         return tuple(self.secrets.in_command(word) if word in commands else word for word in self.shown)
 
-    def target(self) -> Target:
+    def _attached(self) -> Target:
         module, _, function = WAYS[self.option].attach.partition(":")
         attached = getattr(import_module(f"{__package__}.{module}"), function)(self)
         target: Target = dataclasses.replace(attached, secrets=self.secrets)
+        if self.is_runtime and target.abilities.speaks_wire:
+            from conformance.transport.runtime import service
+
+            return dataclasses.replace(service.attach(self, target), secrets=self.secrets)
+        return target
+
+    def target(self) -> Target:
+        target = self._attached()
+        if self.planner:
+            from conformance.transport.runtime.pair import Pair
+
+            target = Pair(self.planner._attached(), target)
         if self.level == "wire" and not target.abilities.speaks_wire:
             raise UsageError(
                 f"{self.option} is judged at the level core, since it does not use the wire format"

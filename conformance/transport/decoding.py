@@ -52,6 +52,14 @@ def decode(data: bytes, secrets: Secrets = NO_SECRETS) -> Any:
     return value
 
 
+def document_in(data: bytes) -> Any:
+    """An answer in a format of the implementation's own: its JSON, or else its text."""
+    try:
+        return decode(data.removeprefix(codecs.BOM_UTF8))
+    except NotJson:
+        return data.decode(errors="replace")
+
+
 def _refuse_constant(name: str) -> None:
     raise ValueError(name)
 

@@ -8,18 +8,18 @@ from pathlib import Path
 
 from conformance import limits
 from conformance.model.capabilities import Abilities
-from conformance.transport import Answer, Death, Message, Refusal, Result
+from conformance.transport import OWN_CALL, Answer, Death, Message, Refusal, Result
 from conformance.transport.concealment import NO_SECRETS, Secrets
 from conformance.transport.decoding import Overdue, Unreadable, encode
 from conformance.transport.headers import Header, secrets_of
-from conformance.transport.http_answers import read_answer
+from conformance.transport.http_answers import read_answer, read_reply
 from conformance.transport.http_client import Address, Client, NotHttp
 
 
 @dataclass(frozen=True)
 class UrlTarget:
     address: Address
-    workspaces: Path
+    workspaces: Path | None
     headers: tuple[Header, ...] = ()
     timeout: float = limits.CALL_SECONDS
     arguments: tuple[str, ...] = ()
@@ -71,6 +71,11 @@ class HttpConnection:
 
     def exchange(self, message: Message, seconds: float, client: Client | None = None) -> Result | Refusal:
         """Raises Unreadable."""
+        if message.method == OWN_CALL:
+            call = {"verb": "GET", "path": "/", "body": None} | message.params
+            sent = None if call["body"] is None else encode(call["body"])
+            response = self._client.exchange(call["path"], sent, seconds, call["verb"])
+            return Result(read_reply(response, self._secrets) if message.params else {})
         method = message.posted_to or message.method
         body = message.raw
         if body is None and method != "handshake":

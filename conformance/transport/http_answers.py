@@ -6,9 +6,9 @@ from typing import Any
 
 from conformance.contract import schema_problem
 from conformance.errors import Blocked, NotCovered
-from conformance.transport import Refusal, Result
+from conformance.transport import Refusal, Reply, Result
 from conformance.transport.concealment import Secrets
-from conformance.transport.decoding import Unreadable, decode
+from conformance.transport.decoding import Unreadable, decode, document_in
 from conformance.transport.http_client import Response
 
 STATUS_OF_REASON = {
@@ -47,6 +47,16 @@ def read_answer(response: Response, request_bytes: int, secrets: Secrets) -> Res
     return Refusal(reason, summary, f"it is no problem document with a reason of the contract, but {summary}")
 
 
+def read_reply(response: Response, secrets: Secrets) -> Reply:
+    """For a call of the service's own, any status may come with an outcome."""
+    if obstacle := turned_away(response, 0, secrets):
+        raise obstacle
+    # A service that starts a job may answer "see other", with the job in the body.
+    is_served = response.status < 300 or response.status == 303
+    error = None if is_served else f"the server answered with {_summary(response, secrets, 600)}"
+    return Reply(document_in(response.body), error, is_crash=response.status >= 500)
+
+
 def turned_away(response: Response, request_bytes: int, secrets: Secrets) -> Blocked | NotCovered | None:
     """For a status that says nothing about the implementation behind the server."""
     if response.status in (401, 403):
@@ -67,8 +77,8 @@ def _members(body: bytes) -> dict[str, Any]:
     return {}
 
 
-def _summary(response: Response, secrets: Secrets) -> str:
-    text = " ".join(secrets.beginning(response.body, 200).split())
+def _summary(response: Response, secrets: Secrets, length: int = 200) -> str:
+    text = " ".join(secrets.beginning(response.body, length).split())
     return f"status {response.status}" + (f" ({text})" if text else "")
 
 

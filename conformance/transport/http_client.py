@@ -64,17 +64,17 @@ class Client:
         if not keeps_alive:
             self._headers["Connection"] = "close"
 
-    def exchange(self, path: str, body: bytes | None, seconds: float) -> Response:
-        """A GET without a body, and a POST with one."""
-        deadline = time.monotonic() + seconds
+    def exchange(self, path: str, body: bytes | None, seconds: float, verb: str = "") -> Response:
+        """By default, a GET without a body and a POST with one."""
+        deadline, verb = time.monotonic() + seconds, verb or ("GET" if body is None else "POST")
         try:
             if self._is_open():
                 # The server may close a connection that it thinks idle just as the request sets out.
                 with contextlib.suppress(Disconnected):
-                    if (response := self._attempt(path, body, deadline)).status != 408:
+                    if (response := self._attempt(verb, path, body, deadline)).status != 408:
                         return response
             self.close()
-            return self._attempt(path, body, deadline)
+            return self._attempt(verb, path, body, deadline)
         except Unreadable:
             self.close()
             if time.monotonic() >= deadline:
@@ -87,7 +87,7 @@ class Client:
     def _is_open(self) -> bool:
         return self._connection.sock is not None and not posix.has_input(self._connection.sock)
 
-    def _attempt(self, path: str, body: bytes | None, deadline: float) -> Response:
+    def _attempt(self, verb: str, path: str, body: bytes | None, deadline: float) -> Response:
         connection = self._connection
         try:
             if connection.sock is None:
@@ -100,7 +100,7 @@ class Client:
             try:
                 # A server may answer, and close, before it has read the whole request.
                 with contextlib.suppress(ConnectionError):
-                    connection.request("GET" if body is None else "POST", self._prefix + path, body, headers)
+                    connection.request(verb, self._prefix + path, body, headers)
                 response = connection.getresponse()
             except (OSError, http.client.ResponseNotReady) as error:
                 raise Disconnected("the server closed the connection without answering") from error

@@ -16,27 +16,28 @@ def serve(given: Attachment) -> ServeTarget:
     argv = given.argv()
     if PORT not in given.value:
         raise UsageError(f"--serve needs {PORT} where the command takes its port")
-    _require_extra()
+    _require_extra(given)
     return ServeTarget(argv, given.cwd, given.headers, given.timeout, given.arguments(), given.workspaces)
 
 
 def url(given: Attachment) -> UrlTarget:
     address = address_of(given)
     workspaces = shared_folder(given)
-    _require_extra()
+    _require_extra(given)
     return UrlTarget(address, workspaces, given.headers, given.timeout, given.arguments())
 
 
-def shared_folder(given: Attachment) -> Path:
-    if given.workspaces is None:
+def shared_folder(given: Attachment) -> Path | None:
+    """A service with calls of its own can be told each workspace's path."""
+    if given.workspaces is None and not given.has_calls:
         raise UsageError(
             f"{given.option} needs --workspaces DIR, the folder that is the server's PRD_WORKSPACES"
         )
     return given.workspaces
 
 
-def _require_extra() -> None:
-    if not find_spec("schemathesis"):
+def _require_extra(given: Attachment) -> None:
+    if not (given.is_runtime or find_spec("schemathesis")):
         raise UsageError("an HTTP target needs the extra `http`. In the suite's clone: pip install '.[http]'")
 
 
@@ -56,5 +57,5 @@ def address_of(given: Attachment) -> Address:
         raise UsageError(f"{option} takes no user name, query or fragment. Give credentials with --header")
     is_tls = parts.scheme == "https"
     # The paths of the contract bring their own /v1.
-    prefix = parts.path.rstrip("/").removesuffix("/v1")
+    prefix = parts.path.rstrip("/").removesuffix("" if given.has_calls else "/v1")
     return Address(host, (443 if is_tls else 80) if port is None else port, prefix, is_tls)

@@ -16,6 +16,9 @@ from conformance.transport.processes import Finished
 from conformance.transport.secret_places import secrets_in
 
 _SHOWN_CHARACTERS = 600
+TRACEBACK = re.compile(
+    rb"^Traceback \(most recent call last\)|^ +at .*:\d+:\d+\)?$|^panic:|panicked at", re.M
+)
 # `python -m` looks first in the workspace, where a copy of the user's repository has the planner as it was
 # committed. This does not. -P would do, but only since Python 3.11.
 _RUN_MODULE = (
@@ -99,6 +102,7 @@ class Launch:
     """False where standard output is the answer."""
     shuns_workspace: bool = False
     """No module of the workspace may stand in for one of the command's own."""
+    input_file: str = os.devnull
 
     def __call__(self, argv: Sequence[str], top: Path, environment: dict[str, str]) -> Finished:
         variables = environment | {"PWD": str(top)}
@@ -109,7 +113,9 @@ class Launch:
                 )
             if self.shuns_workspace:
                 argv = (*module.python, "-c", _RUN_MODULE, module.name, *module.arguments)
-        return processes.run_once(argv, str(top), variables, self.timeout, may_flood=self.may_flood)
+        return processes.run_once(
+            argv, str(top), variables, self.timeout, may_flood=self.may_flood, input_file=self.input_file
+        )
 
     def ending(self, finished: Finished) -> str:
         if finished.code is None:

@@ -1,6 +1,7 @@
 """Starting an implementation, and making sure that nothing of it is left."""
 
 import contextlib
+import os
 import subprocess
 import time
 from collections.abc import Callable, Sequence
@@ -43,14 +44,20 @@ def start(
 
 
 def run_once(
-    argv: Sequence[str], cwd: str, environment: dict[str, str], timeout: float, *, may_flood: bool = True
+    argv: Sequence[str],
+    cwd: str,
+    environment: dict[str, str],
+    timeout: float,
+    *,
+    may_flood: bool = True,
+    input_file: str = os.devnull,
 ) -> Finished:
-    """Runs a command without input, and then ends its whole group. Raises Blocked if it cannot start.
+    """Runs a command, and then ends its whole group. Raises Blocked if it cannot start.
 
     One that may not flood is killed at the limit on an answer. The code of that kill is not its own.
     """
-    streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    process = start(argv, cwd, environment, **streams)
+    with open(input_file, "rb") as stdin:
+        process = start(argv, cwd, environment, stdin=stdin, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
     with contextlib.closing(posix.Pipes(process, limits.MIB)) as pipes:
         try:
             is_in_time = read_to_end(process, pipes, timeout, may_flood=may_flood)

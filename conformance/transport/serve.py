@@ -10,7 +10,7 @@ from typing import IO
 
 from conformance import limits
 from conformance.model.capabilities import Abilities
-from conformance.transport import Answer, Death, Message, processes, scripts
+from conformance.transport import OWN_CALL, Answer, Death, Message, processes, scripts
 from conformance.transport.concealment import NO_SECRETS, Secrets
 from conformance.transport.decoding import Unreadable
 from conformance.transport.headers import Header
@@ -63,8 +63,9 @@ class ServerConnection:
 
     def ask(self, message: Message) -> Answer:
         if self._http is None:
-            greeting = self._wait_for_handshake()
-            if message.method == "handshake" or self._http is None:
+            opening = Message(OWN_CALL if message.method == OWN_CALL else "handshake", {})
+            greeting = self._wait_for(opening)
+            if (message.method, message.params) == (opening.method, {}) or self._http is None:
                 return self._explained(greeting)
         return self._explained(self._http.ask(message))
 
@@ -72,7 +73,7 @@ class ServerConnection:
         assert self._http, "the handshake comes first"
         return [self._explained(answer) for answer in self._http.ask_together(messages)]
 
-    def _wait_for_handshake(self) -> Answer:
+    def _wait_for(self, opening: Message) -> Answer:
         target, port = self._target, self._reservation.port
         deadline = time.monotonic() + target.timeout
         waiting_for = f"nothing answered on loopback port {port}"
@@ -82,7 +83,7 @@ class ServerConnection:
                     return Death(f"{waiting_for} within {target.timeout:g} s", is_hang=True)
                 http = HttpConnection(Address(host, port), target.headers, target.timeout, keeps_alive=True)
                 try:
-                    greeting = http.exchange(Message("handshake", {}), left)
+                    greeting = http.exchange(opening, left)
                     self._http = http
                     return greeting
                 except Unavailable as error:

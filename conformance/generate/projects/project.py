@@ -62,7 +62,7 @@ class Project:
         language = languages()[draw.context.parameters["ecosystem"]]
         self.language = language.layouts[layout] if layout else language
         self.plain = Kind("plain", "A plain import", self.language.plain())
-        self.shows_selection = draw.context.capabilities.transport.speaks_wire
+        self.shows_selection = draw.has("wire-format") or not draw.has("runs-tests")
         """If not, tests leave witnesses, and a case breaks one test, since a run may stop at a failure."""
         self.witnessed = self.language.witnessed
         self.part = FIXED
@@ -164,8 +164,9 @@ class Project:
         path = self.language.test_path(self._numbered(role))
         self.place(path, self.language.test(probe, None), probe, tie)
 
-    def commit(self) -> None:
-        self.draw.do(s.WritePolicy(self.language.policy(*self._patterns), part=FIXED), s.Commit(part=FIXED))
+    def commit(self, **settings: object) -> None:
+        policy = self.language.policy(*self._patterns) | settings
+        self.draw.do(s.WritePolicy(policy, part=FIXED), s.Commit(part=FIXED))
 
     def change(self, tie: Tie, number: int = 22) -> None:
         self.write(tie.kind.change or {self.language.target: self.language.giving(number)}, tie)

@@ -21,6 +21,7 @@ from conformance.generate.scenarios import (
     repository,
     rows,
     runs,
+    runtimes,
     scale,
     tampering,
 )
@@ -66,6 +67,10 @@ STRATEGIES: dict[str, Strategy] = {
     "core-other-hash": core.other_hash,
     "core-remotes": core.with_remotes,
     "core-runs": plain_run,
+    "core-claims": runtimes.claims,
+    "core-full-plans": runtimes.full_plans,
+    "core-stale-plans": runtimes.stale_plans,
+    "crowded-changes": runtimes.crowds,
     **dict.fromkeys(("some-pairs", "every-pair", "every-triple"), rows.one_row),
     "two-states": rows.two_states,
     "greatest-sizes": rows.greatest_size,

@@ -92,8 +92,8 @@ def differences(old: History, new: History, noise: Collection[Place]) -> dict[st
 
 
 def _decision(call: Call) -> object:
-    plan = call.shown_plan
-    return (plan.strategy, {*(plan.paths or ())}) if plan else (call.selection, call.exit_code)
+    plan, status = call.shown_plan, call.shown_outcome and call.shown_outcome.status
+    return (plan.strategy, {*(plan.paths or ())}) if plan else (call.selection, call.exit_code, status)
 
 
 def _compare(before: Call, now: Call, was: Any, is_: Any) -> Iterator[Difference]:

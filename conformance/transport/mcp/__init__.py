@@ -86,7 +86,7 @@ class CommandTarget:
 @dataclass(frozen=True)
 class UrlTarget:
     url: str
-    workspaces: Path
+    workspaces: Path | None
     binding: Binding
     headers: tuple[Header, ...] = ()
     timeout: float = limits.CALL_SECONDS

@@ -19,9 +19,9 @@ from referencing import Registry
 from conformance.contract import ROLE_OF_METHOD, VERSION
 from conformance.errors import Blocked, NotCovered
 from conformance.model.expected.common import Doubt
-from conformance.transport import Answer, Death, Message, Refusal, Result
+from conformance.transport import OWN_CALL, Answer, Death, Message, Refusal, Reply, Result
 from conformance.transport.concealment import Secrets
-from conformance.transport.decoding import Misframed, Overdue, Unreadable, decode, encode
+from conformance.transport.decoding import Misframed, Overdue, Unreadable, decode, document_in, encode
 from conformance.transport.mcp import Binding, StandIn
 from conformance.transport.mcp.links import Link
 
@@ -151,6 +151,8 @@ class _Session:
             page = await self._client.list_tools(params=types.PaginatedRequestParams(cursor=page.next_cursor))
 
     async def ask(self, message: Message) -> Result | Refusal:
+        if message.method == OWN_CALL:
+            return Result(await self._own_call(**message.params) if message.params else self._about())
         stand_in = self._binding.handshake
         if stand_in and message.method == "handshake":
             await self._list_tools()  # A handshake also shows that the server is still there.
@@ -171,6 +173,30 @@ class _Session:
             if isinstance(content := self._content(result, texts), dict):
                 return Refusal(content.get("reason"), content.get("message"))
         return self._without_reason(message, name, " ".join(texts), "plain text", may_be_validation=True)
+
+    def _about(self) -> dict[str, Any]:
+        about = self._client.server_info
+        tools = {
+            name: tool.model_dump(by_alias=True, exclude_none=True) for name, tool in self._tools.items()
+        }
+        return {"name": about and about.name, "version": about and about.version, "tools": tools}
+
+    async def _own_call(self, tool: str, arguments: dict[str, Any]) -> Reply:
+        try:
+            result = await self._call(tool, arguments)
+        except MCPError as error:
+            if self._link.trouble or type(error) is not MCPError or error.code == types.PARSE_ERROR:
+                raise
+            return Reply(error.data, f"{tool} gave the JSON-RPC error {error.code}: {error.message[:600]}")
+        texts = [block.text for block in result.content if isinstance(block, types.TextContent)]
+        blocks = [document_in(text.encode(errors="backslashreplace")) for text in texts]
+        document = decode(encode(result.structured_content))
+        # An SDK wraps a tool that returns text as {"result": text}, though the text may be JSON.
+        if document is None or (len(texts) == 1 and document == {"result": texts[0]}):
+            documents = [block for block in blocks if isinstance(block, dict)]
+            document = blocks[0] if len(blocks) == 1 else documents[0] if len(documents) == 1 else blocks
+        said = " ".join(texts) or encode(document).decode()
+        return Reply(document, f"{tool} gave an error: {said[:600]}" if result.is_error else None)
 
     async def _call(self, name: str, arguments: dict[str, Any]) -> types.CallToolResult:
         """A server may answer `input_required` with its state, and is then called again with that state."""

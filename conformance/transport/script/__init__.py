@@ -21,6 +21,7 @@ from conformance.transport.attachment import Attachment
 from conformance.transport.concealment import NO_SECRETS, Secrets
 from conformance.transport.decoding import Misframed, decode
 from conformance.transport.one_shot import (
+    TRACEBACK,
     Launch,
     OneShotConnection,
     anchored,
@@ -37,9 +38,6 @@ from conformance.workspace.builder import Workspace
 
 _HOME = ".prd_plugin/scripts"
 """Where a script is delivered to."""
-_TRACEBACK = re.compile(
-    rb"^Traceback \(most recent call last\)|^ +at .*:\d+:\d+\)?$|^panic:|panicked at", re.M
-)
 # A clock that is read to the second has moved by then.
 _TICK_SECONDS = 1.05
 
@@ -111,13 +109,13 @@ class ScriptTarget:
         code, refusals, document = finished.code, self.binding.refusals, self._document(finished)
         if not isinstance(document, Death) and code not in (refusals or ()):
             if plan := self.binding.read(document, str(top)):
-                return Result(plan)
+                return Result(plan, printed=finished.stdout.decode("utf-8-sig"))
         elif isinstance(document, Death) and (not code or code < 0 or finished.is_too_long):
             return document
         words = f"the script {self.launch.ending(finished)} and gave no plan.{output_of(finished)}"
         if code and refusals is not None and code not in refusals:
             return Death(words)
-        return Refusal("traceback" if _TRACEBACK.search(finished.stderr) else f"exit code {code}", words)
+        return Refusal("traceback" if TRACEBACK.search(finished.stderr) else f"exit code {code}", words)
 
     def _document(self, finished: Finished) -> Any:
         ending, output = self.launch.ending(finished), finished.stdout.removeprefix(codecs.BOM_UTF8)
