@@ -31,6 +31,13 @@ TIMED_TEST_FILES = 64
 TIMED_FILES = 5_000
 CASE_WAIT_SECONDS = 5.0
 
+# What is read for an implementation's own words, and how many of them a run takes.
+WORD_SOURCE_FILES = 500
+WORD_SOURCE_BYTES = 2 * MIB
+WORDS = 300
+WORD_NUMBERS = 24
+WORD_LARGEST_NUMBER = 10**9
+
 # What a failure keeps.
 FACT_CHARACTERS = 4_000
 SAVED_EXCHANGES = 20
