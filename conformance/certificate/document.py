@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from conformance import contract
 from conformance.certificate import passport
+from conformance.model.words import escaped
 from conformance.report.eligibility import obstacle
 from conformance.report.model import (
     Artifact,
@@ -66,6 +67,8 @@ class Certificate(Struct, frozen=True, kw_only=True):
     savings: tuple[Saving, ...] = ()
     selection: dict[str, dict[str, int]] = {}
     """For each `mode/ecosystem`: the `chances` to leave a test out, and in how many it `narrowed`."""
+    words: tuple[str | int, ...] = ()
+    """With the seed, they decide the cases. A string is spelled as in a libFuzzer dictionary."""
 
     def __post_init__(self) -> None:
         require_each_once(self.rules, self.savings)
@@ -107,6 +110,7 @@ def certificate_for(report: Report) -> dict[str, Any] | None:
         binding=abilities.binding,
         artifacts=setup.artifacts,
         savings=report.savings,
+        words=tuple(w.value if isinstance(w.value, int) else escaped(w.value) for w in setup.words),
         selection={
             pair: {key: counts.get(key, 0) for key in ("chances", "narrowed")}
             for pair, counts in sorted(report.tally.selection.items())

@@ -20,6 +20,7 @@ from conformance.cli import options
 @options.jobs_option
 @options.shard_option
 @options.report_option
+@options.word_options
 @options.registry_option
 @options.filter_options
 @options.with_repository

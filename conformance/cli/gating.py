@@ -15,6 +15,7 @@ from conformance.engine.run import Findings, Options
 from conformance.engine.session import Session
 from conformance.errors import Blocked, UsageError
 from conformance.generate.scenarios.repository import STRATEGY
+from conformance.generate.scenarios.words import STRATEGIES as WORD_STRATEGIES
 from conformance.model.imported import import_of_head, tree_of
 from conformance.model.steps import Import
 from conformance.registry import load
@@ -25,6 +26,8 @@ from conformance.report.model import TTL_HOURS, Artifact, Report, Setup
 from conformance.report.saving import parse_share
 from conformance.report.terminal import say
 from conformance.transport import Target
+from conformance.words import read_words, recorded_words
+from conformance.words.sources import files_of
 from conformance.workspace.scratch import make_room_for, scratch_parents
 
 _BLOCK = 4096
@@ -121,6 +124,9 @@ def prepare(
     digests: tuple[str, ...] = (),
     valid_for: float | None = None,
     repository: Path | None = None,
+    dictionaries: tuple[Path, ...] = (),
+    no_own_words: bool = False,
+    words_from: Path | None = None,
 ) -> Job:
     """Reads and checks everything that the user named, and writes nothing."""
     registry = load(extra)
@@ -131,11 +137,18 @@ def prepare(
     start = _read_repository(repository, registry, profile, jobs)
     valid_hours = _valid_hours(valid_for, is_bound=bool(paths or digests))
     artifacts = _read_artifacts(paths, folder)
+    if words_from and dictionaries:
+        raise UsageError("--words-from gives all of a run's words, so it cannot go with --dictionary")
+    # Reading a large program takes a second, which a profile with no trials of words would waste.
+    strategies = {registry.scenarios[each.scenario].strategy for each in registry.pairings(profile)}
+    is_read = not (no_own_words or words_from or strategies.isdisjoint(WORD_STRATEGIES))
+    files = files_of(target, artifacts) if is_read else []
+    words = recorded_words(words_from) if words_from else read_words(files, dictionaries, target.secrets)
     if seed is None:
         # Shards must agree on their seed without being told it.
         seed = 0 if shard[1] > 1 and not is_fuzz else secrets.randbelow(10**9)
     options = Options(
-        profile, seed, selected, jobs, shard, fail_fast, not no_shrink, stored, frozenset(known), start
+        profile, seed, selected, jobs, shard, fail_fast, not no_shrink, stored, frozenset(known), start, words
     )
     setup = reporting.setup_for(
         target,
@@ -150,6 +163,7 @@ def prepare(
         artifacts=tuple(dict.fromkeys([*artifacts.values(), *map(given_artifact, digests)])),
         valid_hours=valid_hours,
         repository=start,
+        words=words,
         min_saving=None if min_saving is None else parse_share(min_saving, "--min-saving"),
     )
     review = Review(known.values(), registry, selected)

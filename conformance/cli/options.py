@@ -187,6 +187,23 @@ def filter_options(function: Command) -> Command:
     return rule_option(confidence_option(excuses(function)))
 
 
+_WORD_OPTIONS = (
+    click.option(
+        "--dictionary",
+        "dictionaries",
+        multiple=True,
+        type=FILE,
+        help="Try these words too, as names, headers, refs and sizes. It has libFuzzer's format.",
+    ),
+    click.option("--no-own-words", is_flag=True, help="Read no words from the implementation's source."),
+    click.option("--words-from", type=FILE, help="Use the words of this report.json or certificate."),
+)
+
+
+def word_options(function: Command) -> Command:
+    return _with_all(_WORD_OPTIONS, function)
+
+
 repository_option = click.option(
     "--repository",
     type=EXISTING_FOLDER,
@@ -227,6 +244,7 @@ _GATE_OPTIONS = (
     shard_option,
     click.option("--no-shrink", is_flag=True, help="Save failing cases as they were drawn."),
     click.option("--corpus", type=FOLDER, help="Replay the cases in this folder first."),
+    word_options,
     registry_option,
     with_repository,
     click.option(

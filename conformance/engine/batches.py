@@ -18,9 +18,12 @@ from conformance.generate.projects.everyday import EVERYDAY
 from conformance.generate.scenarios import STRATEGIES, repository
 from conformance.generate.scenarios.over_http import SURFACE
 from conformance.generate.scenarios.scale import CORE_SIZES
+from conformance.generate.scenarios.words import STRATEGIES as WORD_STRATEGIES
+from conformance.generate.scenarios.words import Trial, trials
 from conformance.model.capabilities import Capabilities
 from conformance.model.case import Case
 from conformance.model.steps import Check, Import
+from conformance.model.words import Words, plain_values
 from conformance.registry.model import Pairing, Registry
 
 SIZE = 10
@@ -52,6 +55,21 @@ class Drawn:
         # The evidence costs git processes, and one case shows that the state's steps build what they claim.
         checked = int(self.context.first_case == 0)
         return kept[:checked] + [without_checks(case, KEPT_CHECK) for case in kept[checked:]]
+
+
+@dataclass(frozen=True)
+class Worded(Drawn):
+    """A trial of the implementation's own words. Its answers may call for further cases, with fewer words."""
+
+    trial: Trial
+
+    def cases(self) -> list[Case]:
+        return [self.case(change, self.trial.words) for change in self.trial.changes]
+
+    def case(self, change: str, words: tuple[str | int, ...]) -> Case:
+        trial = Trial(self.trial.place, words, (change,))
+        context = dataclasses.replace(self.context, parameters={"trial": trial})
+        return without_checks(draw_cases(STRATEGIES[self.strategy], context, self.seed, 1)[0])
 
 
 @dataclass(frozen=True)
@@ -126,12 +144,19 @@ def entries_for(
     ]
 
 
+def _key(seed: int, context: Context, part: object) -> int:
+    return int.from_bytes(
+        hashlib.sha256(f"{seed}/{context.scenario}/{context.state}/{part!a}".encode()).digest()[:8]
+    )
+
+
 def batches_of(
     registry: Registry,
     entries: Iterable[Pairing],
     capabilities: Capabilities,
     seed: int,
     start: Import | None = None,
+    words: Words = (),
 ) -> list[Drawn]:
     """Scenarios take turns, and so do their states: a run that stops early has seen a little of each."""
     by_scenario: dict[str, list[tuple[float, Drawn]]] = defaultdict(list)
@@ -150,15 +175,27 @@ def batches_of(
             run_seed=seed,
             added=registry.added_values,
             repository=start if scenario.strategy == repository.STRATEGY else None,
+            words=plain_values(words),
         )
+        if scenario.strategy in WORD_STRATEGIES:
+            tried = list(
+                trials(scenario.strategy, words, entry.cases, seed, is_bare=capabilities.has("bare-command"))
+            )
+            by_scenario[scenario.id] += [
+                (
+                    number / len(tried),
+                    Worded(scenario.strategy, context, _key(seed, context, trial), len(trial.changes), trial),
+                )
+                for number, trial in enumerate(tried)
+            ]
+            continue
         size = _SIZES.get(scenario.strategy, 1 if context.repository else SIZE)
         rows = _rows(scenario.strategy, context, entry.cases, seed) if scenario.strategy in _SIZES else []
         cases = len(rows) or entry.cases
         for first in range(0, cases, size):
-            key = hashlib.sha256(f"{seed}/{scenario.id}/{state.id}/{first}".encode()).digest()
             count = min(size, cases - first)
             told = dataclasses.replace(context, first_case=first, rows=tuple(rows[first : first + size]))
-            batch = Drawn(scenario.strategy, told, int.from_bytes(key[:8]), count)
+            batch = Drawn(scenario.strategy, told, _key(seed, context, first), count)
             by_scenario[scenario.id].append((first / cases, batch))
     placed = [
         (position / len(own), batch)

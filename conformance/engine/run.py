@@ -9,15 +9,17 @@ from typing import Any
 
 from conformance import limits
 from conformance.engine.batches import Batch, Drawn, Stored, batches_of, entries_for
-from conformance.engine.causes import cause_among, is_excused
+from conformance.engine.causes import cause_among, is_excused, root_causes
 from conformance.engine.coverage import Coverage
 from conformance.engine.diagnosis import diagnose_all
 from conformance.engine.pool import play_all
 from conformance.engine.saved import SavedCase, annotated, failure_of
 from conformance.engine.session import Session, open_session
+from conformance.engine.words import with_needed_words
 from conformance.errors import Blocked, blocked_by
 from conformance.model.capabilities import Capabilities
 from conformance.model.steps import Import
+from conformance.model.words import Words
 from conformance.registry.model import Registry
 from conformance.transport import Target
 
@@ -39,6 +41,7 @@ class Options:
     excused: frozenset[str] = frozenset()
     """Checks, and whole rules."""
     repository: Import | None = None
+    words: Words = ()
 
     def wants(self, sighting: SavedCase) -> bool:
         # No filter hides a crash: the rules that were asked for went unjudged in that case.
@@ -119,7 +122,7 @@ def batches_for(registry: Registry, options: Options, capabilities: Capabilities
 
 def drawn_for(registry: Registry, options: Options, capabilities: Capabilities) -> list[Drawn]:
     entries = entries_for(registry, options.profile, capabilities, options.rules, options.repository)
-    return batches_of(registry, entries, capabilities, options.seed, options.repository)
+    return batches_of(registry, entries, capabilities, options.seed, options.repository, options.words)
 
 
 def play_profile(
@@ -137,6 +140,8 @@ def diagnose_failures(session: Session, registry: Registry, options: Options, fi
     waited = session.harness.waited
     for saved in diagnose_all(session, dict(findings.failures), budget, options.excused):
         findings.failures[failure_of(saved).name] = saved
+    for name in dict.fromkeys(root_causes(map(failure_of, findings.failures.values())).values()):
+        findings.failures[name] = with_needed_words(session, findings.failures[name], options.words)
     findings.coverage.seconds += session.harness.waited - waited
 
 

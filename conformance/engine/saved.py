@@ -16,6 +16,7 @@ from conformance.model import steps as s
 from conformance.model.bulk import spelled_out
 from conformance.model.case import Case
 from conformance.model.ecosystem import ecosystems
+from conformance.model.words import Words
 from conformance.rules import Finding
 from conformance.rules.history import Call
 from conformance.rules.rule import Check, checks_of
@@ -57,6 +58,8 @@ class Failure(Struct, frozen=True, kw_only=True):
     remotes: int = 0
     graph: tuple[Link, ...] = ()
     """The supplied analysis, if it is small enough to draw."""
+    words: Words = ()
+    """The implementation's own words without which the case passes."""
     also_breaks: tuple[str, ...] = ()
     after_cases: int = 0
     """How many cases of the run it took to find."""

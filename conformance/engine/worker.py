@@ -3,14 +3,16 @@
 import os
 from collections import deque
 from dataclasses import dataclass, field
+from functools import partial
 
 from conformance import limits
-from conformance.engine.batches import Batch, Drawn, Stored
+from conformance.engine.batches import Batch, Drawn, Stored, Worded
 from conformance.engine.causes import CACHE_RULE
 from conformance.engine.coverage import Coverage
 from conformance.engine.harness import Harness
 from conformance.engine.result import CaseResult, run_case
 from conformance.engine.saved import SavedCase, save
+from conformance.engine.words import sifted
 from conformance.errors import Blocked
 from conformance.generate.projects.everyday import EVERYDAY
 from conformance.model.capabilities import Capabilities
@@ -40,8 +42,9 @@ class Worker:
         """Ends early at the first case that breaks one of the rules in `stop_at`."""
         played, waited = Played(Coverage(batches=batch.receipt)), self._harness.waited
         seen: set[tuple[str, tuple[str, ...]]] = set()
-        for position, case in enumerate(batch.cases()):
-            result = self._try(case, batch)
+        play = partial(self._try, batch=batch)
+        results = sifted(batch, play) if isinstance(batch, Worded) else map(play, batch.cases())
+        for position, result in enumerate(results):
             played.coverage.record(result)
             # Not a copy in a corpus, which is shrunk and would count twice.
             if isinstance(batch, Drawn) and batch.strategy == EVERYDAY:
@@ -52,8 +55,8 @@ class Worker:
                 if (key := (name, finding.verdict.follows)) not in seen:
                     seen.add(key)
                     played.sightings.append((position, save(result, name, tuple(self._recent))))
-            if len(case.steps) <= limits.EARLIER_CASE_STEPS:
-                self._recent.append(case)
+            if len(result.case.steps) <= limits.EARLIER_CASE_STEPS:
+                self._recent.append(result.case)
             self._count_deaths(result, played)
             if played.gave_up or played.hangs or stop_at & result.judgement.broken_rules:
                 break

@@ -1,5 +1,6 @@
 """Adds the shards of one run up to the findings of the unsplit run."""
 
+import zlib
 from collections import Counter, defaultdict
 from pathlib import Path
 from typing import Any
@@ -58,7 +59,9 @@ def _unplayed_share(report: Report, registry: Registry) -> str | None:
     rules = selected_rules(registry, setup.rule_filter, setup.min_confidence)
     declared, (index, total) = report.capabilities or Capabilities(), setup.shard
     drawn = drawn_for(
-        registry, Options(report.profile, report.seed, rules, repository=setup.repository), declared
+        registry,
+        Options(report.profile, report.seed, rules, repository=setup.repository, words=setup.words),
+        declared,
     )
     # The corpus is dealt out first.
     due = Coverage(batches={"stored": {"files": len(range(index - 1, setup.corpus_files, total))}})
@@ -150,6 +153,7 @@ def _identity(report: Report) -> dict[str, Any]:
         "--rule": sorted(set(setup.rule_filter)),
         "--min-confidence": setup.min_confidence,
         "list of known failures": sorted(setup.known_failures),
+        "hash of words": f"{zlib.crc32(ascii([word.value for word in setup.words]).encode()):08x}",
         "corpus": setup.corpus_hash,
         "repository's commit": setup.repository and setup.repository.commit,
         "list of artifacts": sorted({each.digest for each in setup.artifacts}),

@@ -10,6 +10,7 @@ from conformance.engine.coverage import Coverage
 from conformance.engine.saved import Failure
 from conformance.model.capabilities import Abilities, Capabilities, Level
 from conformance.model.steps import Import
+from conformance.model.words import Words
 from conformance.report.saving import Saving
 
 FORMAT_VERSION = 1
@@ -61,6 +62,7 @@ class Setup(Struct, frozen=True, kw_only=True):
     valid_hours: int = TTL_HOURS
     min_saving: float | None = None
     repository: Import | None = None
+    words: Words = ()
 
     @property
     def is_part(self) -> bool:

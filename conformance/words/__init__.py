@@ -27,7 +27,10 @@ from conformance.words.sources import text_of
 _GIVEN, _MESSAGE = 100, -2
 """The score of a word from a dictionary, and that at which a phrase is taken for a message."""
 _SIGNS = (
-    (2, r"(?i)sw?ith\b|prefix|suffix|\bext|includes|contains|\bhas\(|match|search|\.test\(|compile|grep|glob"),
+    (
+        2,
+        r"(?i)sw?ith\b|prefix|suffix|\bext|includes|contains|\bhas\(|match|search|\.test\(|compile|grep|glob",
+    ),
     (1, r"\bin\b|[=!]=|=~|\bcase\b|\bwhen\b|\beq\b|[<>]=? ?$"),
     (2, r"\b[A-Z][A-Z_]{2,}\b[^=]{0,40}=|\b(var|const|let|my) [^=]{1,40}= ?(new |\[|\(|map|/)"),
     (2, r"(?i)skip|ignor|exclu|generat|noise|junk|harmless|irrelevant|volatile|:!|\bmax|limit|large"),
@@ -37,7 +40,9 @@ _SIGNS = (
 _UNITS = {r"k(i|ilo)?b": 1024, r"m(i|ega)?b": 1024**2, "days?": 86_400, "hours?": 3600}
 
 
-def read_words(files: Iterable[Path], dictionaries: Iterable[Path] = (), secrets: Secrets = NO_SECRETS) -> Words:
+def read_words(
+    files: Iterable[Path], dictionaries: Iterable[Path] = (), secrets: Secrets = NO_SECRETS
+) -> Words:
     scored: dict[str | int, tuple[int, Word]] = {}
     hidden, room = Secrets((*secrets.values, *secrecy.held_secrets())), limits.WORD_SOURCE_BYTES
 
@@ -77,9 +82,9 @@ class _Record(Struct):
 def recorded_words(path: Path) -> Words:
     """Those of an earlier run, from its report or its certificate."""
     record = read_as(path, _Record)
-    words = record.setup.words or [Word(value, str(path)) for value in record.words]
-    values = ((unescaped(w.value) if isinstance(w.value, str) else w.value, w.origin) for w in words)
-    return tuple(Word(value, origin) for value, origin in values if _is_usable(value))
+    values = (unescaped(value) if isinstance(value, str) else value for value in record.words)
+    words = record.setup.words or [Word(value, str(path)) for value in values]
+    return tuple(word for word in words if _is_usable(word.value))[: limits.WORDS + limits.WORD_NUMBERS]
 
 
 def _shown(path: Path) -> str:

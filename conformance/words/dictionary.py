@@ -6,6 +6,7 @@ from pathlib import Path
 
 from conformance import limits
 from conformance.errors import UsageError
+from conformance.files import read_bytes
 from conformance.model.paths import to_bytes
 from conformance.model.words import Word
 
@@ -14,16 +15,10 @@ _ENTRY = re.compile(r'(?:[^"=]*=)?\s*"((?:[^\\]|\\[\\"]|\\x[\da-fA-F]{2})*?)"\s*
 
 def read_dictionary(path: Path) -> Iterator[Word]:
     try:
-        with path.open("rb") as file:
-            data = file.read(limits.MIB + 1)
-        if len(data) > limits.MIB:
-            raise UsageError(f"{path}: larger than 1 MiB")
-        lines = data.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n").split("\n")
-    except OSError as error:
-        raise UsageError(f"{path}: {error.strerror}") from error
+        text = read_bytes(path, limits.MIB).decode("utf-8-sig")
     except UnicodeError as error:
         raise UsageError(f"{path}: not UTF-8; save it as that, or write a byte as \\xNN") from error
-    for number, line in enumerate(map(str.strip, lines), 1):
+    for number, line in enumerate(map(str.strip, re.split(r"\r\n?|\n", text)), 1):
         if not line or line.startswith("#"):
             continue
         if not (entry := _ENTRY.fullmatch(line)):

@@ -54,7 +54,8 @@ def _scanner(language: str) -> re.Pattern[str]:
         r"(?:\bqw\s*|%[wWi])[(\[{/](?P<listed>[^)\]}]*)",
         r"(?:\b(?:qr|m)|%r)\{(?P<braced>(?:\\.|\{[^}\n]*\}|[^}\n])*)\}",
         r"(?:[(,=:\[!&|?{;~>]|\b(?:return|when|if|unless|grep|m|s|qr))\s*"
-        r"/(?![/* ])(?P<slashed>(?:\\.|\[(?:\\.|[^\]\\\n])*\]|[^/\\\n\[])+)/" * (language != ".py" and not is_bare),
+        r"/(?![/* ])(?P<slashed>(?:\\.|\[(?:\\.|[^\]\\\n])*\]|[^/\\\n\[])+)/"
+        * (language != ".py" and not is_bare),
         rf"(?<![\w.])(?P<product>{_FACTOR}(?:\s*(?:\*\*?|<<)\s*{_FACTOR}){{1,6}}|{_NUMBER}(?=[nLu]?\b))",
         r"""(?P<bare>[^\s;()<>"'=]+)""" * is_bare,
     ]
@@ -108,5 +109,7 @@ def _product(expression: str, constants: dict[str, float]) -> float:
             value = constants.get(token, 0)
         if operator != "*" and not (value <= 40 and factors and factors[-1] < 2**20):
             return 0
-        factors.append(factors.pop() ** value if operator == "**" else 2**value if operator == "<<" else value)
+        factors.append(
+            factors.pop() ** value if operator == "**" else 2**value if operator == "<<" else value
+        )
     return product if (product := math.prod(factors)) < 2**40 else 0

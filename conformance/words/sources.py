@@ -68,7 +68,11 @@ class _Search:
                 # After a flag, a folder is more likely a workspace or a cache than the program.
                 if argv[position - 1] == "run" or (position == 1 and _has_entry_point(path)):
                     self.add(path)
-            elif position == 0 or argv[position - 1] in ("npx", "run", "exec", "env") or "=" in argv[position - 1]:
+            elif (
+                position == 0
+                or argv[position - 1] in ("npx", "run", "exec", "env")
+                or "=" in argv[position - 1]
+            ):
                 places = (self._cwd / "node_modules/.bin", self._cwd / ".venv/bin", *os.get_exec_path())
                 program = shutil.which(word, path=os.pathsep.join(map(str, places[2 * (position == 0) :])))
                 if program and not re.fullmatch(rf"npx|npm|pnpm|yarn|poetry|node|{_PYTHON.pattern}", word):
@@ -98,8 +102,15 @@ class _Search:
                 waiting += self._loaded_by(path, text)
 
     def _loaded_by(self, path: Path, text: str) -> Iterator[Path]:
-        modules = [name.split()[0] for pair in _IMPORT.findall(text) for name in "".join(pair).split(",") if name.strip()]
-        if re.match(r"#!.*python", text) and "sys.exit(" in text and text.count("\n") < 20:  # A console script.
+        modules = [
+            name.split()[0]
+            for pair in _IMPORT.findall(text)
+            for name in "".join(pair).split(",")
+            if name.strip()
+        ]
+        if (
+            re.match(r"#!.*python", text) and "sys.exit(" in text and text.count("\n") < 20
+        ):  # A console script.
             for name in (each for each in modules if each not in ("re", "sys")):
                 self._module(text.partition("\n")[0][2:].split(), name)
         beside = [] if (path.parent / "__init__.py").exists() else [path.parent]
@@ -108,8 +119,14 @@ class _Search:
                 if os.path.isfile(folder / name / "__init__.py") or os.path.isfile(folder / f"{name}.py"):
                     yield from (folder / name, folder / f"{name}.py")
         # Such as `require("./rules")`, `source "$here/skip.sh"`, or a list of patterns beside the script.
-        for name in dict.fromkeys(re.findall(r"(?<![\w.])\.\.?/[\w./-]+|\b[\w-][\w./-]*\.[a-z]{2,4}\b", text)):
-            options = (name, *(name + end for end in (".js", ".ts", ".rb", "/index.js")), name.partition("/")[2])
+        for name in dict.fromkeys(
+            re.findall(r"(?<![\w.])\.\.?/[\w./-]+|\b[\w-][\w./-]*\.[a-z]{2,4}\b", text)
+        ):
+            options = (
+                name,
+                *(name + end for end in (".js", ".ts", ".rb", "/index.js")),
+                name.partition("/")[2],
+            )
             for option in options if name.startswith(".") else options[:: len(options) - 1]:
                 near = path.parent / option
                 if near.suffix in (*CODE, *_DATA) and os.path.isfile(near) and _is_its_own(near, text, name):

@@ -24,6 +24,7 @@ from conformance.generate.scenarios import (
     runtimes,
     scale,
     tampering,
+    words,
 )
 
 STRATEGIES: dict[str, Strategy] = {
@@ -72,6 +73,7 @@ STRATEGIES: dict[str, Strategy] = {
     "core-stale-plans": runtimes.stale_plans,
     "crowded-changes": runtimes.crowds,
     **dict.fromkeys(("some-pairs", "every-pair", "every-triple"), rows.one_row),
+    **words.STRATEGIES,
     "two-states": rows.two_states,
     "greatest-sizes": rows.greatest_size,
     "sizes-at-core": scale.size_at_core,

@@ -10,6 +10,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+import msgspec
+
 from conformance import limits
 from conformance.ecosystems.language import languages
 from conformance.generate.draw import Draw, Strategy
@@ -26,10 +28,11 @@ PLACES: dict[str, Callable[[str], list[str]]] = {
     "suffix": lambda word: [f"lib/m{'.' * word[0].isalnum()}{word}"],
     "stem": lambda word: [f"lib/{word}.py", f"lib/{word}m.py", f"lib/m{'_' * word[0].isalnum()}{word}.py"],
 }
-# At the top, these are read by whatever starts the implementation, or make a revision ambiguous to git.
+# At the top, these make a revision ambiguous to git, are read by whatever starts the implementation, or may
+# be its own settings and cache.
 _NOT_AT_THE_TOP = re.compile(
-    r"(\w*HEAD|main|@|-.*)(/.*)?|.*\.py|.*/__(init|main)__\.py|package\.json|go\.(mod|work)|Gemfile"
-    r"|(uv|\.?mise)\.toml|rust-toolchain.*|\..*(rc|versions?)|\.?venv"
+    r"(\w*HEAD|main|@|-.*|\..+cache.*)(/.*)?|[^/]*\.(toml|json|cfg|ini|ya?ml|txt|lock|py)/.*|[^/]*\.py|.*/__\w+__\.py"
+    r"|package\.json|go\.(mod|work)|Gemfile|(uv|\.?mise)\.toml|rust-toolchain.*|\..*(rc|versions?|cache)|\.?venv"
 )
 _CHANGES = ("edited", "new", "listed", "counted", "deleted")
 
@@ -71,22 +74,33 @@ def trials(strategy: str, words: Words, alone: int, seed: int, *, is_bare: bool)
     yield from (Trial("count", (n,)) for n in [n for n in numbers if 10 <= n <= 2000][: alone // 8])
 
 
+def _fits(step: type, name: str) -> bool:
+    try:
+        return bool(msgspec.convert({"name": name}, step))
+    except msgspec.ValidationError:
+        return False
+
+
 def _is_branch(name: str) -> bool:
-    is_taken = re.fullmatch(r"(main|work|refs|heads|tags)/.*|work|\w*HEAD|[\da-f]{4,}|lib(/.*)?|.*\.lock", name)
-    return s.is_ref_name(name) and not is_taken
+    is_taken = re.fullmatch(
+        r"(main|work|refs|heads|tags)/.*|work|\w*HEAD|[\da-f]{4,}|lib(/.*)?|.*\.lock", name
+    )
+    return _fits(s.SetRef, name) and not is_taken
 
 
 def _text(path: str, version: int, header: str = "") -> str:
     """Two versions differ inside the header's line, in a wild card of its pattern if it has one."""
     line = header and (header if "7" in header else f"{header}7").replace("7", "768"[version - 1]) + "\n"
-    return f'{{"value": {version}}}\n' if path.endswith(".json") else line or f"value = {version}\n"
+    # A comment is sound in nearly any file of settings.
+    plain = f"{'' if path.endswith('.py') else '# '}value = {version}\n"
+    return f'{{"value": {version}}}\n' if path.endswith(".json") else line or plain
 
 
 def _free(draw: Draw, paths: list[str]) -> list[str]:
     """Those that are in the way of no other file."""
     files, folders = {*draw.world.disk}, draw.world.all_folders() | {"lib"}
     for path in paths:
-        is_barred = _NOT_AT_THE_TOP.fullmatch(path.removesuffix("/m.py")) and not path.startswith("lib/")
+        is_barred = _NOT_AT_THE_TOP.fullmatch(path) and not path.startswith("lib/")
         if not (is_barred or path in folders or files.intersection(folders_above(path))):
             files, folders = files | {path}, folders | all_folders_above([path])
     return [path for path in dict.fromkeys(paths) if path in files and path not in draw.world.disk]
@@ -106,10 +120,12 @@ def _writes(draw: Draw, trial: Trial, version: int) -> list[s.Write]:
     writes = []
     for at, word in enumerate(trial.words):
         if isinstance(word, str):
-            writes.append(s.Write(f"lib/h{at}.py", f"{word}\n# {word}\n{_text('', version)}"))
+            writes.append(s.Write(f"lib/h{at}.py", f"{word}\n# {word}\n{_text('.py', version)}"))
             continue
         for n in (word - 1, word, word + 1):
-            writes += [s.Write(f"lib/s{n}.py", f"{version}", padding=n - 1, filler="\n")] * (word <= limits.MIB)
+            writes += [s.Write(f"lib/s{n}.py", f"{version}", padding=n - 1, filler="\n")] * (
+                word <= limits.MIB
+            )
             writes += [s.Write(f"lib/a{n}.py", f"{version}", age=n)] * (3600 <= n <= 10**9)
             writes += [s.Write(f"{'d/' * n}m.py", f"{version}")] * (word <= 40)
             writes += [s.Write("lib/" + "m.py".rjust(n - 4, "n"), f"{version}")] * (10 <= word <= 255)
@@ -118,7 +134,7 @@ def _writes(draw: Draw, trial: Trial, version: int) -> list[s.Write]:
 
 def _start(draw: Draw, writes: list[s.Write], limit: int = 2500) -> None:
     policy = s.WritePolicy({"enabled": True, "max_changed_files": limit})
-    draw.do(*writes, s.Write("app.py", _text("", 1)), policy, s.Commit())
+    draw.do(*writes, s.Write("app.py", _text(".py", 1)), policy, s.Commit())
     draw.enter_state()
 
 
@@ -140,7 +156,9 @@ def for_planner(draw: Draw) -> None:
                 draw.do(s.Write("lib/m.py", text, padding=word, trailing=min(word, limits.MIB)), s.Plan())
         case "count", int():
             _start(draw, [])
-            draw.do(*(step for n in (-1, 0, 1) for step in (s.Fill("lib", word + n, "1", "m{}.py"), s.Plan())))
+            draw.do(
+                *(step for n in (-1, 0, 1) for step in (s.Fill("lib", word + n, "1", "m{}.py"), s.Plan()))
+            )
         case _:
             before, after = _writes(draw, trial, 1), _writes(draw, trial, 2)
             # With the plain edit there is one file too many, unless the planner leaves one uncounted.
@@ -166,7 +184,7 @@ def as_remotes(draw: Draw) -> None:
     _start(draw, [])
     draw.do(*map(s.SetRef, [*filter(_is_branch, words)][:6]), s.Write("lib/m.py"), s.Commit())
     names = (word.partition("/")[0] for word in words)
-    for name in dict.fromkeys(name for name in names if s.is_remote_name(name) and _is_branch(name)):
+    for name in dict.fromkeys(name for name in names if _fits(s.AddRemote, name) and _is_branch(name)):
         draw.do(s.AddRemote(name, "path", reachable=False, tracking="diverged"))
     draw.do(s.Write("app.py"), s.Plan(), s.Plan(s.Changes("main")))
 
@@ -182,11 +200,14 @@ def for_executor(draw: Draw) -> None:
     draw.do(s.Write(used), s.WriteTest(plain, ecosystem, imports=(used,)), s.WriteTest(other, ecosystem))
     draw.do(s.WritePolicy(language.policy() | {"max_changed_files": 2500}), s.Commit())
     draw.enter_state()
-    draw.do(*[s.Baseline()] * (not is_supplied), s.Write(used, language.statement(_text("", 2))))
+    draw.do(*[s.Baseline()] * (not is_supplied), s.Write(used, language.statement(_text(".py", 2))))
 
     def execute(*links: tuple[str, str]) -> None:
         edges = tuple(s.Edge(f"e{n}", *link, "reads") for n, link in enumerate([(plain, used), *links]))
-        draw.do(s.Plan(name="plan", ask=False), s.Execute("plan", False, s.Analysis(edges) if is_supplied else None))
+        draw.do(
+            s.Plan(name="plan", ask=False),
+            s.Execute("plan", False, s.Analysis(edges) if is_supplied else None),
+        )
 
     paths = _free(draw, [path for word in trial.words for path in PLACES.get(trial.place, _alone)(str(word))])
     if trial.place == "alone":  # No test reaches it, so it is never passed over.
@@ -195,8 +216,12 @@ def for_executor(draw: Draw) -> None:
             execute()
             draw.do(s.Delete(path))
         return None
-    tests = {path: path.removesuffix("m.py") + language.test_name("m") for path in paths if path.endswith("/m.py")}
-    tests = {path: test for path, test in tests.items() if language.is_collected(test) and language.can_run(test)}
+    tests = {
+        path: path.removesuffix("m.py") + language.test_name("m") for path in paths if path.endswith("/m.py")
+    }
+    tests = {
+        path: test for path, test in tests.items() if language.is_collected(test) and language.can_run(test)
+    }
     draw.do(*(s.WriteTest(test, ecosystem) for test in tests.values()))
     draw.do(*(s.Write(path, _text(path, 1)) for path in paths if is_supplied))
     return execute(*((plain, path) for path in paths))
