@@ -1,4 +1,4 @@
-"""libFuzzer's dictionary format: one `"word"` or `name="word"` a line, with the escapes \\\\, \\" and \\xNN."""
+"""libFuzzer's dictionary format: one `"word"` or `name="word"` a line."""
 
 import re
 from collections.abc import Iterator

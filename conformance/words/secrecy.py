@@ -1,17 +1,18 @@
-"""What looks like a secret. Words are printed, and published in a certificate, so a doubtful one is skipped."""
+"""What looks like a secret. Words are published in a certificate, so a doubtful one is skipped."""
 
 import os
 import re
 
 _NAME = (
-    r"token|secret|passw(or)?d|pass_?phrase|credential|auth(?!or(?!iz))|bearer|(?<![a-z])(pwd|pass|pin|salt|dsn)(?![a-z])"
-    r"|(api|access|private|signing|licen[cs]e|encryption|master|hmac|app|client|ssh)[_-]?key|(?-i:KEY\b)|webhook"
+    r"token|secret|passw(or)?d|pass_?phrase|credential|auth(?!or(?!iz))|bearer|webhook"
+    r"|(?<![a-z])(pwd|pass|pin|salt|dsn)(?![a-z])|(?-i:KEY\b)"
+    r"|(api|access|private|signing|licen[cs]e|encryption|master|hmac|app|client|ssh)[_-]?key"
 )
 _NAMED = re.compile(_NAME, re.IGNORECASE)
 _VALUE = re.compile(
     rf"""(?i:{_NAME})\w*["']?\s*[=:]\s*\S | \b(Bearer|Basic)\ +\S | ://[^/\s]*@ | PRIVATE\ KEY | ://\S*[?&]\w+=
-    | \b(gh[pousr]_|github_pat_|glpat-|[sprw]k[-_](live|test|proj|ant)|sk-|xox[a-z]-|AKIA|ASIA|AIza|eyJ|npm_|pypi-|hf_)
-      [\w-]{{8}}
+    | \b(gh[pousr]_|github_pat_|glpat-|[sprw]k[-_](live|test|proj|ant)|sk-
+         |xox[a-z]-|AKIA|ASIA|AIza|eyJ|npm_|pypi-|hf_)[\w-]{{8}}
     | \b[\da-fA-F]{{8}}(-[\da-fA-F]{{4}}){{3}}""",
     re.VERBOSE,
 )

@@ -117,19 +117,16 @@ def _writes(draw: Draw, trial: Trial, version: int) -> list[s.Write]:
     if trial.place in PLACES:
         paths = _free(draw, [path for word in trial.words for path in PLACES[trial.place](str(word))])
         return [s.Write(path, _text(path, version)) for path in paths]
-    writes = []
-    for at, word in enumerate(trial.words):
-        if isinstance(word, str):
-            writes.append(s.Write(f"lib/h{at}.py", f"{word}\n# {word}\n{_text('.py', version)}"))
-            continue
-        for n in (word - 1, word, word + 1):
-            writes += [s.Write(f"lib/s{n}.py", f"{version}", padding=n - 1, filler="\n")] * (
-                word <= limits.MIB
-            )
-            writes += [s.Write(f"lib/a{n}.py", f"{version}", age=n)] * (3600 <= n <= 10**9)
-            writes += [s.Write(f"{'d/' * n}m.py", f"{version}")] * (word <= 40)
-            writes += [s.Write("lib/" + "m.py".rjust(n - 4, "n"), f"{version}")] * (10 <= word <= 255)
-    return list({write.path: write for write in writes}.values())
+    texts = [f"{word}\n# {word}\n{version}" for word in trial.words if isinstance(word, str)]
+    near = sorted({word + step for word in trial.words if isinstance(word, int) for step in (-1, 0, 1)})
+    text = str(version)
+    return [
+        *(s.Write(f"lib/h{at}.py", each) for at, each in enumerate(texts)),
+        *(s.Write(f"lib/s{n}.py", text, padding=n - 1, filler="\n") for n in near if n <= limits.MIB + 1),
+        *(s.Write(f"lib/a{n}.py", text, age=n) for n in near if 3600 <= n <= 10**9),
+        *(s.Write("d/" * n + "m.py", text) for n in near if n <= 41),
+        *(s.Write("lib/" + "m.py".rjust(n - 4, "n"), text) for n in near if 9 <= n <= 256),
+    ]
 
 
 def _start(draw: Draw, writes: list[s.Write], limit: int = 2500) -> None:
