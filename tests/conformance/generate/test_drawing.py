@@ -6,6 +6,7 @@ import sys
 import msgspec
 
 from conformance.engine.batches import batches_of, entries_for
+from conformance.model.words import Word
 from tests.conformance.drawing import EVERYTHING, draw, registry
 
 DRAW_ONE_OF_EACH = """
@@ -41,5 +42,5 @@ def test_release_has_many_cases_outside_own_mode_and_starts_with_every_scenario(
     entries = entries_for(registry(), "release", EVERYTHING, registry().rules)
     assert sum(e.cases for e in entries if "own" not in registry().scenarios[e.scenario].needs) >= 1500
     scenarios = {entry.scenario for entry in entries}
-    batches = batches_of(registry(), entries, EVERYTHING, seed=1)
+    batches = batches_of(registry(), entries, EVERYTHING, seed=1, words=(Word("vendor"),))
     assert {batch.context.scenario for batch in batches[: len(scenarios)]} == scenarios
