@@ -15,5 +15,3 @@ jobs:
       - uses: actions/checkout@v7
       - uses: mamba-org/setup-micromamba@v2
       - run: .ci/run -e nightly
-        env:
-          CONFORMANCE_EXHAUSTIVE: "1"

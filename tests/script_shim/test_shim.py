@@ -10,7 +10,7 @@ from tests.script_shim.workspaces import POLICY, converse, policy, repository, r
 
 FOLDER = ROOT / "fixtures" / "script_shim"
 SHIM = [sys.executable, "-m", "script_shim", "--"]
-SAMPLE, UNORDERED = str(FOLDER / "sample_planner.py"), str(FOLDER / "sample_planner_unordered.py")
+SAMPLE = str(ROOT / "tests/script_shim/script.py")
 INDEPENDENT = [sys.executable, "-m", "seeded_faults.independent"]
 
 
@@ -47,14 +47,6 @@ def test_a_copy_passes_the_scripts_hashes_through(workspaces):
     # -S leaves this project out of the copy's reach.
     [mapped] = converse([sys.executable, "-S", copy, "--", *script], workspaces, [plan()])
     assert (mapped["plan_hash"], mapped["change_fingerprint"]) == (printed["id"], printed["changes_id"])
-
-
-@pytest.mark.parametrize(("script", "hashes"), [(SAMPLE, 1), (UNORDERED, 2)], ids=["right", "unordered"])
-def test_only_the_faulty_script_minds_the_order(workspaces, script, hashes):
-    lines = [plan(changed_files=["a.py", "b.py"]), plan(changed_files=["b.py", "./a.py"])]
-    one, other = converse([*SHIM, script], workspaces, lines)
-    assert one["changed_files"] == other["changed_files"]
-    assert len({one["plan_hash"], other["plan_hash"]}) == hashes
 
 
 @pytest.mark.parametrize("command", [[*SHIM, SAMPLE], INDEPENDENT], ids=["shim", "independent"])

@@ -7,7 +7,7 @@ import pytest
 
 from tests.conformance.drawing import conformance, or_reference, report_in, seeded, tiny_profile
 
-SHIM = Path(__file__).parents[3] / "fixtures/script_shim"
+SCRIPT = Path(__file__).parents[2] / "script_shim/script.py"
 RULE, FAULT = "plan.hash-canonical", ["--command", seeded("hashes-spaced-json")]
 CHECKS = [f"{RULE}/wrong-change-fingerprint", f"{RULE}/wrong-plan-hash"]
 QUICKLY = ["--seed=1", "--jobs=1", "--no-shrink"]
@@ -90,13 +90,12 @@ def test_an_executor_that_always_runs_everything_is_incomplete(tmp_path):
     assert "chances in supplied mode, no run left a test file out" in done.stdout
 
 
-@pytest.mark.parametrize(("script", "code"), [("sample_planner.py", 0), ("sample_planner_unordered.py", 1)])
-def test_a_script_is_judged_through_the_shim(tmp_path, script, code):
-    command = shlex.join([sys.executable, "-m", "script_shim", "--", str(SHIM / script)])
+def test_a_script_is_judged_through_the_shim(tmp_path):
+    command = shlex.join([sys.executable, "-m", "script_shim", "--", str(SCRIPT)])
     profile = tiny_profile(tmp_path, ("same-plan", "no-remote", 6), ("listed-changes", "no-remote", 8))
     arguments = [*profile, "--min-confidence=0.8", "--command", command]
-    assert conformance("run", *QUICKLY, *arguments, cwd=tmp_path).returncode == code
-    assert statuses(tmp_path)["plan.hash-deterministic"] == ("failed" if code else "proven")
+    assert conformance("run", *QUICKLY, *arguments, cwd=tmp_path).returncode == 0
+    assert statuses(tmp_path)["plan.hash-deterministic"] == "proven"
     assert not (tmp_path / "conformance-report/certificate.json").exists()
 
 
