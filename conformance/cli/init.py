@@ -29,7 +29,12 @@ _GROUPS: tuple[tuple[str, dict[str, Any]], ...] = (
             "changed": "changes[].path",
             "hashes": "plan_hash",
             "impact": "requests[].path",
+            "order": "evidence_order[]",
         },
+    ),
+    (
+        "The forms of core_paths that the script is held to.",
+        {"core_paths": ["exact", "folder/"]},
     ),
     ("What the strategies are called.", {"full": "full", "impact_scoped": "impact_scoped", "none": "none"}),
     (

@@ -6,6 +6,7 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from conformance.contract import ROLE_OF_METHOD
+from conformance.model.core_paths import Form, sort_of
 from conformance.model.ecosystem import ecosystems
 
 Level = Literal["core", "wire"]
@@ -39,6 +40,10 @@ class Abilities(Struct, frozen=True, kw_only=True):
     """How an answer in the implementation's own format is read, as lines of conformance.toml."""
     ignored: tuple[str, ...] = ()
     """Patterns for what it puts into each workspace, which git must not see."""
+    core_forms: tuple[Form, ...] = ("exact",)
+    """The forms of `core_paths` that the level `core` holds it to."""
+    states_order: bool = True
+    """Its plans have an order of evidence."""
     level: Level = "wire"
     """That at which the implementation is judged."""
 
@@ -106,5 +111,8 @@ class Capabilities(Struct, frozen=True):
             "takes-plan": transport.takes_plan,
             "runs-tests": transport.runs_tests,
             "core": self.level == "core",
+            "order-of-evidence": transport.states_order,
+            "core-patterns": transport.core_forms != ("exact",),
+            **{f"core-{sort_of(form)}": True for form in transport.core_forms},
         }
         return abilities.get(need, need in (*self.roles, *self.modes, *self.ecosystems, *transport.passes))

@@ -21,6 +21,7 @@ def summary_markdown(report: Report, explained: Iterable[Explanation]) -> str:
         _span(text.headline(report)),
         f"No certificate: {reason}." if reason else "The run earned a certificate.",
         text.pairs_covered(report.pairs) if report.pairs else "",
+        f"Forms of `core_paths`: {_span(forms)}" if (forms := text.core_forms(report)) else "",
         "\n".join(
             f"- **{notice.label}** {_span(f'{notice.text} {notice.detail}'.strip())}"
             for notice in notices(report)

@@ -44,6 +44,8 @@ def show_report(report: Report, registry: Registry, folder: Path) -> None:
         if median is not None and tail is not None:
             p50, p95 = (metrics.display("milliseconds", value) for value in (median, tail))
             say(f"{title}: p50 {p50}, p95 {p95}")
+    if forms := text.core_forms(report):
+        say(f"The planner is held to these forms of core_paths: {forms}")
     if report.pairs:
         say(text.pairs_covered(report.pairs) + " The report lists the rest." * bool(report.pairs.missing))
     values = (

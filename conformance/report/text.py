@@ -48,6 +48,13 @@ def pairs_covered(pairs: Pairs) -> str:
     return f"{' and '.join(counts)} of sizes, git states, events and endings were covered."
 
 
+def core_forms(report: Report) -> str:
+    """Those of `core_paths` that a planner was held to, at the level that leaves the dialect open."""
+    declared = report.capabilities
+    is_open = declared and declared.level == "core" and declared.has("planner")
+    return ", ".join(declared.transport.core_forms) if declared and is_open else ""
+
+
 def headline(report: Report) -> str:
     return f"{report.implementation.name} {report.implementation.version}: {totals(report)}"
 
@@ -63,6 +70,7 @@ def particulars(report: Report) -> dict[str, str]:
         "artifacts": ", ".join(f"{each.name} {each.digest}" for each in setup.artifacts),
         "profile": report.profile,
         "level": report.level,
+        "forms of core_paths": core_forms(report),
         "seed": str(report.seed),
         "rule filter": ", ".join(setup.rule_filter),
         "minimum confidence": "" if setup.min_confidence is None else str(setup.min_confidence),

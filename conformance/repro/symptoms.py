@@ -219,6 +219,8 @@ class Symptoms:
             unasked = sorted(reading.must & named - {*(plan.requests or ())})
             shows = f"! {self._ask('mentions', impact)} {word(spelled(unasked[0])[1:-1])}"
             return self._unless_full(shows, impact, map(spelled, unasked))
+        if kind == "prediction-first":
+            return self._as_recorded(self._where("order", "evidence_precedence"))
         if kind == "submodule-missing":
             tops = sorted(truth.repositories)
             shows = " || ".join(

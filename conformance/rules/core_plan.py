@@ -1,5 +1,9 @@
 """What the level `core` asks of a planner: only what can be read from a plan in any format."""
 
+from itertools import combinations
+
+from conformance.model.core_paths import sorts_covering
+from conformance.model.evidence import weight_of
 from conformance.model.expected.core import Core, Reading
 from conformance.model.paths import is_within
 from conformance.rules import surroundings
@@ -129,7 +133,11 @@ def explicit_list(call: Call, history: History) -> Verdicts:
     "plan",
     level="core",
     checks={
-        "core-path-missing": Check("A core path gives full.", is_essential=True),
+        "core-path-missing": Check("A core path gives full.", True, ("core-path",)),
+        "core-folder-missing": Check("A file in a folder of core_paths gives full.", needs=("core-folder",)),
+        "core-suffix-missing": Check(
+            "A file with a suffix of core_paths gives full.", needs=("core-suffix",)
+        ),
         "too-many-files-missing": Check("More files than max_changed_files give full.", is_essential=True),
         "release-missing": Check("A release gives full.", True, ("release",)),
         "code-change-skipped": Check("A change to code never gives none."),
@@ -145,7 +153,7 @@ def escalation(call: Call, history: History) -> Verdicts:
         return
     changed = found[2].must if (found := _narrowed(call)) else truth.readings[0].must
     follows = _listing_faults(call, history)
-    causes = _causes_of_full(call, truth, changed)
+    causes = _causes_of_full(call, truth, changed, history)
     for name, cause in causes.items():
         if plan.strategy != "full":
             yield check(name, f"{cause}, but the strategy is {plan.strategy}.", follows=follows)
@@ -158,13 +166,18 @@ def escalation(call: Call, history: History) -> Verdicts:
             yield check("wrong-strategy")
 
 
-def _causes_of_full(call: Call, truth: Core, changed: frozenset[str]) -> dict[str, object]:
+def _causes_of_full(call: Call, truth: Core, changed: frozenset[str], history: History) -> dict[str, object]:
     gone, new = changed - call.world.disk.keys(), changed - call.world.head_tree.keys()
     # A planner may count a rename as one file.
     count, limit = len(changed) - min(len(gone), len(new)), truth.policy.get("max_changed_files")
-    core = changed & {*truth.policy.get("core_paths", ())}
+    entries, forms = truth.policy.get("core_paths", ()), history.capabilities.transport.core_forms
     causes = {
-        "core-path-missing": core and f"The core path {show(core)} has changed",
+        **{
+            f"core-{sort}-missing": f"The core path {path} has changed"
+            + ("" if entry == path else f" (core_paths has {entry}, a form that the planner honours)")
+            for path in sorted(changed, reverse=True)
+            for sort, entry in sorts_covering(path, entries, forms).items()
+        },
         "too-many-files-missing": limit
         and count > limit
         and f"{count} files have changed and the limit is {limit}",
@@ -187,10 +200,23 @@ def _listing_faults(call: Call, history: History) -> list[str]:
     "plan",
     level="core",
     checks={
-        "wrong-impact-requests": Check("A scoped plan asks for the impact of each changed file that exists.")
+        "wrong-impact-requests": Check(
+            "A scoped plan asks for the impact of each changed file that exists.", is_essential=True
+        ),
+        "prediction-first": Check(
+            "Exact and structural evidence come before prediction.", needs=("order-of-evidence",)
+        ),
     },
 )
 def instructions(call: Call, history: History) -> Verdicts:
+    order = (call.shown_plan and call.shown_plan.order) or ()
+    if call.side != "exposed" and any(map(weight_of, order)):
+        early = [
+            f"The order of evidence has {first} before {then}."
+            for first, then in combinations(order, 2)
+            if (weight_of(first), weight_of(then)) == ("predicted", "firm")
+        ]
+        yield check("prediction-first", early and early[0])
     if not (found := _narrowed(call)) or found[1].strategy != "impact_scoped" or found[1].requests is None:
         return
     _, plan, reading = found

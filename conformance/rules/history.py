@@ -22,12 +22,15 @@ class ShownPlan:
     paths: tuple[str, ...] | None
     requests: tuple[str, ...] | None
     hashes: dict[str, Any]
+    order: tuple[str, ...] | None
+    """The kinds of evidence, strongest first."""
 
     @classmethod
     def of(cls, plan: dict[str, Any], *, is_foreign: bool = False) -> "ShownPlan":
         hashes = {key: plan[key] for key in ("plan_hash", "change_fingerprint") if plan.get(key)}
         lists = _paths(plan.get("changed_files")), _paths(plan.get("impact_requests"))
-        return cls(plan.get("strategy"), *lists, plan["hashes"] if is_foreign else hashes)
+        order = _paths(plan.get("evidence_precedence"))
+        return cls(plan.get("strategy"), *lists, plan["hashes"] if is_foreign else hashes, order)
 
 
 @dataclass(frozen=True)

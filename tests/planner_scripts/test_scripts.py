@@ -88,10 +88,34 @@ def test_init_and_a_bare_run_judge_every_planner_rule(tmp_path):
         ),
         *("script-no-instructions", "script-location-in-hash", "script-content-not-hashed"),
         *("script-hash-follows-upstream", "script-plan-saved-in-repository", "script-untracked-omitted"),
+        *("script-guesses-outrank-imports", "script-core-folder-is-shallow"),
     ],
 )
 def test_a_fault_of_each_rule_is_caught(fault, tables, tmp_path, monkeypatch):
     assert is_caught(fault, 1, "core", tables, tmp_path, monkeypatch)
+
+
+@pytest.mark.parametrize(
+    ("matching", "forms", "verdict"),
+    [
+        ("path.startswith(pattern.rstrip('/') + '/')", "folder, folder/", "pass"),
+        ("False", "exact", "fail"),
+        pytest.param("path == pattern", "exact", "pass", marks=pytest.mark.nightly),
+        pytest.param(
+            "__import__('pathlib').PurePath(path).match(pattern)",
+            "exact, *.suffix",
+            "pass",
+            marks=pytest.mark.nightly,
+        ),
+    ],
+)
+def test_a_script_is_held_to_the_dialect_that_it_shows(matching, forms, verdict, tmp_path):
+    text = (FOLDER / "flat.py").read_text(encoding="utf-8")
+    (tmp_path / "flat.py").write_text(text.replace("any(matches(pattern, path)", f"any({matching}"))
+    asked = ["--profile=smoke", "--rule=plan.escalation", "--seed=1", "--jobs=1", "--no-shrink"]
+    done = conformance("run", "--plan-command", COMMANDS["flat.py"], *asked, cwd=tmp_path)
+    assert f"forms of core_paths: {forms}\n" in done.stdout
+    assert report_in(tmp_path)["verdict"] == verdict, done.stdout
 
 
 @pytest.mark.nightly

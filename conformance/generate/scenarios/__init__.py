@@ -26,6 +26,7 @@ from conformance.generate.scenarios import (
     tampering,
     words,
 )
+from conformance.generate.scenarios.core_paths import core_path_forms
 
 STRATEGIES: dict[str, Strategy] = {
     "handshake": refusals.handshake,
@@ -63,6 +64,7 @@ STRATEGIES: dict[str, Strategy] = {
     "core-bases": core.bases,
     "core-policies": core.policies,
     "core-escalation": core.escalation,
+    "core-path-forms": core_path_forms,
     "core-lists": core.lists,
     "core-same-hash": core.same_hash,
     "core-other-hash": core.other_hash,

@@ -26,7 +26,8 @@ class Pair:
     def abilities(self) -> Any:
         planner, executor = self.planner.abilities, self.executor.abilities
         joined = {key: getattr(planner, key) + getattr(executor, key) for key in ("binding", "ignored")}
-        return msgspec.structs.replace(executor, passes=planner.passes, **joined)
+        own = {key: getattr(planner, key) for key in ("passes", "core_forms", "states_order")}
+        return msgspec.structs.replace(executor, **own, **joined)
 
     @property
     def arguments(self) -> tuple[str, ...]:

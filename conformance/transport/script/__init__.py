@@ -16,6 +16,8 @@ import msgspec
 
 from conformance.errors import Blocked, UsageError
 from conformance.model.capabilities import BINDINGS, Abilities
+from conformance.model.core_paths import Form
+from conformance.model.world import World
 from conformance.transport import Answer, Death, Message, Refusal, Result, scripts
 from conformance.transport.attachment import Attachment
 from conformance.transport.concealment import NO_SECRETS, Secrets
@@ -32,7 +34,7 @@ from conformance.transport.one_shot import (
 )
 from conformance.transport.processes import Finished
 from conformance.transport.script import probes
-from conformance.transport.script.binding import Binding, parse
+from conformance.transport.script.binding import Binding, parse, search
 from conformance.transport.script.learning import learn
 from conformance.workspace.builder import Workspace
 
@@ -75,6 +77,9 @@ class ScriptTarget:
             passes=tuple(key for key in BINDINGS if getattr(self.binding, key)),
             binding=tuple(map(self.secrets.in_command, self.binding.lines().values())),
             ignored=(*copies, "__pycache__/") if copies else (),
+            # To honour no form at all is to ignore core_paths.
+            core_forms=self.binding.core_paths or ("exact",),
+            states_order=bool(self.binding.order),
         )
 
     @cached_property
@@ -138,9 +143,14 @@ class ScriptTarget:
             return Death(f"the script {cause}.{output_of(finished)}")
 
     def probe(
-        self, name: str, folder: Path, environment: dict[str, str], params: dict[str, Any] | None = None
+        self,
+        name: str | World,
+        folder: Path,
+        environment: dict[str, str],
+        params: dict[str, Any] | None = None,
     ) -> tuple[Finished, Path]:
-        world, workspace = probes.world_of(name), Workspace(folder, "probe")
+        world = probes.world_of(name) if isinstance(name, str) else name
+        workspace = Workspace(folder, "probe")
         world.excludes = self.abilities.ignored
         try:
             workspace.become(world)
@@ -166,10 +176,25 @@ class ScriptTarget:
             elif not finished.code:
                 raise Blocked(f"for the probe {name!r}, {document.cause}")
         binding = learn(target.binding, answers)
+        # A script that is always full shows no dialect.
+        if binding.core_paths is None and binding.meaning_of(search(binding.strategy, first)) != "full":
+            forms = replace(target, binding=binding)._honoured_forms(folder, environment)
+            binding = msgspec.structs.replace(binding, core_paths=forms)
         for key, line in binding.lines().items():
             if getattr(self.binding, key) is None:
                 self.tell(line)
         return replace(target, binding=binding)
+
+    def _honoured_forms(self, folder: Path, environment: dict[str, str]) -> tuple[Form, ...]:
+        def gives_full(entry: str, edited: str) -> bool:
+            answer = self.read(*self.probe(probes.world_with_core(entry, edited), folder, environment))
+            return isinstance(answer, Result) and answer.value["strategy"] == "full"
+
+        forms: list[Form] = []
+        for form, uses in probes.FORMS.items():
+            if form.removeprefix("top-level ") not in forms and any(gives_full(*use) for use in uses):
+                forms.append(form)
+        return tuple(forms)
 
     def _located(self, folder: Path, environment: dict[str, str]) -> tuple["ScriptTarget", Any]:
         """The script as it must be run to see the workspace, and its answer to one edit.

@@ -14,6 +14,8 @@ from jmespath import functions
 from jmespath.exceptions import JMESPathError
 
 from conformance.errors import Blocked, UsageError
+from conformance.model.core_paths import Form
+from conformance.transport.script.evidence import kinds_in
 
 T = TypeVar("T")
 Words = str | tuple[str, ...]
@@ -34,9 +36,11 @@ class Binding(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     changed: Words | None = None
     hashes: Words | None = None
     impact: Words | None = None
+    order: str | None = None
     full: Words | None = None
     impact_scoped: Words | None = None
     none: Words | None = None
+    core_paths: tuple[Form, ...] | None = None
     base: str | None = None
     release: str | None = None
     files: str | None = None
@@ -84,6 +88,8 @@ class Binding(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         paths = [path.removeprefix(top + "/") for path in texts(self.changed, document)]
         hashes = {place: value for place in each(self.hashes) if (value := search(place, document))}
         plan = {"strategy": strategy, "changed_files": paths, "hashes": hashes, "output": document}
+        if self.order:
+            plan["evidence_precedence"] = kinds_in(texts(self.order, document))
         if self.impact:
             plan["impact_requests"] = _asked(
                 paths, [t.replace(top + "/", "") for t in texts(self.impact, document)]
@@ -116,7 +122,7 @@ def require_expression(text: str) -> None:
 
 def parse(table: Any) -> Binding:
     binding = converted(table, Binding, "script")
-    for key in ("strategy", "changed", "hashes", "impact", "base", "release", "files"):
+    for key in ("strategy", "changed", "hashes", "impact", "order", "base", "release", "files"):
         for text in each(getattr(binding, key)):
             with checking("script", key):
                 _require_sound(key, text)

@@ -14,6 +14,7 @@ from msgspec.structs import replace
 
 from conformance.errors import Blocked
 from conformance.transport.script.binding import Binding, each, search, texts, usual_meaning, words_in
+from conformance.transport.script.evidence import find_order
 from conformance.transport.script.places import entries_at, is_scalar, leaves, one_or_more, step, where
 from conformance.transport.script.probes import CHANGED, EDITED, FILES
 
@@ -67,7 +68,7 @@ def learn(given: Binding, answers: Answers) -> Binding:
             f"what changed = {changed!r} is: it finds nothing" if changed else "where the changed paths are"
         )
         raise Unlearned(what, 'changed = "changes[].path"', answers["edit"])
-    for key in ("hashes", "impact"):
+    for key in ("hashes", "impact", "order"):
         for expression in each(getattr(given, key)):
             if all(search(expression, answer) is None for answer in answers.values()):
                 raise Unlearned(
@@ -78,6 +79,7 @@ def learn(given: Binding, answers: Answers) -> Binding:
         changed=one_or_more(each(changed)),
         hashes=given.hashes or one_or_more(_hashes(answers)),
         impact=given.impact or one_or_more(_impact(listing, each(changed))),
+        order=given.order or find_order(answers["edit"]),
     )
 
 

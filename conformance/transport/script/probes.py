@@ -2,6 +2,7 @@
 
 from conformance.model import effects
 from conformance.model import steps as s
+from conformance.model.core_paths import Form
 from conformance.model.paths import POLICY_FILE
 from conformance.model.world import World
 
@@ -30,6 +31,17 @@ _PROBES: dict[str, tuple[s.Step, ...]] = {
     "no policy": (s.Delete(POLICY_FILE), s.Commit(), _EDIT),
     "the edit again": (_EDIT,),
 }
+_TOP, _DEEP = "topmost.py", "pkg/inner/deep.py"
+# The plainest uses of each form: an entry of core_paths, and the file that is edited.
+FORMS: dict[Form, tuple[tuple[str, str], ...]] = {
+    "exact": ((EDITED, EDITED), (_TOP, _TOP)),
+    "folder": (("pkg", EDITED),),
+    "folder/": (("pkg/", EDITED),),
+    # Some libraries read ** as *.
+    "folder/**": (("pkg/**", _DEEP),),
+    "*.suffix": (("*.py", _DEEP),),
+    "top-level *.suffix": (("*.py", _TOP),),
+}
 _TRACKED = (EDITED, STAGED, IDLE, _GONE, _OLD, _CORE, *_SORTS)
 FILES = (*_TRACKED, *_ADDED, _NEW)
 NAMES = tuple(_PROBES)
@@ -44,13 +56,17 @@ CHANGED = {name: _changed(steps) for name, steps in _PROBES.items()}
 
 
 def world_of(name: str) -> World:
-    world, on_a_branch = World(), (s.SetRef(BASE), s.Write(STAGED, "value = 7\n"), s.Commit(), _EDIT)
-    start: tuple[s.Step, ...] = (
-        *(s.Write(path, f"name = {path!r}\n") for path in _TRACKED),
-        s.WritePolicy(_POLICY),
-        s.Commit(),
-    )
-    steps: list[s.Step] = [*start, *(on_a_branch if name == "a base" else _PROBES[name])]
-    for step in steps:
+    on_a_branch = (s.SetRef(BASE), s.Write(STAGED, "value = 7\n"), s.Commit(), _EDIT)
+    return _world(_TRACKED, _POLICY, on_a_branch if name == "a base" else _PROBES[name])
+
+
+def world_with_core(entry: str, edited: str) -> World:
+    policy = _POLICY | {"core_paths": [entry]}
+    return _world((*_TRACKED, edited), policy, (s.Write(edited, "value = 8\n"),))
+
+
+def _world(tracked: tuple[str, ...], policy: dict[str, object], steps: tuple[s.Step, ...]) -> World:
+    world, files = World(), (s.Write(path, f"name = {path!r}\n") for path in tracked)
+    for step in (*files, s.WritePolicy(policy), s.Commit(), *steps):
         effects.apply(world, step)
     return world

@@ -14,9 +14,8 @@ from conformance.rules.rule import READERS
 from conformance.transport import Message, Refusal, Result
 from tests.conformance.drawing import world_after
 
-BARE = Capabilities(
-    ("planner", "executor"), ("own",), ("pytest",), transport=Abilities(speaks_wire=False, level="core")
-)
+SCRIPT = Abilities(speaks_wire=False, level="core", core_forms=("exact", "folder/", "top-level *.suffix"))
+BARE = Capabilities(("planner", "executor"), ("own",), ("pytest",), transport=SCRIPT)
 ON = {"enabled": True, "max_changed_files": 2, "core_paths": ["k/core.py"]}
 FILES = [s.Write(path, "1") for path in ("a.py", "b.py", "k/core.py")]
 EDIT = s.Write("a.py", "2")
@@ -42,6 +41,16 @@ def plan(*steps, says="impact_scoped", names="a.py", asks=None, digest="h", poli
     )
     expected = expect("plan", params, Setting(world, BARE, params["workspace_id"]))
     return Call(0, Message("plan", params), world, expected, answer, damage=damage, argv=("script",))
+
+
+def core(entry, path, **answer):
+    return plan(s.Write(path), names=path, policy=ON | {"core_paths": [entry]}, **answer)
+
+
+def ordered(*kinds):
+    call = plan(EDIT)
+    call.answer.value["evidence_precedence"] = list(kinds)
+    return call
 
 
 def verify(*steps, ran="", code=0, breaks=()):
@@ -133,6 +142,19 @@ TABLE = [
         plan(*THREE, says="full"),
         plan(*THREE, names="a.py b.py n.py"),
     ),
+    (
+        "plan.escalation/core-folder-missing",
+        [],
+        core("k/", "k/a/n.py", says="full"),
+        core("k/", "k/a/n.py"),
+    ),
+    ("plan.escalation/core-suffix-missing", [], core("*.c", "n.m.c", says="full"), core("*.c", "n.m.c")),
+    (
+        "plan.instructions/prediction-first",
+        [],
+        ordered("exact", "structural", "predicted", "everything"),
+        ordered("exact", "predicted", "structural"),
+    ),
     ("plan.escalation/release-missing", [], plan(EDIT, release=True, says="full"), plan(EDIT, release=True)),
     ("plan.escalation/code-change-skipped", [], plan(EDIT), plan(EDIT, says="none")),
     ("plan.escalation/wrong-strategy", [], plan(EDIT), plan(EDIT, says="some")),
@@ -217,6 +239,10 @@ def test_the_table_has_every_check():
         plan(EDIT, s.Move("b.py", "n.py"), names="a.py b.py n.py"),
         plan(s.Write("README.md"), says="none", names="README.md"),
         plan(s.Link("l", "a.py"), says=None),
+        *(core("k", "k/n.py"), core("k/**", "k/n.py"), core("k/", "k2/n.py"), core("k/", "k/.n.py")),
+        *(core("*.c", "k/n.c"), core("*.c", ".n.c"), core("*.m.c", "n.m.c"), core("k*/", "k*/n.py")),
+        *(ordered("structural", "exact"), ordered("exact", "predicted", "import_graph_fallback")),
+        ordered("predicted_dependency", "exact"),
         verify(EDIT, code=2, **BROKEN),
     ],
 )

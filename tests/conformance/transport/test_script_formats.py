@@ -100,6 +100,47 @@ def test_a_format_is_learned(spell, learned):
     assert (plan["strategy"], set(plan["changed_files"])) == ("impact_scoped", probes.CHANGED["rename"])
 
 
+RIGHT, WRONG = ["exact", "structural", "predicted"], ["exact", "predicted", "structural"]
+
+
+@pytest.mark.parametrize("kinds", [RIGHT, WRONG])
+@pytest.mark.parametrize(
+    "state",
+    [
+        lambda kinds: {"evidence_precedence": kinds},
+        lambda kinds: {"how": {"priority": " > ".join(kinds)}},
+        lambda kinds: {"order": ", then ".join(kinds)},
+        lambda kinds: {"requests": [{"order": kinds}, {"order": kinds}]},
+        lambda kinds: {"tiers": [{"kind": kind, "limit": len(kind)} for kind in kinds]},
+        lambda kinds: {"evidence": [{"kind": kind, "rank": kinds.index(kind)} for kind in sorted(kinds)]},
+        lambda kinds: {"evidence_rank": {kind: kinds.index(kind) for kind in sorted(kinds)}},
+        lambda kinds: {"sources": RIGHT[::-1], "source_order": kinds},
+    ],
+)
+def test_an_order_of_evidence_is_read_whether_it_is_right_or_wrong(state, kinds):
+    documents = answers(lambda s, paths, *_: {"strategy": s, "changed": paths} | state(kinds))
+    assert learn(Binding(), documents).read(documents["edit"], "/")["evidence_precedence"] == kinds
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        {"evidence_kinds": WRONG},
+        {"order_weakest_first": RIGHT[::-1]},
+        {"drop_order": RIGHT[::-1]},
+        {"priority": {"exact": 3, "structural": 2, "predicted": 1}},
+        {"precedence": [{"kind": kind, "priority": RIGHT.index(kind)} for kind in WRONG]},
+        {"order": ["Add predicted tests only at the very end", "Run the exact tests before all others"]},
+        {"tools": ["predict", "import_graph"]},
+    ],
+)
+def test_what_only_looks_like_an_order_of_evidence_is_not_read(other):
+    assert (
+        learn(Binding(), answers(lambda s, paths, *_: {"strategy": s, "changed": paths} | other)).order
+        is None
+    )
+
+
 @pytest.mark.parametrize(("beside", "named"), [({}, ["x.py"]), ({"ignored": []}, [])])
 def test_a_status_that_no_probe_showed_is_read_unless_some_are_no_changes(beside, named):
     def spell(strategy, paths, *_):
