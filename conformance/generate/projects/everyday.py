@@ -177,13 +177,15 @@ class _Tree:
         used = self._language.plain()
         self._project.part = FIXED if name in self._touched else self._part(name)
         probe = used._replace(value=used.value + edit)
-        self._place(self._language.test_path(f"{name}_unit"), self._language.test(probe, None), probe, name)
+        path, text = self._language.test_path(f"{name}_unit"), self._language.test(probe, None)
+        self._place(path, text, probe, name, is_test=True)
 
-    def _place(self, path: str, text: str, probe: Probe, imported: str | None) -> None:
+    def _place(
+        self, path: str, text: str, probe: Probe, imported: str | None, *, is_test: bool = False
+    ) -> None:
         project, before = self._project, len(self._project.draw.steps)
-        project.place(
-            path, text, probe, Tie(project.plain, self.modules.get(imported or "", Module("", "")), "")
-        )
+        tie = Tie(project.plain, self.modules.get(imported or "", Module("", "")), "")
+        project.place(path, text, probe, tie, joins_last=is_test)
         beside = [step.path for step in project.draw.steps[before:] if isinstance(step, s.Write)]
         targets = (*beside, *([self._path(imported)] if imported else []))
         self._links |= {(path, target): None for target in targets if target != path}

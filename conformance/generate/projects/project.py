@@ -11,9 +11,12 @@ from conformance.ecosystems.language import languages
 from conformance.generate.draw import Draw
 from conformance.model import steps as s
 from conformance.model.expected.policy import DEFAULTS
-from conformance.model.paths import matches
+from conformance.model.paths import POLICY_FILE, matches
 
 FIXED = "fixed"
+_HISTORY = "history"
+# A larger project is there for its size, and a commit for each module would only make it slow to build.
+_MOST_COMMITS = 40
 _PACKAGES = ("shop", "billing", "depot", "orders", "catalog", "ledger", "market", "office")
 _STEMS = (
     *("basket", "coupon", "courier", "customer", "delivery", "discount", "invoice", "parcel", "pricing"),
@@ -70,6 +73,8 @@ class Project:
         self._packages, self._stems = draw.shuffled(_PACKAGES), draw.shuffled(_STEMS)
         self._counts: Counter[str] = Counter()
         self._patterns: list[str] = []
+        self._additions: list[list[str]] = [[]]
+        """The paths that each commit of the project's history adds. The last list is still open."""
         draw.do(*(s.Write(path, text, part=FIXED) for path, text in self.language.first_files.items()))
 
     def _numbered(self, name: str) -> str:
@@ -90,6 +95,7 @@ class Project:
         for template, content in files.items():
             inner = tie.fill(template)
             path = self._locate(inner)
+            self._additions[-1].append(path)
             match content:
                 case None:
                     self.draw.do(s.Delete(path, part=self.part))
@@ -110,9 +116,13 @@ class Project:
         patterns = self.language.policy(*self._patterns).get("test_patterns", DEFAULTS["test_patterns"])
         return self.witnessed(text, path) if matches(patterns, path) else text
 
-    def place(self, path: str, text: str, probe: Probe, tie: Tie) -> None:
-        """Writes a module or a test that uses the probe."""
+    def place(self, path: str, text: str, probe: Probe, tie: Tie, *, joins_last: bool = False) -> None:
+        """Writes a module or a test that uses the probe. It ends a commit, unless it joins the last one."""
         self.write({**self.language.manifest(path, probe), path: text}, tie)
+        if joins_last and len(self._additions) > 1:
+            added = self._additions.pop()
+            self._additions[-1] += added
+        self._additions.append([])
 
     def start(self, kind: Kind, package: str) -> Tie:
         """The far end of a dependency: the files that are going to change."""
@@ -126,6 +136,7 @@ class Project:
         tie = Tie(kind, target, self.stem(), stem, self.language.test_name(stem))
         self._patterns += kind.test_patterns
         self.write(kind.files, tie)
+        self._additions += [[]] if kind.files else []
         return tie
 
     def module(self, tie: Tie) -> Module:
@@ -157,16 +168,34 @@ class Project:
     def bystander(self, package: str, role: str = "bystander") -> Tie:
         """A module with a test of its own, which passes whatever number the module gives."""
         tie = self.start(self.plain, package)
-        self._passing_test(role, self.language.plain(), tie)
+        self._passing_test(role, self.language.plain(), tie, joins_last=True)
         return tie
 
-    def _passing_test(self, role: str, probe: Probe, tie: Tie) -> None:
+    def _passing_test(self, role: str, probe: Probe, tie: Tie, *, joins_last: bool = False) -> None:
         path = self.language.test_path(self._numbered(role))
-        self.place(path, self.language.test(probe, None), probe, tie)
+        self.place(path, self.language.test(probe, None), probe, tie, joins_last=joins_last)
 
     def commit(self, **settings: object) -> None:
         policy = self.language.policy(*self._patterns) | settings
-        self.draw.do(s.WritePolicy(policy, part=FIXED), s.Commit(part=FIXED))
+        self.draw.do(s.WritePolicy(policy, part=FIXED))
+        if not self.draw.world.head_commit and len(self._additions) <= _MOST_COMMITS:
+            self._write_history()
+        self.draw.do(s.Commit(part=FIXED))
+
+    def _write_history(self) -> None:
+        """All but the last commit. In a project of one commit, history would tie each file to every other.
+
+        A module comes with its own test, and a test that depends on it in a hidden way comes later.
+        """
+        left = dict.fromkeys(self.draw.world.untracked())
+        commits = []
+        for paths in ([*self.language.first_files, POLICY_FILE], *self._additions):
+            commits.append([path for path in dict.fromkeys(paths) if path in left])
+            left = {path: None for path in left if path not in paths}
+        commits[0] += left
+        for paths in [*filter(None, commits)][:-1]:
+            self.draw.do(*(s.Stage(path, part=_HISTORY) for path in paths))
+            self.draw.do(s.Commit(stage_all=False, message=f"Add {paths[-1]}", part=_HISTORY))
 
     def change(self, tie: Tie, number: int = 22) -> None:
         self.write(tie.kind.change or {self.language.target: self.language.giving(number)}, tie)
