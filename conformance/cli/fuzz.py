@@ -10,7 +10,7 @@ from conformance.cli import options
 
 
 @click.command(cls=options.Configured)
-@options.with_target
+@options.with_builds
 @click.option("--for", "seconds", required=True, type=options.Duration(), help="Such as 10m.")
 @click.option(
     "--corpus", required=True, type=options.FOLDER, help="Replayed first, and given each new failure."

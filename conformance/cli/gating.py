@@ -26,6 +26,7 @@ from conformance.report.model import TTL_HOURS, Artifact, Report, Setup
 from conformance.report.saving import parse_share
 from conformance.report.terminal import say
 from conformance.transport import Target
+from conformance.transport.build import builds_of
 from conformance.words import read_words, recorded_words
 from conformance.words.sources import files_of
 from conformance.workspace.scratch import make_room_for, scratch_parents
@@ -141,14 +142,26 @@ def prepare(
         raise UsageError("--words-from gives all of a run's words, so it cannot go with --dictionary")
     # Reading a large program takes a second, which a profile with no trials of words would waste.
     strategies = {registry.scenarios[each.scenario].strategy for each in registry.pairings(profile)}
-    is_read = not (no_own_words or words_from or strategies.isdisjoint(WORD_STRATEGIES))
-    files = files_of(target, artifacts) if is_read else []
+    builds = builds_of(target)
+    is_read = not (no_own_words or words_from) and (builds[1:] or strategies & {*WORD_STRATEGIES})
+    files = dict.fromkeys(path for build in builds if is_read for path in files_of(build, artifacts))
     words = recorded_words(words_from) if words_from else read_words(files, dictionaries, target.secrets)
     if seed is None:
         # Shards must agree on their seed without being told it.
         seed = 0 if shard[1] > 1 and not is_fuzz else secrets.randbelow(10**9)
     options = Options(
-        profile, seed, selected, jobs, shard, fail_fast, not no_shrink, stored, frozenset(known), start, words
+        profile,
+        seed,
+        selected,
+        jobs,
+        shard,
+        fail_fast,
+        not no_shrink,
+        stored,
+        frozenset(known),
+        start,
+        words,
+        len(builds) > 1,
     )
     setup = reporting.setup_for(
         target,

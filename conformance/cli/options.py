@@ -14,6 +14,7 @@ from typing import Any
 import click
 
 from conformance import limits
+from conformance.cli.builds import make_build
 from conformance.cli.configuration import FILE_NAME, Configuration, read_configuration
 from conformance.cli.configuration import Configured as Configured
 from conformance.cli.target import REFERENCE as REFERENCE
@@ -85,6 +86,16 @@ _TARGET_OPTIONS = (
     click.option("--workspaces", type=EXISTING_FOLDER, help="Put workspaces directly in this folder."),
     timeout_option,
 )
+_BUILD_OPTIONS = (
+    click.option("--name", help="What verdicts and certificates call the implementation."),
+    click.option("--build-version", metavar="VERSION", help="The version that they give it."),
+    click.option(
+        "--against",
+        multiple=True,
+        metavar="CMD",
+        help="The previous build, attached in the same way. Fail where this one narrows or moves a hash.",
+    ),
+)
 
 
 _WAY_NAMES = (*map(name_of, WAYS), "reference")
@@ -95,6 +106,9 @@ _OF_IMPLEMENTATION = (
     "ecosystems",
     "baseline_command",
     "level",
+    "name",
+    "build_version",
+    "against",
 )
 _TARGET_NAMES = (*_OF_IMPLEMENTATION, "workspaces", "timeout")
 
@@ -118,12 +132,14 @@ def with_target(
     function: Command,
     reference_command: Sequence[str] = REFERENCE,
     is_needed: Callable[[dict[str, Any]], bool] = lambda _given: True,
+    *,
+    compares: bool = False,
 ) -> Command:
     """Adds the options that name an implementation, and passes it on as `target`."""
 
     @functools.wraps(function)
     def wrapper(config: Configuration, **given: Any) -> Any:
-        context, own = click.get_current_context(), {name: given.pop(name) for name in _TARGET_NAMES}
+        context, own = click.get_current_context(), {n: given.pop(n) for n in _TARGET_NAMES if n in given}
         if not is_needed(given):
             return function(target=None, **given)
         in_file = {
@@ -132,15 +148,18 @@ def with_target(
         typed = {n: own[n] for n in _WAY_NAMES if own[n] not in (None, False) and n not in in_file}
         for name in in_file.intersection(_overridden(config, typed)):
             del own[name]
-        return function(
-            target=make_target(config=config, reference_command=reference_command, **own), **given
-        )
+        return function(target=make_build(config=config, reference_command=reference_command, **own), **given)
 
     config_help = f"Take options from this file. [default: {FILE_NAME}, if it is there]"
     config_option = click.option(
         "--config", type=FILE, is_eager=True, callback=_read_config, help=config_help
     )
-    return _with_all((*_TARGET_OPTIONS, config_option), wrapper)
+    return _with_all((*_TARGET_OPTIONS, *_BUILD_OPTIONS[: 2 + compares], config_option), wrapper)
+
+
+def with_builds(function: Command) -> Command:
+    """Like `with_target`, with --against."""
+    return with_target(function, compares=True)
 
 
 def _parse_shard(_context: click.Context, _option: click.Parameter, text: str) -> tuple[int, int]:
@@ -236,7 +255,7 @@ def with_repository(function: Command) -> Command:
 
 
 _GATE_OPTIONS = (
-    with_target,
+    with_builds,
     profile_option,
     click.option("--seed", type=int, help="The same seed draws the same cases. [default: a fresh one]"),
     report_option,

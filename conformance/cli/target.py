@@ -33,9 +33,14 @@ def make_target(
     config: Configuration | None = None,
     reference: bool = False,
     reference_command: Sequence[str] = REFERENCE,
+    others: Sequence[str] = (),
+    is_quiet: bool = False,
     **ways: str | None,
 ) -> Target:
-    """`ways` has the value of each option in WAYS, and of each hook, under click's name for it."""
+    """`ways` has the value of each option in WAYS, and of each hook, under click's name for it.
+
+    `others` are further commands, whose secrets are concealed with the target's own.
+    """
     typed, ways = ways, {name: text and revealed(text) for name, text in ways.items()}
     baseline_command = baseline_command and revealed(baseline_command)
     named = {option: value for option in WAYS if (value := ways.get(name_of(option))) is not None}
@@ -89,8 +94,8 @@ def make_target(
         tables,
         (*["--reference"] * reference, *chain(*shown)),
         level,
-        _tell,
-        tuple(filter(None, (*ways.values(), baseline_command))),
+        _tell_nothing if is_quiet else _tell,
+        tuple(filter(None, (*ways.values(), baseline_command, *others))),
     )
     if is_paired:
         script = named[PLANNER]
@@ -112,6 +117,10 @@ def _tell(line: str) -> None:
     from conformance.report.terminal import say
 
     say(line, label="LEARNED")
+
+
+def _tell_nothing(_line: str) -> None:
+    pass
 
 
 def name_of(option: str) -> str:

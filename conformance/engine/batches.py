@@ -15,7 +15,7 @@ from conformance.generate.dimensions.mixing import varied
 from conformance.generate.dimensions.table import KEPT_CHECK, dimensions_for
 from conformance.generate.draw import Context, draw_cases
 from conformance.generate.projects.everyday import EVERYDAY
-from conformance.generate.scenarios import STRATEGIES, repository
+from conformance.generate.scenarios import STRATEGIES, repository, silence
 from conformance.generate.scenarios.over_http import SURFACE
 from conformance.generate.scenarios.scale import CORE_SIZES
 from conformance.generate.scenarios.words import STRATEGIES as WORD_STRATEGIES
@@ -70,6 +70,22 @@ class Worded(Drawn):
         trial = Trial(self.trial.place, words, (change,))
         context = dataclasses.replace(self.context, parameters={"trial": trial})
         return without_checks(draw_cases(STRATEGIES[self.strategy], context, self.seed, 1)[0])
+
+
+@dataclass(frozen=True)
+class Silent(Drawn):
+    """Cases that only a comparison with the previous build can judge."""
+
+    given: tuple[Case, ...]
+
+    def cases(self) -> list[Case]:
+        return list(self.given)
+
+
+def silent_batches(capabilities: Capabilities, words: Words) -> list[Silent]:
+    cases, context = list(silence.cases(words)), Context(silence.SCENARIO, "no-remote", capabilities)
+    parts = (tuple(cases[first : first + SIZE]) for first in range(0, len(cases), SIZE))
+    return [Silent("", context, 0, len(part), part) for part in parts if capabilities.has("planner")]
 
 
 @dataclass(frozen=True)

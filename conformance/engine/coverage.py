@@ -54,6 +54,8 @@ class Coverage(Struct):
     """By the hash of a corpus's case: that it was `played`, and each check that it broke."""
     unplayed: Table = field(default_factory=dict)
     """The corpus's files that were not played as they were saved, by cause and name."""
+    compared: Table = field(default_factory=dict)
+    """The `calls` that the previous build answered too, by scenario."""
 
     @property
     def cases(self) -> int:
@@ -82,6 +84,8 @@ class Coverage(Struct):
         is_whole = history.calls and not (history.doubts or history.not_covered or history.timed_out)
         if result.case.row and is_whole and not isinstance(history.calls[-1].answer, Death):
             _count(self.rows, result.case.scenario, " ".join(result.case.row))
+        if result.compared_calls:
+            _count(self.compared, result.case.scenario, "calls", result.compared_calls)
         for name in result.judgement.reached:
             _count(self.checks, name, "broke" if name in result.judgement.findings else "held")
         for call in history.calls:

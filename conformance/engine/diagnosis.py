@@ -14,6 +14,7 @@ from conformance.engine.session import Session
 from conformance.engine.shrink import fewest, shrink
 from conformance.errors import Blocked
 from conformance.model.case import Case
+from conformance.rules.against import is_difference
 
 # A fault that depends on a hash seed or the clock does not show every time.
 _CONFIRMATIONS = 3
@@ -41,10 +42,16 @@ def diagnose_all(
             yield search.noted(save(search.confirmed, other.name, saved.before), other)
 
 
-def _shows(result: CaseResult, seen: Failure) -> bool:
-    """A case that more could explain shows another fault, which may even be excused."""
+def _shows(result: CaseResult, seen: Failure) -> str | None:
+    """The name under which it does.
+
+    A case that more could explain shows another fault, which may even be excused.
+    """
+    if is_difference(seen.rule):
+        # It is named for its likeliest cause, and a smaller case may show that it was another.
+        return next((name for name in result.differences if name in (seen.name, *seen.follows)), None)
     finding = result.judgement.findings.get(seen.name)
-    return finding is not None and {*finding.verdict.follows} <= {*seen.follows}
+    return seen.name if finding is not None and {*finding.verdict.follows} <= {*seen.follows} else None
 
 
 class Search:
@@ -79,7 +86,7 @@ class Search:
             shrink(case, lambda smaller: self._has_time() and self._fails_afresh(smaller, self._before))
         self._has_ended = True
         if (result := self.confirmed) and self._deadline is not None:
-            call = result.judgement.findings[self._seen.name].call
+            call = result.findings[self._name_in(result)].call
             found = boundaries(result.case, call, lambda smaller: self._fails_afresh(smaller, self._before))
             self._boundaries = list(found)
             if self.confirmed is not result:
@@ -89,7 +96,7 @@ class Search:
         """At any moment, so that an interruption loses nothing."""
         if self.confirmed is None:
             return self._sighting
-        saved = self.noted(save(self.confirmed, self._seen.name, self._before), self._seen)
+        saved = self.noted(save(self.confirmed, self._name_in(self.confirmed), self._before), self._seen)
         edges = "".join(f" It {boundary}." for boundary in self._boundaries)
         return annotated(saved, fact=failure_of(saved).fact + edges)
 
@@ -97,6 +104,9 @@ class Search:
         is_cut = self._deadline is not None and (self._ran_out or not self._has_ended)
         is_shrunk = self._deadline is not None and not is_cut
         return annotated(saved, after_cases=seen.after_cases, is_shrunk=is_shrunk, shrinking_ran_out=is_cut)
+
+    def _name_in(self, result: CaseResult) -> str:
+        return _shows(result, self._seen) or self._seen.name
 
     def _has_time(self) -> bool:
         self._ran_out = self._deadline is None or time.monotonic() >= self._deadline
@@ -112,10 +122,10 @@ class Search:
             )
         except Blocked:
             return False
-        return _shows(result, self._seen)
+        return bool(_shows(result, self._seen))
 
     def _fails_afresh(self, case: Case, before: tuple[Case, ...] = ()) -> bool:
         result = self._session.replay(case, before, second_opinion=self._second_opinion)
-        if is_shown := _shows(result, self._seen):
+        if is_shown := bool(_shows(result, self._seen)):
             self.confirmed, self._before = result, before
         return is_shown

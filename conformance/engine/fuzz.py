@@ -14,12 +14,14 @@ from conformance.engine.batches import Batch, Drawn
 from conformance.engine.causes import is_excused, root_causes
 from conformance.engine.coverage import Coverage
 from conformance.engine.diagnosis import Search
+from conformance.engine.differences import with_previous_verdict
 from conformance.engine.pool import play_all
-from conformance.engine.run import Findings, Options, Progress, drawn_for, note
+from conformance.engine.run import Findings, Options, Progress, drawn_for, note, settle_differences
 from conformance.engine.saved import SavedCase, annotated, failure_of
 from conformance.engine.session import Session
 from conformance.engine.worker import Played
 from conformance.registry.model import Registry
+from conformance.rules.against import is_harmless
 
 _LONGEST_REST = 7
 
@@ -73,7 +75,7 @@ class Fuzz:
             for sighting in self._new_among(played, findings):
                 search = Search(session, sighting, seconds=None)
                 search.run()
-                note(findings, search.best(), self.options)
+                note(findings, with_previous_verdict(session, search.best()), self.options)
         for played in self._play(session, self._fresh_batches(session), findings, deadline):
             for sighting in self._new_among(played, findings):
                 self._keep(session, sighting, findings, deadline)
@@ -98,7 +100,7 @@ class Fuzz:
         try:
             search.run()
         finally:
-            note(findings, saved := search.best(), self.options)
+            note(findings, saved := with_previous_verdict(session, search.best()), self.options)
             # A file that was not there to replay has just come from another job.
             if corpus.files_like(self.folder, saved) <= {Path(batch.name) for batch in self.options.corpus}:
                 self.announce(saved, corpus.add_to_corpus(self.folder, saved))
@@ -124,6 +126,12 @@ class Fuzz:
             for number, played in results:
                 self.steering.learn(under_way.pop(number).name, played.coverage)
                 findings.coverage.add(played.coverage)
+                for new in settle_differences(
+                    session, self.registry, self.options, findings, played.sightings
+                ):
+                    is_kept = is_harmless(new.rule) or corpus.files_like(self.folder, new)
+                    if not (is_kept or is_excused(failure_of(new), self.options.excused)):
+                        self.announce(new, corpus.add_to_corpus(self.folder, new))
                 yield played
                 self.progress("fuzzing", findings.coverage.cases, 0, len(findings.failures))
                 # One kind of case may crash it every time; that is no reason to leave the others unexplored.

@@ -14,14 +14,10 @@ from conformance.rules.history import Call, History
 from conformance.transport import Death
 
 _NOT_COMPARED = s.Check | s.Wait | s.Visit | s.Overlap | s.Send | s.Handshake | s.Restart
-# An executor may rightly run everything now and then, so it takes more plays to rule out chance.
-_CONFIRMATIONS = {"plan": 3, "accept": 3, "execute": 7}
 
 
-def compare(
-    case: Case, new: History, harness: Harness, *, confirms: bool
-) -> tuple[History, dict[str, Finding]]:
-    """The previous build's history, and the differences by name.
+def compare(case: Case, new: History, harness: Harness, *, confirms: bool) -> tuple[int, dict[str, Finding]]:
+    """The number of calls that both builds answered, and the differences by name.
 
     To confirm them, both builds play the case again in fresh processes. What differs between two plays by
     one build, such as a time, is noise from then on.
@@ -31,7 +27,7 @@ def compare(
     old = _play_previous(case, harness.previous)
     found = against.differences(old, new, harness.noise)
     plays, steady = 0, set(found)
-    while confirms and any(plays < _CONFIRMATIONS[each.call.method] for each in found.values()):
+    while confirms and any(plays < _plays_to_confirm(each) for each in found.values()):
         harness.stop_processes()
         again = _play_previous(case, harness.previous), _play(case, harness, new.capabilities)
         harness.noise |= against.noise_between(old, again[0]) | against.noise_between(new, again[1])
@@ -41,7 +37,13 @@ def compare(
             for name, each in against.differences(old, new, harness.noise).items()
             if name in steady
         }
-    return old, found
+    answers = ((before.answer, now.answer) for before, now in against.pairs(old, new))
+    return sum(not any(isinstance(each, Death) for each in both) for both in answers), found
+
+
+def _plays_to_confirm(difference: Finding) -> int:
+    """An executor may rightly run everything now and then, and a duration may happen to repeat itself."""
+    return 7 if difference.call.method == "execute" else 3 if difference.rule == "against.other-format" else 1
 
 
 def _with_compared_calls(case: Case, new: History) -> Case:

@@ -1,15 +1,16 @@
 """Plays one case and judges it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from conformance.engine.harness import Harness
+from conformance.engine.previous import compare
 from conformance.engine.runner import Runner
 from conformance.engine.workspaces import Workspaces
 from conformance.model import steps as s
 from conformance.model.capabilities import Capabilities
 from conformance.model.case import Case
-from conformance.rules import Judgement, judge, judge_alone
+from conformance.rules import Finding, Judgement, judge, judge_alone
 from conformance.rules.history import Call, History
 from conformance.transport.concealment import NO_SECRETS, Secrets
 from conformance.workspace.scratch import require_room
@@ -26,6 +27,13 @@ class CaseResult:
     had_second_opinion: bool = False
     secrets: Secrets = NO_SECRETS
     """The history holds answers as they came. Whatever shows or saves a part of it conceals these."""
+    differences: dict[str, Finding] = field(default_factory=dict)
+    """From the previous build, by name."""
+    compared_calls: int = 0
+
+    @property
+    def findings(self) -> dict[str, Finding]:
+        return self.judgement.findings | self.differences
 
     def why_unplayed(self) -> str | None:
         """Why the case was not played as it was written, up to the request that it was saved for."""
@@ -51,8 +59,12 @@ def run_case(
     *,
     second_opinion: bool = True,
     keep: Path | None = None,
+    confirms: bool = False,
 ) -> CaseResult:
-    """A second opinion tells a stale cache from other faults, at the price of a fresh process."""
+    """A second opinion tells a stale cache from other faults, at the price of a fresh process.
+
+    If it `confirms`, a difference from the previous build counts only if it shows again and again.
+    """
     runner = Runner(harness, capabilities)
     try:
         history = runner.play(case)
@@ -64,12 +76,14 @@ def run_case(
     finally:
         runner.workspaces.clear()
     suspect = next(filter(_may_be_remembered, (found.call for found in judgement.findings.values())), None)
-    if not (second_opinion and suspect and capabilities.level == "wire"):
-        return CaseResult(case, history, judgement, kept, secrets=harness.target.secrets)
-    suspect.right_elsewhere = _is_right_elsewhere(suspect, harness, history)
-    return CaseResult(
-        case, history, judge(history), kept, had_second_opinion=True, secrets=harness.target.secrets
-    )
+    result = CaseResult(case, history, judgement, kept, secrets=harness.target.secrets)
+    if second_opinion and suspect and capabilities.level == "wire":
+        suspect.right_elsewhere = _is_right_elsewhere(suspect, harness, history)
+        result = replace(result, judgement=judge(history), had_second_opinion=True)
+    if harness.previous:
+        calls, differences = compare(case, history, harness, confirms=confirms)
+        return replace(result, differences=differences, compared_calls=calls)
+    return result
 
 
 def _may_be_remembered(call: Call) -> bool:

@@ -1,17 +1,18 @@
 """A whole run: shake hands, play the profile's batches, diagnose what failed."""
 
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import Any
 
 from conformance import limits
-from conformance.engine.batches import Batch, Drawn, Stored, batches_of, entries_for
+from conformance.engine.batches import Batch, Drawn, Stored, batches_of, entries_for, silent_batches
 from conformance.engine.causes import cause_among, is_excused, root_causes
 from conformance.engine.coverage import Coverage
 from conformance.engine.diagnosis import diagnose_all
+from conformance.engine.differences import Differences, with_previous_verdict
 from conformance.engine.pool import play_all
 from conformance.engine.saved import SavedCase, annotated, failure_of
 from conformance.engine.session import Session, open_session
@@ -21,6 +22,7 @@ from conformance.model.capabilities import Capabilities
 from conformance.model.steps import Import
 from conformance.model.words import Words
 from conformance.registry.model import Registry
+from conformance.rules.against import is_difference
 from conformance.transport import Target
 
 Progress = Callable[[str, int, int, int], None]
@@ -42,10 +44,13 @@ class Options:
     """Checks, and whole rules."""
     repository: Import | None = None
     words: Words = ()
+    is_compared: bool = False
+    """With a previous build."""
 
     def wants(self, sighting: SavedCase) -> bool:
         # No filter hides a crash: the rules that were asked for went unjudged in that case.
-        return sighting.rule in self.rules or failure_of(sighting).ending is not None
+        is_asked = sighting.rule in self.rules or is_difference(sighting.rule)
+        return is_asked or failure_of(sighting).ending is not None
 
 
 @dataclass
@@ -57,6 +62,9 @@ class Findings:
     coverage: Coverage = field(default_factory=Coverage)
     failures: dict[str, SavedCase] = field(default_factory=dict)
     """One for each broken check."""
+    previous: Any = None
+    """The handshake of the build that --against names."""
+    differences: Differences = field(default_factory=Differences)
     stopped: str | None = None
     """Why not every case was played."""
     blocked: str | None = None
@@ -103,6 +111,7 @@ def observe(target: Target, work: Callable[[Session, Findings], None]) -> Findin
     try:
         with open_session(target) as session:
             findings.handshake, findings.capabilities = session.handshake, session.capabilities
+            findings.previous = session.previous and session.previous.handshake
             findings.coverage.seconds += session.harness.waited
             work(session, findings)
     except KeyboardInterrupt:
@@ -122,14 +131,17 @@ def batches_for(registry: Registry, options: Options, capabilities: Capabilities
 
 def drawn_for(registry: Registry, options: Options, capabilities: Capabilities) -> list[Drawn]:
     entries = entries_for(registry, options.profile, capabilities, options.rules, options.repository)
-    return batches_of(registry, entries, capabilities, options.seed, options.repository, options.words)
+    drawn = batches_of(registry, entries, capabilities, options.seed, options.repository, options.words)
+    # They come first because each has one cause, which then explains the differences in other cases.
+    is_probed = options.is_compared and any(rule.startswith(("plan.", "policy.")) for rule in options.rules)
+    return [*(silent_batches(capabilities, options.words) if is_probed else ()), *drawn]
 
 
 def play_profile(
     session: Session, registry: Registry, options: Options, findings: Findings, progress: Progress
 ) -> None:
     batches = batches_for(registry, options, session.capabilities)
-    _play_batches(session, batches, options, findings, progress)
+    _play_batches(session, registry, batches, options, findings, progress)
     if findings.failures:
         progress("shrinking", findings.coverage.cases, findings.coverage.cases, len(findings.failures))
     diagnose_failures(session, registry, options, findings)
@@ -141,12 +153,18 @@ def diagnose_failures(session: Session, registry: Registry, options: Options, fi
     for saved in diagnose_all(session, dict(findings.failures), budget, options.excused):
         findings.failures[failure_of(saved).name] = saved
     for name in dict.fromkeys(root_causes(map(failure_of, findings.failures.values())).values()):
-        findings.failures[name] = with_needed_words(session, findings.failures[name], options.words)
+        saved = with_needed_words(session, findings.failures[name], options.words)
+        findings.failures[name] = with_previous_verdict(session, saved)
     findings.coverage.seconds += session.harness.waited - waited
 
 
 def _play_batches(
-    session: Session, batches: list[Batch], options: Options, findings: Findings, progress: Progress
+    session: Session,
+    registry: Registry,
+    batches: list[Batch],
+    options: Options,
+    findings: Findings,
+    progress: Progress,
 ) -> None:
     index, shards = options.shard
     mine = list(enumerate(batches))[index - 1 :: shards]
@@ -160,6 +178,7 @@ def _play_batches(
             findings.coverage.add(played.coverage)
             for position, sighting in played.sightings:
                 note(findings, annotated(sighting, after_cases=cases_before[number] + position + 1), options)
+            settle_differences(session, registry, options, findings, played.sightings)
             progress("playing", findings.coverage.cases, total, len(findings.failures))
             hangs += played.hangs
             if played.gave_up or hangs >= limits.DEATHS_IN_A_ROW:
@@ -169,10 +188,29 @@ def _play_batches(
             if options.fail_fast and not all(is_excused(each, options.excused) for each in failures):
                 findings.stopped = "a rule broke, and --fail-fast was given"
                 return
+            if options.fail_fast and findings.differences.fails(options.excused):
+                findings.stopped = "it differs from the previous build, and --fail-fast was given"
+                return
             if played.hangs:
                 findings.stopped = "a hang ended its batch"
 
 
+def settle_differences(
+    session: Session,
+    registry: Registry,
+    options: Options,
+    findings: Findings,
+    sightings: Iterable[tuple[int, SavedCase]],
+) -> list[SavedCase]:
+    """Returns those that are new."""
+    seconds = registry.profiles[options.profile].shrink_seconds if options.shrink else None
+    seen = [saved for _, saved in sightings if is_difference(saved.rule)]
+    seen.sort(key=lambda saved: len(failure_of(saved).follows))
+    return [
+        new for each in seen if (new := findings.differences.settle(session, each, options.excused, seconds))
+    ]
+
+
 def note(findings: Findings, sighting: SavedCase, options: Options) -> None:
-    if options.wants(sighting):
+    if options.wants(sighting) and not is_difference(sighting.rule):
         findings.note(sighting, options.excused)

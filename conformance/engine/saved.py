@@ -3,7 +3,7 @@
 import json
 import shlex
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -18,6 +18,8 @@ from conformance.model.case import Case
 from conformance.model.ecosystem import ecosystems
 from conformance.model.words import Words
 from conformance.rules import Finding
+from conformance.rules.against import is_difference
+from conformance.rules.against.causes import changed_paths
 from conformance.rules.history import Call
 from conformance.rules.rule import Check, checks_of
 from conformance.transport import Death, Refusal, Result
@@ -67,6 +69,8 @@ class Failure(Struct, frozen=True, kw_only=True):
     shrinking_ran_out: bool = False
     is_reproduced: bool = True
     """Whether the case failed again in a fresh process."""
+    in_previous: Literal["held", "broken", "unknown"] | None = None
+    """With --against, how the previous build fares under this rule on the same case."""
     is_further: bool = False
     """In a report: an earlier failure is of the same rule, and has the file that is named for the rule."""
 
@@ -76,6 +80,8 @@ class Failure(Struct, frozen=True, kw_only=True):
 
     @property
     def file(self) -> str:
+        if is_difference(self.rule):
+            return f"differences/{self.name.removeprefix('against.').replace('/', '.')}.json"
         return f"failures/{self.name.replace('/', '.') if self.is_further else self.rule}.json"
 
 
@@ -114,7 +120,7 @@ def annotated(saved: SavedCase, **fields: Any) -> SavedCase:
 
 
 def save(result: CaseResult, check: str, before: tuple[Case, ...] = ()) -> SavedCase:
-    finding = result.judgement.findings[check]
+    finding = result.findings[check]
     calls = [*result.history.before(finding.call), finding.call][-limits.SAVED_EXCHANGES :]
     return SavedCase(
         format_version=FORMAT_VERSION,
@@ -135,6 +141,7 @@ def _describe(result: CaseResult, finding: Finding) -> Failure:
     step, core = result.case.steps[call.step], call.expected.core
     analysis = step.analysis if isinstance(step, s.Execute) else None
     changed = sorted(core.readings[0].must) if core else [f["path"] for f in plan.get("changed_files", ())]
+    changed = changed if call.is_judged else changed_paths(call)
     edges = spelled_out(analysis, changed, call.world).edges if analysis else ()
     edges = edges if len(edges) <= limits.DRAWN_EDGES else ()
     return Failure(

@@ -40,7 +40,9 @@ class Session:
         self.harness.stop_processes()
         for earlier in before:
             run_case(earlier, self.harness, self.capabilities, second_opinion=False)
-        return run_case(case, self.harness, self.capabilities, second_opinion=second_opinion, keep=keep)
+        return run_case(
+            case, self.harness, self.capabilities, second_opinion=second_opinion, keep=keep, confirms=True
+        )
 
     def has_lost_its_server(self) -> bool:
         """One that the user started does not come back after a crash, and then every case fails alike."""

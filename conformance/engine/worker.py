@@ -2,6 +2,7 @@
 
 import os
 from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -15,6 +16,7 @@ from conformance.engine.saved import SavedCase, save
 from conformance.engine.words import sifted
 from conformance.errors import Blocked
 from conformance.generate.projects.everyday import EVERYDAY
+from conformance.generate.scenarios import silence
 from conformance.model.capabilities import Capabilities
 from conformance.model.case import Case
 from conformance.transport import Death
@@ -31,6 +33,21 @@ class Played:
     gave_up: bool = False
 
 
+def _results(cases: Iterable[Case], play: Callable[[Case], CaseResult]) -> Iterator[CaseResult]:
+    for case in cases:
+        yield (result := play(case))
+        plans = (call.shown_plan for call in result.history.calls)
+        is_narrow = all(plan and plan.strategy != "full" for plan in plans)
+        if case.scenario == silence.SCENARIO and not (
+            is_narrow and all(map(_is_of_form, result.differences))
+        ):
+            yield from _results(silence.halves(case), play)
+
+
+def _is_of_form(difference: str) -> bool:
+    return difference.startswith(("against.moved-hash/", "against.other-format/"))
+
+
 class Worker:
     def __init__(self, harness: Harness, capabilities: Capabilities) -> None:
         self._harness, self._capabilities = harness, capabilities
@@ -43,7 +60,7 @@ class Worker:
         played, waited = Played(Coverage(batches=batch.receipt)), self._harness.waited
         seen: set[tuple[str, tuple[str, ...]]] = set()
         play = partial(self._try, batch=batch)
-        results = sifted(batch, play) if isinstance(batch, Worded) else map(play, batch.cases())
+        results = sifted(batch, play) if isinstance(batch, Worded) else _results(batch.cases(), play)
         for position, result in enumerate(results):
             played.coverage.record(result)
             # Not a copy in a corpus, which is shrunk and would count twice.
@@ -51,7 +68,7 @@ class Worker:
                 played.coverage.record_saving(result)
             if isinstance(batch, Stored) and position == batch.count - 1:
                 played.coverage.record_stored(os.path.basename(batch.name), result)
-            for name, finding in result.judgement.findings.items():
+            for name, finding in result.findings.items():
                 if (key := (name, finding.verdict.follows)) not in seen:
                     seen.add(key)
                     played.sightings.append((position, save(result, name, tuple(self._recent))))

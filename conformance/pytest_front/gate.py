@@ -12,7 +12,7 @@ import pytest
 
 from conformance.cli.gating import Job
 from conformance.cli.reporting import prepare_folder, publish
-from conformance.engine.run import Findings, batches_for, diagnose_failures, note, observe
+from conformance.engine.run import Findings, batches_for, diagnose_failures, note, observe, settle_differences
 from conformance.engine.saved import annotated
 from conformance.engine.session import Session
 from conformance.errors import UsageError
@@ -62,6 +62,7 @@ class Gate:
                     annotated(sighting, after_cases=cases_before[result.number] + place + 1),
                     job.options,
                 )
+            settle_differences(session, job.registry, job.options, findings, result.sightings)
         index, shards = job.options.shard
         missing = {*range(index - 1, len(batches), shards)} - self._results.keys()
         if any(result.was_cut_short for result in self._results.values()):

@@ -20,6 +20,7 @@ from conformance.engine.session import open_session
 from conformance.engine.worker import Played, Worker
 from conformance.errors import Blocked
 from conformance.report.text import printable
+from conformance.rules.against import is_difference
 
 
 class Result(msgspec.Struct):
@@ -98,7 +99,8 @@ class BatchItem(pytest.Item):
         first = [
             (place, saved) for place, saved in wanted if suite.is_earliest(failure_of(saved), self._number)
         ]
-        failures = (failure_of(saved) for _, saved in wanted)
+        # A difference from the previous build is left to the gate, which first confirms it.
+        failures = (failure_of(saved) for _, saved in wanted if not is_difference(saved.rule))
         facts = [f"{each.name}: {each.fact}" for each in failures if not is_excused(each, options.excused)]
         return Result(self._number, played.coverage, first, played.gave_up or played.hangs > 0), facts
 

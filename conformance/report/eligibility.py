@@ -1,6 +1,7 @@
 """Which runs earn a certificate."""
 
 from conformance.report.model import Report
+from conformance.rules.against import is_difference
 
 PROFILES = ("release", "soak")
 
@@ -16,6 +17,6 @@ def obstacle(report: Report) -> str | None:
         f"the verdict is {report.verdict}": report.verdict != "pass",
         f"only the profiles {' and '.join(PROFILES)} earn one": report.profile not in PROFILES,
         "the rules were filtered": setup.rule_filter or setup.min_confidence is not None,
-        "known failures were excused": setup.known_failures,
+        "known failures were excused": not all(map(is_difference, setup.known_failures)),
     }
     return next((reason for reason, holds in obstacles.items() if holds), None)

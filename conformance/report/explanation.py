@@ -10,16 +10,23 @@ from conformance.engine.saved import Failure
 from conformance.registry.model import Registry, Rule, State
 from conformance.report import text
 from conformance.report.model import Report
+from conformance.rules.against import KINDS, is_difference, is_harmless
 
 _LOG_LINES = 6
 _NOT_REPRODUCED = "It did not fail again in a fresh process, so it may depend on chance or on a long life."
 _RAN_OUT = "Shrinking ran out of time. Add --shrink to the replay command to go on."
+_IN_PREVIOUS = {
+    "held": "The previous build keeps this rule on the same case, so this is a regression.",
+    "broken": "The previous build breaks this rule on the same case too.",
+    "unknown": "The previous build could not be asked the same case.",
+}
 
 
 @dataclass(frozen=True)
 class Explanation:
     failure: Failure
-    rule: Rule
+    rule: Rule | None
+    """None for a difference from the previous build."""
     state: State | None = None
     """None for a stored case whose state the registry no longer has."""
     replay: str | None = None
@@ -30,24 +37,28 @@ class Explanation:
 
     @property
     def label(self) -> str:
-        return "KNOWN" if self.is_known else "FAILED"
+        return "KNOWN" if self.is_known else "CHANGED" if is_harmless(self.failure.name) else "FAILED"
+
+    def _captures(self, diagnostic: str) -> bool:
+        return diagnostic in self.rule.surface.diagnostics if self.rule else diagnostic != "stderr"
 
     @property
     def description(self) -> str:
+        if self.rule is None:
+            return KINDS[self.failure.rule].description
         return text.printable(self.failure.clause or self.rule.requirement.description)
 
     @property
     def differences(self) -> list[str]:
-        return text.differences(self.failure) if "difference" in self.rule.surface.diagnostics else []
+        return text.differences(self.failure) if self._captures("difference") else []
 
     @property
     def shows_graph(self) -> bool:
-        return "graph" in self.rule.surface.diagnostics and bool(self.failure.graph)
+        return self._captures("graph") and bool(self.failure.graph)
 
     @property
     def log(self) -> list[str]:
-        is_captured = "stderr" in self.rule.surface.diagnostics
-        return self.failure.stderr.strip().splitlines()[-_LOG_LINES:] if is_captured else []
+        return self.failure.stderr.strip().splitlines()[-_LOG_LINES:] if self._captures("stderr") else []
 
     @property
     def caveats(self) -> list[str]:
@@ -55,6 +66,7 @@ class Explanation:
         notes = {
             _NOT_REPRODUCED: not failure.is_reproduced,
             _RAN_OUT: failure.shrinking_ran_out,
+            _IN_PREVIOUS.get(failure.in_previous or "", ""): failure.in_previous,
             f"It would also explain {', '.join(each.name for each in self.followers)}.": self.followers,
         }
         return [note for note, holds in notes.items() if holds]
@@ -82,11 +94,12 @@ def explain(failures: Collection[Failure], registry: Registry, excuses: Collecti
     rules, explained = registry.rules, []
     for is_known in (False, True):
         group = [failure for failure in failures if is_excused(failure, excuses) == is_known]
-        roots = root_causes(group)
+        # Each difference was shrunk to a cause of its own.
+        roots = root_causes(group) | {each.name: each.name for each in group if is_difference(each.name)}
         explained += [
             Explanation(
                 failure,
-                rules[failure.rule],
+                rules.get(failure.rule),
                 registry.states.get(failure.state),
                 is_known=is_known,
                 followers=tuple(each for each in group if roots[each.name] == failure.name != each.name),
@@ -108,6 +121,6 @@ def explanations(report: Report, registry: Registry, folder: Path) -> list[Expla
             replay=text.replay_command(str(folder / each.failure.file), report.setup.target),
             repro=shlex.join(["sh", str(script)]) if script.exists() else None,
         )
-        for each in explain(report.failures, registry, report.setup.known_failures)
+        for each in explain((*report.failures, *report.differences), registry, report.setup.known_failures)
         for script in [folder / repro_file(each.failure)]
     ]

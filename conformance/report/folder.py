@@ -20,6 +20,7 @@ from conformance.report.markdown import summary_markdown
 from conformance.report.model import FORMAT_VERSION, Report
 from conformance.report.page import report_html
 from conformance.repro import script_for
+from conformance.rules.against import KINDS, is_harmless
 
 CERTIFICATE = "certificate.json"
 
@@ -35,8 +36,11 @@ def write_report(folder: Path, report: Report, cases: Iterable[SavedCase], regis
     for rule in report.rules:
         for path in folder.glob(f"failures/{rule.id}.*json"):
             path.unlink()
+    for kind in KINDS:
+        for path in folder.glob(f"differences/{kind.removeprefix('against.')}.*.json"):
+            path.unlink()
     by_name = {failure_of(saved).name: saved for saved in cases}
-    for failure in report.failures:
+    for failure in (*report.failures, *report.differences):
         write_json(folder / failure.file, by_name[failure.name])
     write_json(folder / "report.json", report)
     write_repros(folder, report, by_name)
@@ -48,12 +52,14 @@ def write_report(folder: Path, report: Report, cases: Iterable[SavedCase], regis
 
 def write_repros(folder: Path, report: Report, cases: Mapping[str, SavedCase]) -> None:
     """`cases` is by the failure's name."""
-    for earlier in folder.glob("failures/*/repro.sh"):
+    for earlier in (
+        path for part in ("failures", "differences") for path in folder.glob(f"{part}/*/repro.sh")
+    ):
         earlier.unlink()
         with contextlib.suppress(OSError):
             earlier.parent.rmdir()
     capabilities = report.capabilities or Capabilities()
-    for failure in report.failures:
+    for failure in (*report.failures, *(each for each in report.differences if not is_harmless(each.name))):
         # The verdict stands without a script, as on a machine that merges shards and cannot hold a workspace.
         with contextlib.suppress(*([] if os.environ.get("CONFORMANCE_TRACEBACK") else [Exception])):
             if script := script_for(cases[failure.name], report.setup.target, capabilities):
@@ -80,7 +86,9 @@ def report_from(document: Any, path: Path) -> Report:
 
 def read_failure(path: Path, failure: Failure, registry: Registry) -> SavedCase:
     """The saved case of one of the report's failures."""
-    if failure.rule not in registry.rules or not re.fullmatch(r"[a-z.-]+(/[a-z-]+)?", failure.name):
+    if failure.rule not in (*registry.rules, *KINDS) or not re.fullmatch(
+        r"[a-z.-]+(/[a-z0-9-]+)?", failure.name
+    ):
         raise UsageError(f"{path}: it has a failure of {failure.name!r}, which is not a rule of this suite")
     saved = read_case(folder_of(path) / failure.file)
     return msgspec.structs.replace(saved, rule=failure.rule, failure=failure)

@@ -22,6 +22,7 @@ from conformance.report.model import (
     Implementation,
     Measure,
     Pairs,
+    Previous,
     Report,
     RuleResult,
     Seconds,
@@ -31,6 +32,7 @@ from conformance.report.model import (
 )
 from conformance.report.proof import OWN_RULE, applies, clauses_of, missing_proof, out_of_reach, untried
 from conformance.report.text import counted
+from conformance.rules.against import is_harmless
 from conformance.rules.rule import show
 
 
@@ -86,13 +88,14 @@ def conclude(
         gap = saving.shortfall(savings, setup.min_saving, declared.modes, declared.ecosystems)
         breaches += [Breach("saving", "block", f"--min-saving is not met: {gap}.")] if gap else []
     is_barred = bool(stale) or any(breach.action == "block" for breach in breaches)
+    is_barred |= findings.differences.fails(setup.known_failures)
+    previous = _previous(findings)
+    is_sound = not (changed or coverage.timed_out or (previous and not previous.calls))
     missed = coverage.broken.get(OWN_RULE, {}) if any(each.rule == OWN_RULE for each in failures) else {}
     is_unfiltered = selected == registry.rules.keys()
     return Report(
         format_version=FORMAT_VERSION,
-        verdict=_verdict(
-            rules, findings, is_barred=is_barred, is_whole=is_whole and not (changed or coverage.timed_out)
-        ),
+        verdict=_verdict(rules, findings, is_barred=is_barred, is_whole=is_whole and is_sound),
         profile=profile,
         seed=seed,
         cases=coverage.cases,
@@ -104,6 +107,7 @@ def conclude(
         rules=tuple(rules),
         setup=setup,
         failures=tuple(failures),
+        previous=previous,
         metrics=tuple(measures),
         savings=savings,
         pairs=_pairs(registry, findings),
@@ -120,6 +124,17 @@ def conclude(
         blocked=findings.blocked,
         tally=coverage,
     )
+
+
+def _previous(findings: Findings) -> Previous | None:
+    if findings.previous is None:
+        return None
+    build, found = implementation_of(findings.previous, findings.capabilities), findings.differences
+    differences = sorted(
+        map(failure_of, found.kept.values()), key=lambda each: (is_harmless(each.name), each.name)
+    )
+    calls = sum(cells["calls"] for cells in findings.coverage.compared.values())
+    return Previous(build.name, build.version, calls, tuple(differences), tuple(sorted(found.overflow)))
 
 
 def _pairs(registry: Registry, findings: Findings) -> Pairs | None:

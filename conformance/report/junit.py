@@ -26,6 +26,13 @@ def junit_xml(report: Report, explained: Iterable[Explanation]) -> str:
             case.set("time", f"{report.seconds.wall * rule.cases / reached:.3f}")
             own = [each for each in explained if rule.id in (f.rule for f in (each.failure, *each.followers))]
             _add_rule(case, rule, own, report)
+    differences = [each for each in explained if each.rule is None]
+    suite = SubElement(root, "testsuite", name="against") if differences else root
+    for each in differences:
+        case = SubElement(
+            suite, "testcase", classname="conformance.against", name=each.failure.name, time="0"
+        )
+        _add(case, "failure" if each.label == "FAILED" else "skipped", each.failure.fact, each.lines())
     _add_gate(SubElement(root, "testsuite", name="gate"), report)
     for group in (*root, root):
         group.set("tests", str(len(group.findall(".//testcase"))))

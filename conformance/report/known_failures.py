@@ -20,6 +20,7 @@ from conformance.registry.problems import unknown
 from conformance.report.folder import read_failure
 from conformance.report.model import Report
 from conformance.report.proof import applies
+from conformance.rules.against import KINDS, is_difference, is_harmless
 from conformance.rules.rule import NO_ANSWER, checks_of
 
 # A fault that depends on a hash seed or the clock does not show every time, and must not look mended.
@@ -69,8 +70,10 @@ def _spelled_out(entry: Entry) -> Entry:
 
 
 def _problem(entry: Entry, registry: Registry) -> str | None:
+    if is_difference(entry.rule):
+        return None
     if entry.rule not in registry.rules:
-        return unknown("rule", entry.rule, registry.rules)
+        return unknown("rule", entry.rule, [*registry.rules, *KINDS])
     if entry.check.rpartition("/")[2] in NO_ANSWER:
         return "a crash or a hang cannot be excused"
     checks = [f"{entry.rule}/{name}" for name in checks_of(entry.rule)]
@@ -81,8 +84,8 @@ def updated(
     entries: dict[str, Entry], report: Report, folder: Path, registry: Registry, *, narrow: bool = False
 ) -> dict[str, Entry]:
     """With the report's root causes, and without what it found stale. Other entries are left alone."""
-    roots = root_causes(report.failures)
-    answered = [each for each in report.failures if each.ending is None]
+    failures = [*report.failures, *(each for each in report.differences if not is_harmless(each.name))]
+    roots, answered = root_causes(failures), [each for each in failures if each.ending is None]
     narrowed = {each.rule for each in answered if each.check} if narrow else set()
     kept = {
         name: entry
@@ -108,7 +111,7 @@ def updated(
             case=saved.case if failure.is_reproduced else None,
             before=saved.before if failure.is_reproduced else (),
         )
-    order = list(registry.rules)
+    order = [*registry.rules, *KINDS]
     return dict(sorted(kept.items(), key=lambda item: (order.index(item[1].rule), item[0])))
 
 
@@ -126,8 +129,9 @@ class Review:
         """Returns what is excused: checks, and whole rules."""
         waited, excuses, seen = session.harness.waited, set[str](), list[SavedCase]()
         for entry in self.entries:
-            is_asked = applies(self.registry.rules[entry.rule], session.capabilities)
-            is_judged = is_asked and entry.rule in self.selected
+            rule = self.registry.rules.get(entry.rule)
+            is_asked = applies(rule, session.capabilities) if rule else session.previous is not None
+            is_judged = is_asked and (entry.rule in self.selected or not rule)
             if entry.check or not entry.case:
                 excuses.add(entry.name)
             if entry.case and (is_judged or (is_asked and not entry.check)):
@@ -136,7 +140,10 @@ class Review:
                 seen += broken * is_judged
                 self.stale += (entry.name,) * (is_judged and is_mended)
         for saved in seen:
-            findings.note(saved, excuses)
+            if is_difference(saved.rule):
+                findings.differences.kept[failure_of(saved).name] = saved
+            else:
+                findings.note(saved, excuses)
         # What these cases left in a process's memory must not reach the drawn ones.
         if self.entries:
             session.harness.stop_processes()
@@ -148,11 +155,12 @@ def _replayed(entry: Entry, case: Case, session: Session) -> tuple[list[SavedCas
     """The entry's failures that its case still shows, and whether it shows them mended."""
     for _ in range(_REPLAYS):
         result = session.replay(case, entry.before)
-        judgement, found = result.judgement, result.judgement.findings
+        judgement, found = result.judgement, result.findings
         if broken := [name for name in found if is_listed(name, [entry.name]) or found[name].is_death]:
             return [save(result, name, entry.before) for name in broken], False
         # A mended answer may be one that the check has nothing to say about, such as a full outcome.
-        is_hidden = found and entry.name not in judgement.reached | judgement.exercised
+        is_hidden = judgement.findings and entry.name not in judgement.reached | judgement.exercised
+        is_hidden = not result.compared_calls if is_difference(entry.rule) else is_hidden
         if is_hidden or result.history.not_covered or result.why_unplayed():
             return [], False
     return [], True

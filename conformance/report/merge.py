@@ -46,6 +46,11 @@ def _added_up(shards: list[tuple[Path, Report]], setup: Setup, registry: Registr
         findings.blocked = findings.blocked or (report.blocked and f"{name}, {report.blocked}")
         for failure in report.failures:
             findings.note(read_failure(folder, failure, registry), setup.known_failures)
+        if previous := report.previous:
+            findings.previous = {"name": previous.name, "version": previous.version}
+            findings.differences.overflow.update(previous.overflow)
+            for each in previous.differences:
+                findings.differences.kept.setdefault(each.name, read_failure(folder, each, registry))
     stale = {rule for _, report in shards for rule in report.stale_known_failures}
     changed = {name for _, report in shards for name in report.changed_artifacts}
     return conclude(registry, first.profile, first.seed, setup, findings, stale, changed), findings
@@ -60,7 +65,14 @@ def _unplayed_share(report: Report, registry: Registry) -> str | None:
     declared, (index, total) = report.capabilities or Capabilities(), setup.shard
     drawn = drawn_for(
         registry,
-        Options(report.profile, report.seed, rules, repository=setup.repository, words=setup.words),
+        Options(
+            report.profile,
+            report.seed,
+            rules,
+            repository=setup.repository,
+            words=setup.words,
+            is_compared=bool(report.previous),
+        ),
         declared,
     )
     # The corpus is dealt out first.
@@ -138,6 +150,7 @@ def _identity(report: Report) -> dict[str, Any]:
     learnt = {
         "implementation": report.implementation,
         "handshake": report.capabilities,
+        "previous build": report.previous and [report.previous.name, report.previous.version],
     }
     return {
         "seed": report.seed,

@@ -131,6 +131,19 @@ def require_each_once(rules: Iterable[Any], savings: Iterable[Saving]) -> None:
         raise ValueError(f"it lists {twice[0]} twice")
 
 
+class Previous(Struct, frozen=True):
+    """The build that --against names, and how the judged one differs from it."""
+
+    name: str
+    version: str
+    calls: int
+    """Those that both builds answered."""
+    differences: tuple[Failure, ...] = ()
+    """In each, `expected` is the previous build's answer."""
+    overflow: tuple[str, ...] = ()
+    """The kinds of difference of which there are more than are listed."""
+
+
 class Report(Struct, frozen=True, kw_only=True):
     format_version: int
     verdict: Verdict
@@ -145,6 +158,7 @@ class Report(Struct, frozen=True, kw_only=True):
     setup: Setup
     failures: tuple[Failure, ...] = ()
     """Likely root causes first."""
+    previous: Previous | None = None
     metrics: tuple[Measure, ...] = ()
     savings: tuple[Saving, ...] = ()
     pairs: Pairs | None = None
@@ -163,6 +177,10 @@ class Report(Struct, frozen=True, kw_only=True):
 
     def __post_init__(self) -> None:
         require_each_once(self.rules, self.savings)
+
+    @property
+    def differences(self) -> tuple[Failure, ...]:
+        return self.previous.differences if self.previous else ()
 
     @property
     def is_whole(self) -> bool:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from conformance import limits
-from conformance.report.model import Report
+from conformance.report.model import Previous, Report
 from conformance.rules.rule import show
 from conformance.transport.attachment import options_in
 
@@ -50,6 +50,7 @@ def notices(report: Report) -> list[Notice]:
         for rule in report.rules
         if rule.status == "partly_proven"
     ]
+    found += _of_previous(report.previous, report.is_whole) if report.previous else []
     if report.missed_kinds:
         found.append(Notice("MISSED", f"Kinds of dependency: {', '.join(report.missed_kinds)}"))
     found += [Notice("NOT COVERED", gap) for gap in report.not_covered]
@@ -74,6 +75,15 @@ def notices(report: Report) -> list[Notice]:
             Notice("UNPROVEN", "No rule that was asked for was proven for this implementation.", True)
         )
     return found
+
+
+def _of_previous(previous: Previous, is_whole: bool) -> list[Notice]:
+    name, count = f"{previous.name} {previous.version}", len(previous.differences)
+    if not previous.calls:
+        return [Notice("AGAINST", f"{name}: no call was answered by both builds.", is_whole)]
+    found = f"{count} distinct difference{'s' * (count > 1)}" if count else "no difference"
+    more = f"There are more of {show(previous.overflow, 7)} than are shown." * bool(previous.overflow)
+    return [Notice("AGAINST", f"{name}: {found} in {previous.calls:,} calls.", detail=more)]
 
 
 def _longer(report: Report) -> float:

@@ -24,7 +24,7 @@ def say(line: str = "", *, label: str = "", colour: str | None = None, err: bool
 
 
 def show_explanation(explained: Explanation) -> None:
-    colour = "yellow" if explained.is_known else "red"
+    colour = "red" if explained.label == "FAILED" else "yellow"
     say(f"{explained.failure.name}   {explained.description}", label=explained.label, colour=colour)
     for line in explained.lines():
         say(f"  {line}")

@@ -10,6 +10,7 @@ from conformance.engine.saved import Failure
 from conformance.printing import printable as printable
 from conformance.report import saving
 from conformance.report.model import Pairs, Report
+from conformance.rules.against import is_difference
 
 _MOST_DIFFERENCES = 8
 _LONGEST_VALUE = 300
@@ -102,8 +103,9 @@ def differences(failure: Failure) -> list[str]:
         threshold_to_diff_deeper=0,
         ignore_private_variables=False,
     )
+    form = "was {}, now {}" if is_difference(failure.rule) else "expected {}, got {}"
     lines = sorted(
-        f"{_place(level.path(output_format='list'))}expected {value(level.t1)}, got {value(level.t2)}"
+        _place(level.path(output_format="list")) + form.format(value(level.t1), value(level.t2))
         for levels in tree.values()
         for level in levels
     )

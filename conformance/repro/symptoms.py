@@ -14,6 +14,7 @@ from conformance.model.paths import to_bytes
 from conformance.repro.facts import at, part_of, places, question, spelled, text_of
 from conformance.repro.shell import word
 from conformance.rules import judge
+from conformance.rules.against import is_difference
 from conformance.rules.history import Call, History
 from conformance.transport import Refusal
 
@@ -74,6 +75,8 @@ class Symptoms:
             is_script = self._binding is not None and call.method == "plan" and failure.ending == "crash"
             answered = self._served(call) if is_script else self._replied
             return self._symptom(f"! {answered}", f"{_REPLY}|exit", ["an answer"], can_tell=":")
+        if is_difference(failure.rule):
+            return self._of_difference()
         if effect := _EFFECTS.get(failure.kind):
             return self._symptom(self._ask("holds", effect[0]), effect[0], effect[1:], self._replied)
         if failure.kind in ("result-malformed", "refusal-malformed"):
@@ -125,6 +128,26 @@ class Symptoms:
         recorded = part_of(self._document, pattern)
         due = part_of(self._failure.expected, pattern) or [f"something else. {self._failure.fact}"]
         return self._symptom(self._ask("is", pattern, recorded), pattern, due)
+
+    def _of_difference(self) -> Symptom:
+        """`expected` is the previous build's answer, and the script has only the new build to ask."""
+        failure, call, old = self._failure, self._call, self._failure.expected
+        if failure.rule == "against.moved-hash":
+            pattern = self._where("hashes", *_HASHES)
+            if hashes := [fact.partition("\t")[2] for fact in part_of(old, pattern) if ":\t" not in fact]:
+                return self._symptom(self._ask("lacks", r"\..*", hashes), pattern, part_of(old, pattern))
+        if call.method == "plan" and failure.rule == "against.lost-trigger":
+            return self._as_recorded(self._where("strategy", "strategy"))
+        if call.method == "plan":
+            changed, impact = (
+                self._where("changed", "changed_files.path"),
+                self._where("impact", "impact_requests.path"),
+            )
+            return self._as_recorded(f"{changed}|{impact}")
+        if self._binding is None:
+            return self._as_recorded(at("strategy", "selected_tests.path", "accepted"))
+        unrun = call.witnessed - call.covered
+        return self._unrun({path for path in unrun if path in failure.fact} or unrun)
 
     def _of_refusal(self) -> Symptom:
         expected, kind = self._call.expected, self._failure.kind

@@ -28,5 +28,6 @@ class Build:
         return (*self.target.arguments, *self.options)
 
 
-def previous_of(target: Target) -> Target | None:
-    return next(iter(target.previous), None) if isinstance(target, Build) else None
+def builds_of(target: Target) -> list[Target]:
+    """The one that is judged, and then the previous one if there is one."""
+    return [target.target, *target.previous[:1]] if isinstance(target, Build) else [target]

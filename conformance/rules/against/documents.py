@@ -16,9 +16,8 @@ _COMPARED_ITEMS = 100
 def document_of(call: Call) -> Any:
     if isinstance(call.answer, Refusal):
         return {"refused": call.answer.reason}
-    if call.result and "output" in call.result and "schema_version" not in call.result:
-        return call.result["output"]
-    return call.result
+    is_foreign = call.argv is not None and call.result is not None
+    return (call.result or {}).get("output", call.result) if is_foreign else call.result
 
 
 def _place(keys: Iterable[Any], world: World) -> Place:
