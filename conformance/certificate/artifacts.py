@@ -24,7 +24,8 @@ def read_artifact(path: Path) -> Artifact:
     try:
         if not path.is_dir():
             return Artifact(name, "file", f"sha256:{_file_digest(path)}")
-        lines = [line for _, line in sorted(_listing(path, b""))]
+        top = path.resolve()
+        lines = [line for _, line in sorted(_listing(top, b"", top, set()))]
     except OSError as error:
         raise UsageError(f"--artifact {error.filename or path}: {error.strerror}") from error
     except RecursionError as error:
@@ -54,9 +55,10 @@ def _file_digest(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _listing(folder: Path, prefix: bytes) -> Iterator[tuple[bytes, bytes]]:
+def _listing(folder: Path, prefix: bytes, top: Path, seen: set[Path]) -> Iterator[tuple[bytes, bytes]]:
     """Each file's path, and its line as `sha256sum` prints it. The digest of those is in-toto's `dirHash`."""
-    for path in folder.iterdir():
+    seen.add(folder)
+    for path in sorted(folder.iterdir()):
         name = prefix + os.fsencode(path.name)
         if b"\n" in name:
             raise UsageError(f"--artifact {path}: a line break in a name would make the listing ambiguous")
@@ -65,7 +67,18 @@ def _listing(folder: Path, prefix: bytes) -> Iterator[tuple[bytes, bytes]]:
         if path.is_symlink():
             target = hashlib.sha256(os.fsencode(os.readlink(path))).hexdigest()
             yield name, b"link:%b  %b\n" % (target.encode(), name)
-        elif path.is_dir():
-            yield from _listing(path, name + b"/")
+            # What lies outside runs as a part of the build, so it is listed under the link's name.
+            if _stays_inside(path, top) or not (path.is_file() or path.is_dir()):
+                continue
+            if (path := path.resolve()) in seen:
+                continue
+        if path.is_dir():
+            yield from _listing(path, name + b"/", top, seen)
         else:
             yield name, b"%b  %b\n" % (_file_digest(path).encode(), name)
+
+
+def _stays_inside(link: Path, top: Path) -> bool:
+    """Whether all that the link leads to, and every link on the way, is listed under its own name."""
+    places = (Path(os.path.normpath(link.parent / link.readlink())), Path(os.path.realpath(link)))
+    return all(place.is_relative_to(top) and ".git" not in place.relative_to(top).parts for place in places)

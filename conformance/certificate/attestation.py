@@ -8,6 +8,8 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from conformance import limits
+from conformance.report.model import Artifact
 from conformance.certificate.document import Certificate
 from conformance.certificate.passport import Refused, Standing
 
@@ -51,16 +53,18 @@ def decoded(text: str) -> bytes:
 def statement_for(document: dict[str, Any], certificate: Certificate) -> dict[str, Any]:
     """A statement must have a subject. For a certificate that is bound to nothing, it is the certificate."""
     content = (json.dumps(document, indent=2) + "\n").encode()
-    subjects = [(each.name, each.digest.removeprefix("sha256:")) for each in certificate.artifacts]
+    subjects = [{"name": each.name, "digest": dict([_digest_of(each)])} for each in certificate.artifacts]
     return {
         "_type": STATEMENT_TYPE,
-        "subject": [
-            {"name": name, "digest": {"sha256": digest}}
-            for name, digest in subjects or [(_NAME, hashlib.sha256(content).hexdigest())]
-        ],
+        "subject": subjects or [{"name": _NAME, "digest": {"sha256": hashlib.sha256(content).hexdigest()}}],
         "predicateType": PREDICATE_TYPE,
         "predicate": _predicate(content, certificate),
     }
+
+
+def _digest_of(artifact: Artifact) -> tuple[str, str]:
+    """With in-toto's name for its algorithm."""
+    return "dirHash" if artifact.kind == "folder" else "sha256", artifact.digest.removeprefix("sha256:")
 
 
 def _predicate(content: bytes, certificate: Certificate) -> dict[str, Any]:
@@ -86,9 +90,12 @@ def envelope_in(document: Any) -> Envelope | None:
     if found is document and not ("payload" in found or "payloadType" in found):
         return None
     try:
-        return msgspec.convert(found, Envelope)
+        envelope = msgspec.convert(found, Envelope)
     except (msgspec.ValidationError, UnicodeError) as error:
         raise Refused(Standing.UNREADABLE, f"it is not a DSSE envelope: {error}") from error
+    if len(envelope.signatures) > limits.SIGNATURES:
+        raise Refused(Standing.UNREADABLE, f"its envelope holds more than {limits.SIGNATURES} signatures")
+    return envelope
 
 
 def unwrapped(document: Any) -> Any:
@@ -119,11 +126,12 @@ def _require_agreement(statement: _Statement, content: bytes, certificate: Certi
     """Other tools read the statement and never the certificate, so it may claim no more."""
     if any(statement.predicate.get(key) != value for key, value in _predicate(content, certificate).items()):
         raise Refused(Standing.ALTERED, "its predicate does not agree with the certificate in it")
-    judged = {each.digest for each in certificate.artifacts} | {
-        f"sha256:{hashlib.sha256(content).hexdigest()}"
-    }
+    judged = {("sha256", hashlib.sha256(content).hexdigest()), *map(_digest_of, certificate.artifacts)}
+    # Envelopes of 0.1.0 have a folder's digest under `sha256`.
+    judged |= {("sha256", digest) for _, digest in judged}
     for subject in statement.subject:
-        if f"sha256:{subject.digest.get('sha256')}" not in judged:
+        claimed = {each for each in subject.digest.items() if each[0] in ("sha256", "dirHash")}
+        if not claimed or not claimed <= judged:
             raise Refused(
                 Standing.ALTERED, f"its subject {subject.name!r} is not what the certificate is for"
             )

@@ -117,10 +117,14 @@ def certificate_for(report: Report) -> dict[str, Any] | None:
         },
     )
     proven = sum(rule.status == "proven" for rule in report.rules)
-    # Each role has one endpoint, and all share the handshake.
-    endpoints = len(implementation.roles) + 1
-    content = msgspec.to_builtins(certificate)
-    return passport.stamped(content, endpoints=endpoints, constraints=proven, hours=setup.valid_hours)
+    return passport.stamped(
+        msgspec.to_builtins(certificate),
+        endpoints=len(implementation.roles) + 1,  # Each role has one, and all share the handshake.
+        constraints=proven,
+        coverage=proven / len(report.rules),
+        is_verified=not (_unjudged(report) or report.untried),
+        hours=setup.valid_hours,
+    )
 
 
 def _certified(rule: RuleResult) -> CertifiedRule:

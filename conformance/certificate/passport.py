@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 from datetime import UTC, datetime, timedelta
 from enum import IntEnum
 from typing import Any
@@ -53,8 +54,9 @@ def _portable(value: Any) -> Any:
 
 
 def stamped(
-    content: dict[str, Any], *, endpoints: int, constraints: int, hours: int = TTL_HOURS
+    content: dict[str, Any], *, endpoints: int, constraints: int, coverage: float, is_verified: bool, hours: int = TTL_HOURS
 ) -> dict[str, Any]:
+    """`coverage` is a share of the contract's rules, and `is_verified` says that all that apply are in it."""
     now = datetime.now(UTC).isoformat(timespec="seconds")
     document: dict[str, Any] = _portable(content) | {"cached_at": now, "cache_ttl_hours": hours}
     passport = {
@@ -69,9 +71,9 @@ def stamped(
         },
         "generation": {"generated_at": now, "cache_ttl_hours": hours},
         "integrity": {
-            "verified": True,
+            "verified": is_verified,
             "verified_at": now,
-            "core_crud_coverage_pct": 100,
+            "core_crud_coverage_pct": math.floor(100 * coverage),
             "endpoint_count": endpoints,
             "constraint_count": constraints,
         },

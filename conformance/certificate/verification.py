@@ -46,14 +46,12 @@ def parse_requirement(text: str) -> Requirement:
 def require_signature(document: Any, key_files: Sequence[Path]) -> Path | None:
     """Returns the one of the keys that signed it, if any were given."""
     envelope = envelope_in(document)
-    if envelope and not envelope.signatures:
-        raise Refused(Standing.BAD_SIGNATURE, "its envelope holds no signature")
     if not key_files:
         return None
     from conformance.certificate.signing import is_signed_by, read_public_key
 
     keys = {path: read_public_key(path) for path in key_files}
-    if not envelope:
+    if not (envelope and envelope.signatures):
         raise Refused(Standing.BAD_SIGNATURE, "it is not signed; --key checks what `conformance sign` writes")
     if signer := next((path for path, key in keys.items() if is_signed_by(envelope, key)), None):
         return signer
@@ -70,8 +68,21 @@ def require_intact(document: Any, now: datetime) -> tuple[dict[str, Any], str]:
     return inner, reason
 
 
+def is_certificate(document: dict[str, Any]) -> bool:
+    return document.get("artifact_type") == "conformance_certificate"
+
+
+def unknown_author(document: Any) -> Refused:
+    envelope = envelope_in(document)
+    if envelope and envelope.signatures:
+        cause = "its signature was not checked. Give --key PUBLIC.pem"
+    else:
+        cause = "it is not signed. Ask for what `conformance sign` writes"
+    return Refused(Standing.BAD_SIGNATURE, f"{cause}, or give --unsigned to accept any author")
+
+
 def certificate_in(document: dict[str, Any]) -> Certificate:
-    if document.get("artifact_type") != "conformance_certificate":
+    if not is_certificate(document):
         raise Refused(Standing.UNMET, "it is not a certificate")
     if isinstance(version := document.get("format_version"), int) and version > FORMAT_VERSION:
         raise Refused(Standing.UNREADABLE, f"its format_version is {version}, which needs a later release")
@@ -81,7 +92,11 @@ def certificate_in(document: dict[str, Any]) -> Certificate:
         raise Refused(Standing.UNREADABLE, str(error)) from error
 
 
-def require_artifacts(certificate: Certificate, artifacts: Iterable[Artifact]) -> None:
+def require_artifacts(certificate: Certificate, artifacts: Collection[Artifact], *, is_any: bool) -> None:
+    if certificate.artifacts and not (artifacts or is_any):
+        names = ", ".join(each.name for each in certificate.artifacts)
+        advice = "Give your copy as --artifact or --artifact-digest, or give --any-artifact"
+        raise Refused(Standing.UNMET, f"it is for {names}, and no build was given to compare. {advice}")
     for artifact in artifacts:
         if not certificate.artifacts:
             raise Refused(

@@ -1,5 +1,6 @@
 """`conformance verify`."""
 
+import json
 import sys
 from datetime import UTC, datetime
 from pathlib import Path
@@ -25,24 +26,31 @@ import click
     help="It must certify this role, mode, ecosystem, level, rule, name, version, profile, transport or "
     "platform, or at least this saving.",
 )
+@click.option("--unsigned", is_flag=True, help="Without --key, accept a certificate that anyone may have written.")
+@click.option("--any-artifact", is_flag=True, help="Accept a certificate without the build that it is for.")
+@click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 def command(
     name: str,
     keys: tuple[str, ...],
     paths: tuple[str, ...],
     digests: tuple[str, ...],
     wishes: tuple[str, ...],
+    unsigned: bool,
+    any_artifact: bool,
+    as_json: bool,
 ) -> None:
-    """Check a certificate, signed or not, or any document with a passport. Every option may be repeated.
+    """Check a certificate, or any document with a passport. An option with a value may be repeated.
 
     \b
     0  all of it holds     4  expired
-    1  no passport         5  a bad or missing signature
-    2  altered             6  a wrong artifact, or an unmet requirement
+    1  no passport         5  a bad, missing or unchecked signature
+    2  altered             6  a wrong or missing artifact, or an unmet requirement
     3  the file, a key, an artifact or a requirement cannot be read
     """
     from conformance.certificate import verification
     from conformance.certificate.artifacts import given_artifact, read_artifact
     from conformance.certificate.passport import Refused, Standing
+    from conformance.certificate.summary import lines_of, summary_of
     from conformance.errors import UsageError
     from conformance.files import read_json
     from conformance.report.terminal import say
@@ -55,25 +63,34 @@ def command(
         signer = verification.require_signature(document, list(map(Path, keys)))
         inner, reason = verification.require_intact(document, datetime.now(UTC))
         artifacts = [*(read_artifact(Path(path)) for path in paths), *map(given_artifact, digests)]
-        unchecked = []
-        if artifacts or requirements or signer:
+        summary = None
+        if artifacts or requirements or signer or verification.is_certificate(inner):
             certificate = verification.certificate_in(inner)
-            verification.require_artifacts(certificate, artifacts)
+            if not (signer or unsigned):
+                raise verification.unknown_author(document)
+            verification.require_artifacts(certificate, artifacts, is_any=any_artifact)
             verification.require_all(certificate, requirements)
-            unchecked = [each.name for each in certificate.artifacts if not any(map(each.is_same, artifacts))]
+            summary = summary_of(certificate, artifacts)
     except (Refused, UsageError) as error:
         standing = error.standing if isinstance(error, Refused) else Standing.UNREADABLE
-        cause = f"{name}: {error}." if isinstance(error, Refused) else str(error)
-        say(cause, label=standing.name.replace("_", " "), colour="red")
-        sys.exit(standing.value)
-    facts = [
-        *([f"it was signed by {signer}"] if signer else []),
-        *([f"it is for {', '.join(each.name for each in artifacts)}"] if artifacts else []),
-        *([f"it meets {', '.join(map('='.join, requirements))}"] if requirements else []),
-    ]
-    say(f"{name}: {'; '.join([*facts, reason])}.", label="VERIFIED" if signer else "INTACT", colour="green")
-    if unchecked:
-        say(f"No --artifact was held against {', '.join(unchecked)}.", label="NOTE", colour="yellow")
-    if inner is not document and not signer:
-        warning = "No signature was checked, so anyone may have written this. Give --key PUBLIC.pem."
-        say(warning, label="AUTHOR UNKNOWN", colour="red")
+        label, signer, summary = standing.name.replace("_", " "), None, None
+        message = f"{name}: {error}." if isinstance(error, Refused) else str(error)
+    else:
+        facts = [
+            *([] if summary else ["it is not a certificate"]),
+            *([f"it was signed by {signer}"] if signer else []),
+            *([f"it is for {', '.join(each.name for each in artifacts)}"] if artifacts else []),
+            *([f"it meets {', '.join(map('='.join, requirements))}"] if requirements else []),
+        ]
+        standing, label = Standing.INTACT, "VERIFIED" if signer else "INTACT"
+        message = f"{name}: {'; '.join([*facts, reason])}."
+    if as_json:
+        result = {"exit_code": standing.value, "result": label.lower().replace(" ", "_"), "message": message}
+        click.echo(json.dumps(result | {"signed_by": signer and str(signer), "certificate": summary}, indent=2))
+    else:
+        say(message, label=label, colour="red" if standing else "green")
+        for line in lines_of(summary) if summary else ():
+            say(f"  {line}")
+        if summary and not signer:
+            say("No signature was checked, so anyone may have written this.", label="AUTHOR UNKNOWN", colour="red")
+    sys.exit(standing.value)

@@ -81,8 +81,14 @@ def structured_contract(registry: Registry) -> dict[str, Any]:
             if rule.id in _CATEGORIES["state_check"]
         ],
     }
+    # No run stands behind the contract itself, so a rule counts if a scenario is there to prove it.
+    provable = sum(bool(rule.scenarios) for rule in rules)
     return passport.stamped(
-        content, endpoints=len(endpoints), constraints=sum(map(len, constraints.values()))
+        content,
+        endpoints=len(endpoints),
+        constraints=sum(map(len, constraints.values())),
+        coverage=provable / len(rules),
+        is_verified=provable == len(rules),
     )
 
 

@@ -28,6 +28,12 @@ class Saving(Struct, frozen=True, kw_only=True):
         return f"{self.mode}/{self.ecosystem}"
 
     @property
+    def title(self) -> str:
+        """Says whose graph it was: with the suite's, which is exact, a saving is no credit to an analysis."""
+        whose = "on a graph that the suite supplied" if self.mode == "supplied" else "by its own analysis"
+        return f"{self.ecosystem}, {whose}"
+
+    @property
     def shown(self) -> str:
         return f"{percent(self.value)} ({percent(self.low)}–{percent(self.high)})"
 

@@ -73,7 +73,7 @@ def command(*arguments):
 
 def verified(folder, text):
     (folder / "document.json").write_text(text)
-    return command("verify", folder / "document.json").exit_code
+    return command("verify", folder / "document.json", "--unsigned").exit_code
 
 
 def with_passport(content):
@@ -98,7 +98,7 @@ def with_passport(content):
 )
 def test_anything_less_than_a_whole_pass_withdraws_the_certificate(passed, tmp_path, of_report, of_setup):
     publish(passed, Findings(), registry(), tmp_path)
-    assert command("verify", tmp_path / "certificate.json").exit_code == 0
+    assert command("verify", tmp_path / "certificate.json", "--unsigned").exit_code == 0
     lesser = replace(passed, **of_report, setup=replace(passed.setup, **of_setup))
     publish(lesser, Findings(), registry(), tmp_path)
     assert not (tmp_path / "certificate.json").exists()
@@ -119,6 +119,17 @@ def test_what_node_has_parsed_and_saved_again_is_intact(passed, tmp_path):
         assert verified(tmp_path, subprocess.check_output(again, input=text, encoding="utf-8")) == 0
 
 
+def test_the_passport_counts_what_the_run_proved(passed):
+    def integrity(*statuses):
+        rules = tuple(replace(rule, status=each) for rule, each in zip(passed.rules, statuses, strict=False))
+        found = certificate_for(replace(passed, rules=rules))["_passport"]["integrity"]
+        return found["verified"], found["core_crud_coverage_pct"]
+
+    assert integrity("proven", "proven") == (True, 100)
+    assert integrity("proven", "not_applicable") == (True, 50)
+    assert integrity("proven", "proven", "unproven") == (False, 66)
+
+
 def test_a_certificate_names_what_was_not_declared(passed):
     executor = replace(passed.implementation, roles=("executor",), modes=("supplied",))
     gaps = certificate_for(replace(passed, implementation=executor))["not_covered"]
@@ -133,7 +144,7 @@ def test_a_document_expires(tmp_path, hours_old, code):
 
 @pytest.mark.parametrize(("text", "code"), [(with_passport({"é": 1.5}), 0), ("{}", 1), ("[]", 3), ("{", 3)])
 def test_verify_takes_any_document(tmp_path, text, code):
-    assert verified(tmp_path, text) == code
+    assert verified(tmp_path, text) == code == command("verify", tmp_path / "document.json").exit_code
     assert command("verify", tmp_path / "absent.json").exit_code == 3
 
 
@@ -154,7 +165,7 @@ def test_a_certificate_names_level_command_and_what_was_never_tried(passed, tmp_
     assert (made["command"], made["binding"]) == (list(target), list(binding))
     assert (made["level"], made["untried"], made["cache_ttl_hours"]) == ("core", ["ecosystem pytest"], 2160)
     assert verified(tmp_path, json.dumps(made)) == 0
-    done = command("verify", tmp_path / "document.json", "--require=ecosystem=pytest")
+    done = command("verify", tmp_path / "document.json", "--unsigned", "--require=ecosystem=pytest")
     assert (done.exit_code, "never tried" in done.output) == (6, True)
 
 

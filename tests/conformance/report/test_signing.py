@@ -49,7 +49,7 @@ def certify(**changes):
     }
     hours = changes.pop("hours", 1)
     stamped = passport.stamped(
-        msgspec.to_builtins(document | changes), endpoints=4, constraints=3, hours=hours
+        msgspec.to_builtins(document | changes), endpoints=4, constraints=3, coverage=1, is_verified=True, hours=hours
     )
     Path("certificate.json").write_text(json.dumps(stamped))
 
@@ -79,9 +79,9 @@ def release(keys, tmp_path, monkeypatch):
     assert sign().exit_code == 0
 
 
-def verify(*arguments, name="signed.json", key="ed25519"):
+def verify(*arguments, name="signed.json", key="ed25519", otherwise=("--any-artifact",)):
     """The exit code, and the one line that gives its cause."""
-    done = command("verify", name, *([f"--key={key}.pub"] if key else []), *arguments)
+    done = command("verify", name, *([f"--key={key}.pub"] if key else []), *arguments, *otherwise)
     assert not done.exit_code or len(done.output.splitlines()) == 1, done.exception
     return done.exit_code, done.output
 
@@ -95,7 +95,7 @@ def test_all_of_it_holds_for_the_right_key_and_no_other(key, monkeypatch):
     shutil.copy("app.whl", "downloaded.whl")
     asked = ["--artifact=downloaded.whl", "--artifact=dist/", f"--artifact-digest={IMAGE.replace('=', '@')}"]
     code, line = verify(*asked, "--require=role=executor", "--require=ecosystem=pytest", key=key)
-    assert (code, line.split()[0], len(line.splitlines())) == (0, "VERIFIED", 1)
+    assert (code, line.split()[0], "not checked" in line) == (0, "VERIFIED", False)
     other = "p256" if key == "ed25519" else "ed25519"
     assert verify(key=other) == (
         5,
@@ -113,14 +113,69 @@ def test_no_changed_byte_of_an_envelope_passes():
     assert codes == {3, 5}
 
 
-def test_an_envelope_without_a_key_is_of_unknown_author_and_a_key_needs_a_signature():
-    code, printed = verify("--artifact=app.whl", key=None)
+@pytest.mark.parametrize("signatures", [[{"sig": "AAAA"}], [], None])
+def test_a_certificate_whose_author_was_not_checked_passes_only_if_that_is_asked_for(signatures):
+    envelope = json.loads(Path("signed.json").read_bytes())
+    Path("signed.json").write_text(json.dumps(envelope | {"signatures": signatures}))
+    name = "certificate.json" if signatures is None else "signed.json"
+    assert [verify(name=name, key=key)[0] for key in (None, "ed25519")] == [5, 5]
+    assert verify("--unsigned", name=name)[0] == 5
+    code, printed = verify("--unsigned", name=name, key=None)
     assert (code, "AUTHOR UNKNOWN" in printed, "VERIFIED" in printed) == (0, True, False)
-    assert "No --artifact was held against dist, registry.example/app" in printed
-    assert verify(name="certificate.json")[0] == 5
-    stripped = json.loads(Path("signed.json").read_bytes()) | {"signatures": []}
-    Path("signed.json").write_text(json.dumps(stripped))
-    assert (verify()[0], verify(key=None)[0]) == (5, 5)
+
+
+def test_a_bound_certificate_needs_its_build():
+    code, line = verify(otherwise=())
+    assert (code, "--any-artifact" in line) == (6, True)
+    code, printed = verify("--artifact=app.whl", otherwise=())
+    assert (code, "dist (not checked)" in printed, "app.whl (not" in printed) == (0, True, False)
+    certify(artifacts=[])
+    sign()
+    assert verify(otherwise=())[0] == 0
+
+
+def test_the_receiver_sees_what_was_certified():
+    certify(command=["--command", "app serve"], not_covered=["large cases"])
+    sign()
+    printed, result = verify()[1], json.loads(verify("--json")[1])
+    shown = result["certificate"]
+    assert (result["result"], result["signed_by"], shown["level"]) == ("verified", "ed25519.pub", "wire")
+    for words in (shown["name"], shown["version"], *shown["roles"], *shown["modes"], "'app serve'", "large cases"):
+        assert words in printed
+    assert "90% (74%–97%) in pytest, on a graph that the suite supplied" in printed
+    refused = command("verify", "signed.json", "--json")
+    assert (refused.exit_code, json.loads(refused.stdout)["result"]) == (5, "bad_signature")
+
+
+def test_a_flood_of_signatures_is_refused():
+    envelope = json.loads(Path("signed.json").read_bytes())
+    Path("signed.json").write_text(json.dumps(envelope | {"signatures": [{"sig": "AAAA"}] * 200_000}))
+    code, line = verify()
+    assert (code, "more than 64 signatures" in line) == (3, True)
+
+
+def test_a_folder_is_a_subject_by_its_dirhash():
+    subjects = json.loads(base64.b64decode(json.loads(Path("signed.json").read_bytes())["payload"]))["subject"]
+    assert [list(each["digest"]) for each in subjects] == [["sha256"], ["dirHash"], ["sha256"]]
+
+
+@pytest.mark.parametrize(
+    ("link", "change"),
+    [
+        ("ln -s ../real dist/out", "echo 2 > real/a"),
+        ("ln -s ../real/a dist/out", "echo 2 > real/a"),
+        ("ln -s $PWD/real dist/out && ln -s ../dist real/back && ln -s . real/self", "touch real/b"),
+        ("ln -s ../later dist/out", "touch later"),
+        ("ln -s dist/main.js hop && ln -s ../hop dist/out", "ln -sf dist/lib.js hop"),
+        ("mv real dist/.git && ln -s .git/a dist/out", "echo 2 > dist/.git/a"),
+    ],
+)
+def test_what_a_link_leads_to_is_a_part_of_the_folder(link, change):
+    assert not shell(f"mkdir real && echo 1 > real/a && ln -s loop dist/loop && {link}").returncode
+    before = read_artifact(Path("dist"))
+    assert read_artifact(Path("dist")) == before
+    assert not shell(change).returncode
+    assert read_artifact(Path("dist")).digest != before.digest
 
 
 @pytest.mark.parametrize(("old", "new"), [(b"PASSED", b"FAILED"), (b"abababab", b"cdcdcdcd")])
@@ -128,7 +183,7 @@ def test_a_statement_may_claim_no_more_than_its_certificate(old, new):
     envelope = json.loads(Path("signed.json").read_bytes())
     payload = base64.b64encode(base64.b64decode(envelope["payload"]).replace(old, new)).decode()
     Path("signed.json").write_text(json.dumps(envelope | {"payload": payload}))
-    assert (verify()[0], verify(key=None)[0]) == (5, 2)
+    assert (verify()[0], verify("--unsigned", key=None)[0]) == (5, 2)
 
 
 @pytest.mark.parametrize(

@@ -53,6 +53,14 @@ def test_a_signed_certificate_of_format_2_verifies_and_compares(tmp_path):
     assert command("compare", STORED / "certificate.json", SIGNED).exit_code == 0
 
 
+def test_an_envelope_that_has_a_folder_under_sha256_verifies(tmp_path):
+    pytest.importorskip("securesystemslib")
+    (tmp_path / "main.js").write_text("the build\n")
+    (tmp_path / "link").symlink_to("main.js")
+    envelope, key = SIGNED.with_name("folder.dsse.json"), SIGNED.with_name("folder.pub")
+    assert command("verify", envelope, "--key", key, "--artifact", tmp_path).exit_code == 0
+
+
 def test_known_failures_and_registry_entries_still_decide_a_run(tmp_path):
     assert read_known_failures(STORED / "known-failures.json", registry())[RULE].case
     assert load(STORED / "registry").profiles["team"].gate.thresholds
