@@ -100,14 +100,26 @@ runs:
         "$PYTHON" -m venv "$RUNNER_TEMP/conformance"
         "$RUNNER_TEMP/conformance/bin/python" -m pip install --quiet "$GITHUB_ACTION_PATH$extras"
 
+    # The jobs of a matrix share their name, and each has a corpus of its own.
+    - name: Name the corpus
+      id: corpus
+      if: inputs.fuzz != ''
+      shell: bash
+      env:
+        OWNER: ${{ github.workflow }} ${{ github.job }} ${{ toJSON(matrix) }} ${{ inputs.shard }} ${{ inputs.corpus }}
+      run: echo "name=conformance-fuzz-$(printenv OWNER | shasum -a 256 | cut -c1-16)" >> "$GITHUB_OUTPUT"
+
     # A cache cannot be overwritten, so each job saves under a new key and restores the latest.
     - name: Restore the corpus
       if: inputs.fuzz != ''
       uses: actions/cache/restore@v6
       with:
         path: ${{ inputs.corpus || 'conformance-corpus' }}
-        key: conformance-corpus-${{ github.job }}-${{ inputs.shard }}-${{ github.run_id }}-${{ github.run_attempt }}
-        restore-keys: conformance-corpus-${{ github.job }}-${{ inputs.shard }}-
+        key: ${{ steps.corpus.outputs.name }}-${{ github.run_id }}-${{ github.run_attempt }}
+        # The second finds a corpus that 0.1.0 saved.
+        restore-keys: |
+          ${{ steps.corpus.outputs.name }}-
+          conformance-corpus-${{ github.job }}-${{ inputs.shard }}-
 
     - name: Run the suite
       id: run
@@ -156,4 +168,4 @@ runs:
       uses: actions/cache/save@v6
       with:
         path: ${{ inputs.corpus || 'conformance-corpus' }}
-        key: conformance-corpus-${{ github.job }}-${{ inputs.shard }}-${{ github.run_id }}-${{ github.run_attempt }}
+        key: ${{ steps.corpus.outputs.name }}-${{ github.run_id }}-${{ github.run_attempt }}

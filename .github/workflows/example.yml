@@ -13,6 +13,8 @@ jobs:
         shard: [1, 2]
     steps:
       - uses: actions/checkout@v7
+      - name: Install pytest, which the starter drives
+        run: python3 -m venv "$RUNNER_TEMP/tests" && "$RUNNER_TEMP/tests/bin/pip" install --quiet pytest && echo "$RUNNER_TEMP/tests/bin" >> "$GITHUB_PATH"
       - uses: ./
         with:
           command: node fixtures/node_starter/executor.mjs
@@ -38,14 +40,20 @@ jobs:
           path: shards
       - id: last
         name: Fetch the last release's certificate, if it has one
-        continue-on-error: true
         env:
           GH_TOKEN: ${{ github.token }}
-        run: gh release download --pattern certificate.dsse.json --dir last-release
+        # Only a release or a certificate that is not there skips the comparison. Any error fails the job.
+        run: |
+          tag=$(gh release list --exclude-drafts --exclude-pre-releases --limit 1 --json tagName --jq '.[].tagName')
+          [ -n "$tag" ] || exit 0
+          assets=$(gh release view "$tag" --json assets --jq '.assets[].name')
+          grep -qxF certificate.dsse.json <<< "$assets" || exit 0
+          gh release download "$tag" --pattern certificate.dsse.json --dir last-release
+          echo "certificate=last-release/certificate.dsse.json" >> "$GITHUB_OUTPUT"
       - uses: ./
         with:
           merge: shards/*
-          compare: ${{ steps.last.outcome == 'success' && 'last-release/certificate.dsse.json' || '' }}
+          compare: ${{ steps.last.outputs.certificate }}
       - if: always()
         uses: actions/upload-artifact@v7
         with:
@@ -75,6 +83,8 @@ jobs:
     runs-on: ubuntu-24.04
     steps:
       - uses: actions/checkout@v7
+      - name: Install pytest, which the starter drives
+        run: python3 -m venv "$RUNNER_TEMP/tests" && "$RUNNER_TEMP/tests/bin/pip" install --quiet pytest && echo "$RUNNER_TEMP/tests/bin" >> "$GITHUB_PATH"
       - uses: ./
         with:
           command: node fixtures/node_starter/executor.mjs

@@ -75,7 +75,8 @@ class VerifyCommand:
 
 
 def _copy_file(source: Path, target: Path) -> None:
-    if source.is_file() and not source.is_symlink():
+    # In an earlier commit, a folder on the way may be a link.
+    if source.is_file() and not source.is_symlink() and os.path.realpath(target.parent) == str(target.parent):
         remove(target)
         target.parent.mkdir(parents=True, exist_ok=True)
         shutil.copy2(source, target)

@@ -53,7 +53,7 @@ class Copy:
                 copied.mkdir()
             elif stat.S_ISREG(mode):
                 shutil.copy2(source, copied)
-            elif stat.S_ISLNK(mode) and (target := self._link_target(source)):
+            elif stat.S_ISLNK(mode) and (target := self._link_target(source, os.readlink(source))):
                 copied.symlink_to(target)
         self._git("init", "--initial-branch=main", "--template=")
         (self.top / ".git/info").mkdir()
@@ -65,14 +65,19 @@ class Copy:
         tracked = _paths(git(self.original, *listing, "--exclude-standard").stdout)
         self.commit(*(path for path in tracked if (self.top / path).is_file()))
 
-    def _link_target(self, link: Path) -> str | None:
-        """A link into the original leads to the same place in the copy. One to above it is dropped."""
-        text, end = os.readlink(link), Path(os.path.realpath(link))
+    def _link_target(self, link: Path, text: str) -> str | None:
+        """What the copy has in place of a link in the original, be it of today or of an earlier commit.
+
+        One into the original leads to the same place in the copy. One to above it has no target.
+        """
+        # Where `..` follows a name, the way depends on other links, which differ from commit to commit.
+        spelled = os.path.normpath(link.parent.relative_to(self.original) / text)
+        is_direct = ".." not in re.sub(r"\A(\.\.?(/|\Z))*", "", text).split("/")
+        if is_direct and spelled.partition("/")[0] not in ("", ".."):
+            return text
+        end = Path(os.path.realpath(link.parent / text))
         if end.is_relative_to(self.original):
-            stays_inside = not os.path.normpath(link.parent.relative_to(self.original) / text).startswith(
-                ("/", "..")
-            )
-            return text if stays_inside else os.path.relpath(end, link.parent)
+            return os.path.relpath(end, link.parent)
         return None if self.original.is_relative_to(end) else str(end)
 
     def commit(self, *paths: str, removed: Sequence[str] = ()) -> None:
@@ -126,7 +131,7 @@ class Copy:
             with contextlib.suppress(OSError):
                 os.removedirs(file.parent)  # Python would import an empty folder.
         elif mode == "120000":
-            file.symlink_to(os.fsdecode(content))
+            file.symlink_to(self._link_target(self.original / path, os.fsdecode(content)) or os.devnull)
         else:
             file.write_bytes(content)
             file.chmod(0o755 if is_executable else 0o644)

@@ -13,8 +13,9 @@ from conformance import limits
 from conformance.audit.copy import Copy, Edits, Entry, File, entries_in
 from conformance.audit.mutations import Mutation, faults_in_lines
 from conformance.errors import Blocked, UsageError
+from conformance.git import git_environment
 from conformance.model.paths import POLICY_FILE, is_utf8, is_within
-from conformance.workspace.scratch import git, git_environment
+from conformance.workspace.scratch import git
 
 _SUBMODULE, _LINK = "160000", "120000"
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
@@ -48,9 +49,7 @@ class History:
         copy.keep(copy.untracked(whole_folders=True))
         submodules = [path for path, entry in self._listed("HEAD").items() if entry.mode == _SUBMODULE]
         self._fixed = [POLICY_FILE, *submodules]
-        # The copy's links have been turned away from the original, and must stay so.
-        links = {path: entry for path, entry in self._tree("HEAD").items() if entry.mode == _LINK}
-        self._present = self._movable({path: links.get(path, each) for path, each in copy.entries().items()})
+        self._present = self._movable(copy.entries())
 
     def go_before(self, commit: Commit) -> Edits:
         """Commits the parent's files in the copy, and returns what the commit does to them."""

@@ -9,9 +9,9 @@ import msgspec
 from msgspec import Struct
 
 from conformance import limits
-from conformance.report.model import Artifact
 from conformance.certificate.document import Certificate
 from conformance.certificate.passport import Refused, Standing
+from conformance.report.model import Artifact
 
 PAYLOAD_TYPE = "application/vnd.in-toto+json"
 STATEMENT_TYPE = "https://in-toto.io/Statement/v1"

@@ -54,7 +54,13 @@ def _portable(value: Any) -> Any:
 
 
 def stamped(
-    content: dict[str, Any], *, endpoints: int, constraints: int, coverage: float, is_verified: bool, hours: int = TTL_HOURS
+    content: dict[str, Any],
+    *,
+    endpoints: int,
+    constraints: int,
+    coverage: float,
+    is_verified: bool,
+    hours: int = TTL_HOURS,
 ) -> dict[str, Any]:
     """`coverage` is a share of the contract's rules, and `is_verified` says that all that apply are in it."""
     now = datetime.now(UTC).isoformat(timespec="seconds")

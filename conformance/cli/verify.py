@@ -26,7 +26,9 @@ import click
     help="It must certify this role, mode, ecosystem, level, rule, name, version, profile, transport or "
     "platform, or at least this saving.",
 )
-@click.option("--unsigned", is_flag=True, help="Without --key, accept a certificate that anyone may have written.")
+@click.option(
+    "--unsigned", is_flag=True, help="Without --key, accept a certificate that anyone may have written."
+)
 @click.option("--any-artifact", is_flag=True, help="Accept a certificate without the build that it is for.")
 @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 def command(
@@ -86,11 +88,17 @@ def command(
         message = f"{name}: {'; '.join([*facts, reason])}."
     if as_json:
         result = {"exit_code": standing.value, "result": label.lower().replace(" ", "_"), "message": message}
-        click.echo(json.dumps(result | {"signed_by": signer and str(signer), "certificate": summary}, indent=2))
+        click.echo(
+            json.dumps(result | {"signed_by": signer and str(signer), "certificate": summary}, indent=2)
+        )
     else:
         say(message, label=label, colour="red" if standing else "green")
         for line in lines_of(summary) if summary else ():
             say(f"  {line}")
         if summary and not signer:
-            say("No signature was checked, so anyone may have written this.", label="AUTHOR UNKNOWN", colour="red")
+            say(
+                "No signature was checked, so anyone may have written this.",
+                label="AUTHOR UNKNOWN",
+                colour="red",
+            )
     sys.exit(standing.value)

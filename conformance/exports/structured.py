@@ -82,7 +82,7 @@ def structured_contract(registry: Registry) -> dict[str, Any]:
         ],
     }
     # No run stands behind the contract itself, so a rule counts if a scenario is there to prove it.
-    provable = sum(bool(rule.scenarios) for rule in rules)
+    provable = len({rule for scenario in registry.scenarios.values() for rule in scenario.proves})
     return passport.stamped(
         content,
         endpoints=len(endpoints),

@@ -25,7 +25,7 @@ from conformance.model.settings import CI_VARIABLE, REPOSITORY_VARIABLE
 from conformance.model.witnesses import WITNESS_FILE
 from conformance.printing import printable
 from conformance.repro import disk, facts, shell
-from conformance.repro.shell import word
+from conformance.repro.shell import command_word, word
 from conformance.repro.symptoms import Symptoms
 from conformance.rules.history import Call
 from conformance.transport import Answer, Death, Message, Refusal, Result
@@ -79,6 +79,7 @@ class _Script:
     def __init__(self, saved: SavedCase, options: list[tuple[str, str]], capabilities: Capabilities) -> None:
         self._saved, self._capabilities, self.abilities = saved, capabilities, capabilities.transport
         self._sender, self._options = shell.sender(options, self.abilities), dict(options)
+        self._secrets = shell.secrets(options, self.abilities)
         self.lines: list[str] = []
         self._helpers: set[str] = set()
         self._exchanges: list[dict[str, Any]] = []
@@ -114,6 +115,7 @@ class _Script:
         return "\n".join(
             [
                 _HEAD,
+                *self._secrets,
                 *(
                     [f"shared=$(cd {word(os.path.join('.', shared))} && pwd -P) || exit 125"]
                     if shared
@@ -267,7 +269,8 @@ class _Script:
 def _from_start(argument: str) -> str:
     """A path in the user's folder is spelled from there, so that the script works in another checkout."""
     flag, found, path = argument.partition(os.path.join(os.getcwd(), ""))
-    return f'{flag and word(flag)}"$start"/{word(path)}' if found and flag[-1:] in "=" else word(argument)
+    is_path = found and flag[-1:] in "="
+    return f'{flag and word(flag)}"$start"/{command_word(path)}' if is_path else command_word(argument)
 
 
 def _anywhere(params: Any) -> Any:
@@ -310,7 +313,7 @@ class _Hooks(hooks.Hooks):
     def run(self, option: str, top: Path, scratch: Path) -> None:
         self.script.catch_up()
         variables = self.script.assignments(hooks.variables(top))
-        self.script.lines.append(f"env {variables} sh -c {word(self.commands[option])} >&2")
+        self.script.lines.append(f"env {variables} sh -c {command_word(self.commands[option])} >&2")
 
 
 class _Harness(Harness):

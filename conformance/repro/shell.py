@@ -17,6 +17,7 @@ from conformance import limits
 from conformance.model.capabilities import Abilities
 from conformance.transport import Message
 from conformance.transport.attachment import WAYS
+from conformance.transport.concealment import MARK
 from conformance.transport.decoding import encode
 from conformance.transport.headers import REFERENCE
 
@@ -32,6 +33,24 @@ def word(text: str | bytes) -> str:
         if part
     )
     return "".join(spelled) or "''"
+
+
+def command_word(text: str) -> str:
+    """As `word`, for a part of the user's command. A mark becomes the value that `secrets` has read."""
+    parts = enumerate(MARK.split(text))
+    return "".join(f'"$hidden_{part}"' if place % 2 else word(part) for place, part in parts if part) or "''"
+
+
+def secrets(options: Sequence[tuple[str, str]], abilities: Abilities) -> list[str]:
+    """Lines that read each concealed value from the environment. Another build needs none of this one's."""
+    of_build = {name for option, text in options if option in WAYS for name in MARK.findall(text)}
+    texts = [*(text for option, text in options if option not in WAYS), *abilities.binding]
+    others = {name for text in texts for name in MARK.findall(text)}
+    return [
+        f'hidden_{name}=${name}; [ "${name}{"" if name in others else "$IMPLEMENTATION"}" ] || '
+        f"{{ say 'CANNOT TELL: put the concealed value in the variable {name}.'; exit 125; }}"
+        for name in sorted(of_build | others)
+    ]
 
 
 def escaped(data: bytes) -> str:
@@ -148,7 +167,7 @@ stop() { [ "$1" ] && [ "$1" = "$serving" ] && { serving=; kill "$server"; wait "
 _MCP_URL = r"""
 session= version=
 tell() {
-  post "$IMPLEMENTATION" "$1" -D "$work/head" -H 'Accept: application/json, text/event-stream' \
+  post "$IMPLEMENTATION" "$1" -L -D "$work/head" -H 'Accept: application/json, text/event-stream' \
     -H "Mcp-Session-Id: $session" -H "MCP-Protocol-Version: $version"
 }
 ask() { # PROCESS MESSAGE
@@ -236,10 +255,11 @@ def sender(options: Sequence[tuple[str, str]], abilities: Abilities) -> Sender:
     }
     option = next(option for option in ways if option in given)
     if option.endswith("url"):
-        value = given[option] if option == "--mcp-url" else given[option].rstrip("/").removesuffix("/v1")
+        url = given[option] if option == "--mcp-url" else given[option].rstrip("/").removesuffix("/v1")
+        value = command_word(url)
     else:
-        value = shlex.join(shlex.split(given[option]))  # The suite starts it without a shell.
-    head = f'[ "$IMPLEMENTATION" ] || IMPLEMENTATION={word(value)}\ntimeout={timeout}'
+        value = word(" ".join(map(command_word, shlex.split(given[option]))))  # The suite uses no shell.
+    head = f'[ "$IMPLEMENTATION" ] || IMPLEMENTATION={value}\ntimeout={timeout}'
     return Sender(head + _REFUSAL + ways[option].functions, ways[option].words)
 
 

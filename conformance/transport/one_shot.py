@@ -3,6 +3,8 @@
 import hashlib
 import os
 import re
+from conformance.model.expected.common import Doubt
+import re
 import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -149,7 +151,10 @@ class OneShotConnection:
     def ask(self, message: Message) -> Answer:
         if message.method == "handshake":
             return Result(self._handshake)
-        top = Path(self._environment["PRD_WORKSPACES"], message.params["workspace_id"])
+        named = message.params.get("workspace_id")
+        if not (isinstance(named, str) and re.fullmatch("[a-z0-9-]+", named)):
+            raise Doubt("a command is run in a workspace, and the request names none")
+        top = Path(self._environment["PRD_WORKSPACES"], named)
         answer, self._log = self._answer(message, top, self._environment)
         return answer
 

@@ -80,6 +80,8 @@ def _places(command: str, known: Collection[str]) -> Iterator[tuple[str, str, st
                 continue
             if quoted := re.fullmatch(r"""'([^']*)'|"([^"]*)\"""", typed):
                 typed = quoted[1] or quoted[2]
+            if "{port}" in typed and not _IS_SECRET_NAME.search(name):
+                continue  # An address, which the suite completes.
             if typed and pattern in _ASSIGNMENTS:
                 yield name, f"{name}=", typed
             elif typed and not os.path.isfile(typed):

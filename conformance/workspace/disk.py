@@ -1,16 +1,18 @@
 """Brings the files of a work tree in line with the model."""
 
 import os
+import re
 import stat
 import time
 
 from conformance.errors import Blocked, NotCovered
-from conformance.model.paths import to_bytes
+from conformance.model.paths import is_utf8, to_bytes
 from conformance.model.revisions import File
 from conformance.model.world import World
 from conformance.workspace.scratch import remove
 
 _SECOND = 10**9
+_STORES = ("objects", "commondir")
 
 
 class Disk:
@@ -29,6 +31,7 @@ class Disk:
     def write(self, world: World) -> None:
         folders = world.all_folders()
         self._refuse_planted_links()
+        _refuse_disguises(world, folders)
         if len(self.locate(max(world.disk, key=len, default=""))) >= os.pathconf(self.top, "PC_PATH_MAX"):
             raise NotCovered("a path this long cannot be made here")
         for path, old in self._files.items():
@@ -75,3 +78,13 @@ class Disk:
                 time.sleep(0.001)
                 os.utime(out.fileno())
         self._modified[path] = modified
+
+
+def _refuse_disguises(world: World, folders: set[str]) -> None:
+    """A case may be a stranger's. It must not get a write past a link, or hand git a configuration."""
+    for path in (path for path in (*world.disk, *folders) if not is_utf8(path)):
+        if to_bytes(path).decode("utf-8", "surrogateescape") != path:
+            raise NotCovered("a path that spells a character as its bytes, and so may be another path too")
+    head, has_store = world.disk.get("HEAD"), any(name in world.disk or name in folders for name in _STORES)
+    if head and has_store and not world.is_git and re.match(rb"ref:|refs/|[0-9a-fA-F]{40}", head.content):
+        raise NotCovered("a workspace whose files would be taken for a bare repository")

@@ -6,35 +6,46 @@ from pathlib import Path
 
 from conformance.model.settings import REPOSITORY_VARIABLE
 from conformance.model.world import World
-from conformance.workspace.scratch import git
+from conformance.workspace.scratch import git, git_in_workspace
 
 Probe = Callable[[Path, World], bool]
 
 
 def _git_prints(arguments: str, expected: str) -> Probe:
     def probe(top: Path, _: World) -> bool:
-        return re.search(expected.encode(), git(top, *arguments.split()).stdout, re.MULTILINE) is not None
+        return (
+            re.search(expected.encode(), git_in_workspace(top, *arguments.split()).stdout, re.MULTILINE)
+            is not None
+        )
 
     return probe
 
 
 def _git_fails(arguments: str) -> Probe:
-    return lambda top, _: git(top, *arguments.split()).returncode != 0
+    return lambda top, _: git_in_workspace(top, *arguments.split()).returncode != 0
 
 
 def _index_holds(signature: bytes) -> Probe:
     def probe(top: Path, _: World) -> bool:
         return (
             signature
-            in (top / git(top, "rev-parse", "--git-path", "index").stdout.decode().strip()).read_bytes()
+            in (
+                top / git_in_workspace(top, "rev-parse", "--git-path", "index").stdout.decode().strip()
+            ).read_bytes()
         )
 
     return probe
 
 
-def _remote_answers(top: Path, _: World) -> bool:
+def _remote_answers(top: Path, world: World) -> bool:
+    if "origin" not in world.remotes:
+        return False  # Git would take the name for a folder in the workspace.
     # The user's proxy for git:// is not in force, since their configuration is not read.
-    return git(top, "ls-remote", "origin", GIT_ALLOW_PROTOCOL="file:git").returncode == 0
+    return git_in_workspace(top, "ls-remote", "origin", GIT_ALLOW_PROTOCOL="file:git").returncode == 0
+
+
+def _has_repository_above(top: Path, _: World) -> bool:
+    return not (top / ".git").exists() and git(top.parent, "rev-parse", "--show-cdup").returncode == 0
 
 
 FACTS: dict[str, Probe] = {
@@ -71,7 +82,7 @@ FACTS: dict[str, Probe] = {
     "nested-submodule": _git_prints("submodule foreach --quiet git ls-files --stage", "^160000 "),
     "filtered": _git_prints("ls-files :(attr:filter=lowercase)", "."),
     "not-git": lambda top, _: not (top / ".git").exists(),
-    "repository-above": _git_prints("rev-parse --show-cdup", r"^\.\./"),
+    "repository-above": _has_repository_above,
     "display-settings": _git_prints("config --local --get-regexp ^(color|status|diff)", "."),
     "line-endings-converted": _git_prints("ls-files --eol", "^i/lf +w/crlf"),
     "quoted-names": _git_prints("-c core.quotepath=true ls-files --cached --others", '^"'),

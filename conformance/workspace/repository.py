@@ -29,7 +29,7 @@ from conformance.model.revisions import (
     nested_commit,
 )
 from conformance.model.world import FILTER, World
-from conformance.workspace.scratch import git, remove
+from conformance.workspace.scratch import git, git_in_workspace, remove
 
 _NEW_FILE = os.O_WRONLY | os.O_CREAT | os.O_EXCL
 # An implementation reads the user's own configuration, as it should. These keep it from changing answers.
@@ -249,7 +249,7 @@ class Repository:
         written.write()
         for command in _INDEX_COMMANDS.get(world.index_form or "", ()):
             # Changed and unmerged files make these exit with an error, and leave a sound index.
-            git(Path(os.fsdecode(top)), *command, GIT_OPTIONAL_LOCKS="1")
+            git_in_workspace(Path(os.fsdecode(top)), *command, GIT_OPTIONAL_LOCKS="1")
 
 
 @lru_cache(maxsize=64)

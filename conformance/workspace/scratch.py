@@ -12,6 +12,7 @@ from pathlib import Path
 
 from conformance import limits
 from conformance.errors import Blocked, NotCovered
+from conformance.git import git_environment
 from conformance.model.ecosystem import ecosystems
 from conformance.model.expected.running import ecosystem_of
 from conformance.model.paths import is_utf8, to_bytes
@@ -61,16 +62,6 @@ def remove(path: str | bytes | Path) -> None:
         os.unlink(path)
 
 
-def git_environment() -> dict[str, str]:
-    inherited = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-    return inherited | {
-        "GIT_CONFIG_GLOBAL": os.devnull,
-        "GIT_CONFIG_NOSYSTEM": "1",
-        "GIT_OPTIONAL_LOCKS": "0",
-        "GIT_ALLOW_PROTOCOL": "",
-    }
-
-
 def git(folder: Path, *arguments: str, **variables: str) -> subprocess.CompletedProcess[bytes]:
     try:
         return subprocess.run(
@@ -86,6 +77,11 @@ def git(folder: Path, *arguments: str, **variables: str) -> subprocess.Completed
         if not isinstance(error, FileNotFoundError):
             raise
         raise Blocked("git is not on PATH") from error
+
+
+def git_in_workspace(top: Path, *arguments: str, **variables: str) -> subprocess.CompletedProcess[bytes]:
+    """Git is not left to find the repository, since a case can write files that look like one."""
+    return git(top, *arguments, GIT_DIR=".git", **variables)
 
 
 @cache

@@ -7,11 +7,11 @@ import subprocess
 import threading
 from pathlib import Path
 
+from conformance.git import git_environment
 from conformance.model.revisions import Entry, Revision
 from conformance.model.steps import AddRemote
 from conformance.model.world import World
 from conformance.workspace.repository import Repository
-from conformance.workspace.scratch import git_environment
 
 
 class Tripwire:

@@ -11,7 +11,7 @@ from conformance.model.paths import to_bytes
 from conformance.model.witnesses import EXECUTOR_FOLDERS, WITNESS_FILE
 from conformance.model.world import World
 from conformance.workspace.builder import Seen, Workspace
-from conformance.workspace.scratch import git
+from conformance.workspace.scratch import git_in_workspace
 
 Files = dict[bytes, tuple[int, bytes]]
 _LARGEST_FILE = limits.CASE_PADDING_BYTES + limits.INPUT_FILE_BYTES
@@ -70,7 +70,7 @@ class Snapshot:
         with tempfile.NamedTemporaryFile() as copy:
             Path(copy.name).write_bytes(self.git[b"index"][1])
             listing = ("-c", "core.sparseCheckout=false", "ls-files", "-z", "-v", "--stage")
-            return git(self._workspace.top, *listing, GIT_INDEX_FILE=copy.name).stdout
+            return git_in_workspace(self._workspace.top, *listing, GIT_INDEX_FILE=copy.name).stdout
 
 
 def _differing(before: Files, after: Files) -> list[bytes]:

@@ -1,5 +1,7 @@
 import json
+import os
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -107,6 +109,24 @@ def test_the_copy_goes_through_every_kind_of_commit_as_a_planner_sees_it(tmp_pat
     }
     assert [(place / "b.py").read_text() for place in (copy.top / "a", outside)] == ["1", "mine"]
     assert (copy.top / "built").exists()
+
+
+@pytest.mark.parametrize("target", ["{top}/data", "../../p/data", "up/../p/data", "{home}"])
+def test_a_link_of_an_earlier_commit_does_not_lead_to_the_original(tmp_path, target):
+    top = committed(tmp_path / "p", {"data/mine": "mine", "in/a": ""})
+    (top / "in/up").symlink_to("..")
+    (top / "in/out").symlink_to(target.format(top=top, home=tmp_path))
+    commit(top, "Link", {})
+    (top / "in/out").unlink()
+    commit(top, "Unlink", {})
+    copy = Copy(top, tmp_path / "copy")
+    copy.make()
+    history, (unlink, link) = History(copy), last_commits(top, 2)
+    expected = Path(os.devnull) if target == "{home}" else copy.top / "data"
+    history.go_before(unlink)
+    assert (copy.top / "in/out").resolve() == expected
+    copy.apply(history.go_before(link))
+    assert (copy.top / "in/out").resolve() == expected
 
 
 def test_a_history_of_one_commit_is_refused(tmp_path):

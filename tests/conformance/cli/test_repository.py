@@ -3,10 +3,12 @@
 import os
 import shlex
 import shutil
+import subprocess
 import sys
 
 import pytest
 
+from conformance.errors import Blocked
 from conformance.model import steps as s
 from conformance.model.imported import import_of_head
 from conformance.workspace.scratch import git
@@ -64,6 +66,44 @@ def test_the_copy_has_the_tree_of_head(original):
     assert (
         world.head_commit.stored("sha1").tree_id == git(original, "rev-parse", "HEAD^{tree}").stdout.strip()
     )
+
+
+@pytest.mark.parametrize("refs", ["files", "reftable"])
+def test_a_linked_work_tree_among_many_branches_has_its_own_head(refs, tmp_path):
+    git(tmp_path, "init", "main", GIT_DEFAULT_REF_FORMAT=refs)
+    if refs == "reftable" and not (tmp_path / "main/.git/reftable").exists():
+        pytest.skip("needs git 2.45")
+    main, linked = tmp_path / "main", tmp_path / "linked"
+    git(main, *AUTHOR, "commit", "--allow-empty", "-m", "A").check_returncode()
+    branches = "".join(f"create refs/heads/a-{number} HEAD\n" for number in range(400))
+    subprocess.run(["git", "update-ref", "--stdin"], cwd=main, input=branches, text=True, check=True)
+    git(main, "worktree", "add", str(linked)).check_returncode()
+    git(linked, *AUTHOR, "commit", "--allow-empty", "-m", "B").check_returncode()
+    git(main, "pack-refs", "--all").check_returncode()
+    for top in (main, linked):
+        assert import_of_head(str(top)).commit == git(top, "rev-parse", "HEAD").stdout.decode().strip()
+
+
+def test_a_partial_clone_is_refused_and_fetches_nothing(original, tmp_path):
+    clone = [
+        "clone",
+        "--no-checkout",
+        "--filter=blob:none",
+        "-u",
+        "git -c uploadpack.allowfilter upload-pack",
+    ]
+    git(tmp_path, *clone, original.as_uri(), ".", GIT_ALLOW_PROTOCOL="file").check_returncode()
+    with pytest.raises(Blocked, match="partial clone"):
+        import_of_head(str(tmp_path))
+
+
+@pytest.mark.nightly
+def test_one_file_may_take_most_of_the_limit(tmp_path):
+    with (tmp_path / "large").open("wb") as file:
+        file.truncate(600 * 2**20)
+    for command in (["init"], ["add", "large"], [*AUTHOR, "commit", "-m", "A"]):
+        git(tmp_path, *command).check_returncode()
+    assert import_of_head(str(tmp_path)).count == 1
 
 
 def test_the_model_reads_ignore_rules_as_git_does_or_is_in_doubt(original):

@@ -49,7 +49,12 @@ def certify(**changes):
     }
     hours = changes.pop("hours", 1)
     stamped = passport.stamped(
-        msgspec.to_builtins(document | changes), endpoints=4, constraints=3, coverage=1, is_verified=True, hours=hours
+        msgspec.to_builtins(document | changes),
+        endpoints=4,
+        constraints=3,
+        coverage=1,
+        is_verified=True,
+        hours=hours,
     )
     Path("certificate.json").write_text(json.dumps(stamped))
 
@@ -140,7 +145,14 @@ def test_the_receiver_sees_what_was_certified():
     printed, result = verify()[1], json.loads(verify("--json")[1])
     shown = result["certificate"]
     assert (result["result"], result["signed_by"], shown["level"]) == ("verified", "ed25519.pub", "wire")
-    for words in (shown["name"], shown["version"], *shown["roles"], *shown["modes"], "'app serve'", "large cases"):
+    for words in (
+        shown["name"],
+        shown["version"],
+        *shown["roles"],
+        *shown["modes"],
+        "'app serve'",
+        "large cases",
+    ):
         assert words in printed
     assert "90% (74%–97%) in pytest, on a graph that the suite supplied" in printed
     refused = command("verify", "signed.json", "--json")
@@ -155,7 +167,9 @@ def test_a_flood_of_signatures_is_refused():
 
 
 def test_a_folder_is_a_subject_by_its_dirhash():
-    subjects = json.loads(base64.b64decode(json.loads(Path("signed.json").read_bytes())["payload"]))["subject"]
+    subjects = json.loads(base64.b64decode(json.loads(Path("signed.json").read_bytes())["payload"]))[
+        "subject"
+    ]
     assert [list(each["digest"]) for each in subjects] == [["sha256"], ["dirHash"], ["sha256"]]
 
 

@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import subprocess
 import sys
 
 import pytest
@@ -110,11 +111,15 @@ def test_no_file_of_a_failed_run_has_a_secret_and_its_replay_works(way, tmp_path
     again = ["replay", next(folder.glob("failures/*.json")), *report["setup"]["target"]]
     refused = conformance(*again, cwd=tmp_path)
     assert (refused.returncode, "Put it in the variable" in refused.stderr) == (2, True)
+    script = ["sh", next(folder.glob("failures/*/repro.sh"))]
+    assert subprocess.run(script, cwd=tmp_path, capture_output=True).returncode == 125
     for name, value in held.items():
         monkeypatch.setenv(name, value)
     replayed = conformance(*again, cwd=tmp_path)
     assert (replayed.returncode, "a mark was run" in replayed.stdout) == (1, False)
     assert "Kx7w" not in replayed.stdout + replayed.stderr
+    shown = subprocess.run(script, cwd=tmp_path, capture_output=True, text=True)
+    assert (shown.returncode, held["TOKEN"] in shown.stdout) == (1, True), shown.stdout + shown.stderr
 
 
 def test_a_command_that_cannot_start_is_named_without_its_secret(tmp_path):
