@@ -75,10 +75,8 @@ def _predicate(content: bytes, certificate: Certificate) -> dict[str, Any]:
         "digest": {"sha256": hashlib.sha256(content).hexdigest()},
         "content": base64.b64encode(content).decode(),
     }
-    lists = {
-        key: [rule.id for rule in certificate.rules if rule.status == status]
-        for key, status in (("passedTests", "proven"), ("warnedTests", "unproven"))
-    }
+    statuses = {"passedTests": ("proven",), "warnedTests": ("unproven", "partly_proven")}
+    lists = {key: [rule.id for rule in certificate.rules if rule.status in statuses[key]] for key in statuses}
     return {"result": "PASSED", "configuration": [resource]} | {k: ids for k, ids in lists.items() if ids}
 
 

@@ -122,7 +122,8 @@ def certificate_for(report: Report) -> dict[str, Any] | None:
         endpoints=len(implementation.roles) + 1,  # Each role has one, and all share the handshake.
         constraints=proven,
         coverage=proven / len(report.rules),
-        is_verified=not (_unjudged(report) or report.untried),
+        is_verified=not report.untried
+        and all(rule.status in ("proven", "not_applicable") for rule in report.rules),
         hours=setup.valid_hours,
     )
 

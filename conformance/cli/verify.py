@@ -26,9 +26,7 @@ import click
     help="It must certify this role, mode, ecosystem, level, rule, name, version, profile, transport or "
     "platform, or at least this saving.",
 )
-@click.option(
-    "--unsigned", is_flag=True, help="Without --key, accept a certificate that anyone may have written."
-)
+@click.option("--unsigned", is_flag=True, help="Without --key, accept a certificate of any author.")
 @click.option("--any-artifact", is_flag=True, help="Accept a certificate without the build that it is for.")
 @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 def command(

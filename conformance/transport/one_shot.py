@@ -3,8 +3,6 @@
 import hashlib
 import os
 import re
-from conformance.model.expected.common import Doubt
-import re
 import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -12,6 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 from conformance import limits
+from conformance.model.expected.common import Doubt
 from conformance.model.paths import POLICY_FILE
 from conformance.transport import Answer, Message, Result, Target, processes
 from conformance.transport.processes import Finished

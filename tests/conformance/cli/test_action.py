@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -119,3 +120,43 @@ def test_a_cancelled_fuzz_leaves_its_report_and_its_corpus(job, tmp_path, number
     assert (done.code, done.outputs["verdict"]) == (1, "fail")
     assert report_in(tmp_path)["stopped"] == "it was interrupted"
     assert list(tmp_path.glob("conformance-corpus/plan.hash-canonical*"))
+
+
+def output_of(step, folder, **variables):
+    """The exit code of a step's script, and what it hands to later steps."""
+    (output := folder / "output").write_text("")
+    variables |= {"GITHUB_OUTPUT": str(output), "PATH": f"{folder}{os.pathsep}{os.environ['PATH']}"}
+    return subprocess.run(
+        ["bash", "-ec", step["run"]], cwd=folder, env=variables
+    ).returncode, output.read_text()
+
+
+def test_each_job_of_a_matrix_has_a_corpus_of_its_own(tmp_path):
+    [step] = [step for step in ACTION["runs"]["steps"] if step.get("id") == "corpus"]
+    owners = [step["env"]["OWNER"].replace("${{ toJSON(matrix) }}", f'{{\n"os": {n}}}') for n in (1, 2, 1)]
+    first, second, again = (output_of(step, tmp_path, OWNER=owner) for owner in owners)
+    assert first == again != second
+    keys = [
+        each["with"]["key"] for each in ACTION["runs"]["steps"] if "actions/cache" in each.get("uses", "")
+    ]
+    assert [key.startswith("${{ steps.corpus.outputs.name }}-") for key in keys] == [True, True]
+
+
+@pytest.mark.parametrize(
+    ("answers", "code", "compares"),
+    [
+        ("list) echo v1 ;; view) echo certificate.dsse.json ;;", 0, True),
+        ("list) ;;", 0, False),
+        ("list) echo v1 ;; view) echo other.tgz ;;", 0, False),
+        ("list) exit 4 ;;", 4, False),
+        ("list) echo v1 ;; view) exit 4 ;;", 4, False),
+        ("list) echo v1 ;; view) echo certificate.dsse.json ;; download) exit 4 ;;", 4, False),
+    ],
+)
+def test_the_example_skips_its_comparison_only_if_there_is_no_certificate(tmp_path, answers, code, compares):
+    example = yaml.safe_load((Path(__file__).parents[3] / ".github/workflows/example.yml").read_text())
+    [step] = [step for step in example["jobs"]["gate"]["steps"] if step.get("id") == "last"]
+    (tmp_path / "gh").write_text(f"#!/bin/sh\ncase $2 in {answers} esac\n")
+    (tmp_path / "gh").chmod(0o755)
+    given, output = output_of(step, tmp_path)
+    assert (given, bool(output), "continue-on-error" in step) == (code, compares, False)
