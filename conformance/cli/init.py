@@ -38,7 +38,7 @@ _GROUPS: tuple[tuple[str, dict[str, Any]], ...] = (
     ),
     ("What the strategies are called.", {"full": "full", "impact_scoped": "impact_scoped", "none": "none"}),
     (
-        "How these are passed. One that is left out is reported as not covered. For a list, {files} gives\n"
+        "How these are passed. One that is left out is looked for in --help. For a list, {files} gives\n"
         "a word for each file, {file} repeats the whole text for each, {files,} joins them with commas,\n"
         "and a final < {files} sends them as lines on standard input.",
         {"base": "--base {base}", "release": "--release", "files": "--files {files}"},

@@ -56,7 +56,7 @@ WALKS = {
         marks=(pytest.mark.nightly, needs_node),
     ),
     "docs/fuzzing.md": Walk(
-        ("Report: conformance-report", "No rule broke"),
+        ("Report: conformance-report", "no rule broke"),
         """
         echo 'import "./fixtures/node_starter/executor.mjs"' > my-executor.mjs
         mkdir corpus; cp top/tests/conformance/report/format_1/failures/*.json corpus/CASE.json

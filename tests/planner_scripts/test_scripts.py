@@ -125,7 +125,7 @@ def test_a_right_script_is_certified_with_no_file_at_all(script, tmp_path):
     done = conformance("run", "--plan-command", COMMANDS[script], "--jobs=1", cwd=tmp_path)
     certificate = json.loads((tmp_path / "conformance-report/certificate.json").read_bytes())
     assert (done.returncode, certificate["level"]) == (0, "core"), done.stdout
-    assert any("a list of files" in gap for gap in certificate["not_covered"])
+    assert any(line.startswith("release") for line in certificate["binding"])
 
 
 @pytest.mark.nightly

@@ -33,7 +33,7 @@ from conformance.transport.one_shot import (
     script_in,
 )
 from conformance.transport.processes import Finished
-from conformance.transport.script import probes
+from conformance.transport.script import flags, probes
 from conformance.transport.script.binding import Binding, parse, search
 from conformance.transport.script.learning import learn
 from conformance.workspace.builder import Workspace
@@ -180,6 +180,8 @@ class ScriptTarget:
         if binding.core_paths is None and binding.meaning_of(search(binding.strategy, first)) != "full":
             forms = replace(target, binding=binding)._honoured_forms(folder, environment)
             binding = msgspec.structs.replace(binding, core_paths=forms)
+        found = flags.learn(replace(target, binding=binding), folder, environment)
+        binding = msgspec.structs.replace(binding, **found)
         for key, line in binding.lines().items():
             if getattr(self.binding, key) is None:
                 self.tell(line)

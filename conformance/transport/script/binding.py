@@ -135,6 +135,8 @@ def parse(table: Any) -> Binding:
 def _require_sound(key: str, text: str) -> None:
     if key not in ("base", "release", "files"):
         require_expression(text)
+    elif not text:
+        return  # The script has no way to be told.
     elif not shlex.split(text):
         raise ValueError("it is empty")
     elif key in _PLACEHOLDERS and not any(mark in text for mark in _PLACEHOLDERS[key]):

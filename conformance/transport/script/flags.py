@@ -8,12 +8,15 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
 from conformance.transport import Result
-from conformance.transport.script import ScriptTarget, probes
+from conformance.transport.script import probes
+
+if TYPE_CHECKING:
+    from conformance.transport.script import ScriptTarget
 
 _PLAIN = {
     "base": "--(base|base-(ref|rev|revision|branch|commit)|since|against)",
@@ -39,7 +42,7 @@ _PARAMS: dict[str, dict[str, Any]] = {
 _NOT_TRIED = re.compile("out|write|save|log|config|policy|repo|root|dir|cache|fetch|remote|notes")
 
 
-def help_of(target: ScriptTarget, folder: Path, environment: dict[str, str]) -> str:
+def help_of(target: "ScriptTarget", folder: Path, environment: dict[str, str]) -> str:
     finished = replace(target, argv=(*target.argv, "--help")).probe("no change", folder, environment)[0]
     return (finished.stdout + finished.stderr).decode(errors="replace")
 
@@ -67,8 +70,16 @@ def _is_plain(key: str, offer: str) -> bool:
 
 
 def working_offer(
-    key: str, text: str, target: ScriptTarget, folder: Path, environment: dict[str, str]
+    key: str,
+    text: str,
+    target: "ScriptTarget",
+    folder: Path,
+    environment: dict[str, str],
+    *,
+    is_wary: bool = False,
 ) -> str | None:
+    """A wary search, whose result no one will look over, tries only what can hardly mean anything else."""
+
     def plan(offer: str | None) -> tuple[str, set[str]] | None:
         trial = replace(target, binding=msgspec.structs.replace(target.binding, **{key: offer}))
         name, params = "a base" if key == "base" else "edit", _PARAMS[key] if offer else {}
@@ -79,13 +90,24 @@ def working_offer(
             else None
         )
 
-    without, ignored = plan(None), None
-    for offer in offers(key, text):
+    tried = [each for each in offers(key, text) if not is_wary or _is_plain(key, each) or each == "{files}"]
+    without, ignored = tried and plan(None), None
+    for offer in tried:
         if (found := plan(offer)) is None:
             continue
         due = {probes.STAGED} if key == "base" else set(_PARAMS["files"]["changed_files"])
         if found[0] == "full" if key == "release" else due <= {path.removeprefix("./") for path in found[1]}:
             return offer
-        if found == without and (_is_plain(key, offer) or offer == "{files}"):
+        is_plain = offer.split()[0] == f"--{key}" if is_wary else _is_plain(key, offer) or offer == "{files}"
+        if found == without and is_plain:
             ignored = ignored or offer
     return ignored
+
+
+def learn(target: "ScriptTarget", folder: Path, environment: dict[str, str]) -> dict[str, str | None]:
+    """The flags that conformance.toml says nothing of."""
+    keys = [key for key in _PLAIN if getattr(target.binding, key) is None]
+    text = help_of(target, folder, environment) if keys else ""
+    # A script that takes no notice of --help prints a plan, which may quote the flags of other programs.
+    text = "" if text.lstrip().startswith("{") else text
+    return {key: working_offer(key, text, target, folder, environment, is_wary=True) for key in keys}

@@ -135,6 +135,18 @@ def test_only_a_module_that_python_runs_is_taken_for_one(typed, name):
     assert getattr(module_in(typed.split()), "name", None) == name
 
 
+@pytest.mark.parametrize(("usage", "is_offered"), [("echo usage: --release", 1), ("false", 0)])
+def test_a_release_flag_that_a_script_offers_and_ignores_is_found_without_init(usage, is_offered):
+    plan = f"exec {PYTHON} {shlex.quote(str(FLAT))} --json"
+    Path("plan.sh").write_text(f'[ "$1" = --help ] && {usage} && exit; {plan}')
+    with open_session(make_target(plan_command="sh plan.sh")) as session:
+        result = session.replay(Case("", "", (*START, s.Plan(s.Changes(release=True)))))
+    assert ([*result.judgement.findings], bool(result.why_unplayed())) == (
+        ["plan.escalation/release-missing"] * is_offered,
+        not is_offered,
+    )
+
+
 def test_a_script_that_deletes_its_workspace_breaks_a_rule():
     Path("plan.sh").write_text(f'{PYTHON} {shlex.quote(str(FLAT))} --json; [ ! -e doomed ] || rm -r "$PWD"')
     with open_session(make_target(plan_command="sh plan.sh")) as session:
