@@ -4,13 +4,14 @@ import random
 from collections.abc import Callable, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import cycle, islice
 from typing import Any, TypeVar
 
 from hypothesis import Verbosity, given, settings
 from hypothesis import strategies as st
 
+from conformance.generate.values.basic import Vocabulary
 from conformance.model import effects
 from conformance.model.capabilities import Capabilities
 from conformance.model.case import Case
@@ -110,14 +111,18 @@ def sample(strategy: st.SearchStrategy[T], source: random.Random) -> T:
 class Draw:
     """A case in the making. `draw(strategy)` gives a value of a Hypothesis strategy.
 
-    A run gives it a seeded generator, and shrinks a case by its steps. A Hypothesis test gives it `data`,
-    and a generator that Hypothesis controls.
+    A run gives it a seeded generator, and shrinks a case by its steps. A Hypothesis test gives it its own
+    function to draw with, and a generator that Hypothesis controls.
     """
 
     def __init__(
-        self, source: random.Random, context: Context, number: int = 0, data: st.DataObject | None = None
+        self,
+        source: random.Random,
+        context: Context,
+        number: int = 0,
+        from_test: Callable[[Any], Any] | None = None,
     ) -> None:
-        self._source, self.number, self._data = source, number, data
+        self._source, self._number, self._from_test = source, number, from_test
         self.is_first = number == 0
         """Among the cases of its entry."""
         self.values: dict[str, Value] = {}
@@ -126,10 +131,20 @@ class Draw:
         self.context = context
         self.world = World()
         self.steps: list[Step] = []
-        self._numbers = 0
+        self._counter = 0
 
     def __call__(self, strategy: st.SearchStrategy[T]) -> T:
-        return self._data.draw(strategy) if self._data else sample(strategy, self._source)
+        value: T = self._from_test(strategy) if self._from_test else sample(strategy, self._source)
+        return value
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        """Each case has its own mix. At `core` many are plain, since an odd name may rightly give `full`."""
+        mixes = [(0, 0), (6, 0), (6, 2), (18, 1), (2, 6), *[(0, 0)] * 3 * self.has("core")]
+        own = self.context.words
+        words, numbers = (w for w in own if isinstance(w, str)), (w for w in own if isinstance(w, int))
+        mix = (2, 18) if self.has("awkward-names") else self.pick(mixes)
+        return Vocabulary(*mix, tuple(words), tuple(numbers), self.has("core"))
 
     def do(self, *steps: Step) -> None:
         for step in steps:
@@ -154,8 +169,8 @@ class Draw:
         return need in self.context.traits or self.context.capabilities.has(need)
 
     def fresh_number(self) -> int:
-        self._numbers += 1
-        return self._numbers
+        self._counter += 1
+        return self._counter
 
     def below(self, count: int) -> int:
         return self._source.randrange(count) if count > 1 else 0
@@ -185,7 +200,7 @@ class Draw:
         Picking at random leaves some of a long list out on any one seed, and a fault may show on one item
         alone. Here every item comes up, in an order that the seed decides, before any comes up again.
         """
-        context, places = self.context, range(self.number * count, (self.number + 1) * count)
+        context, places = self.context, range(self._number * count, (self._number + 1) * count)
         key = f"{context.run_seed}/{context.scenario}/{context.state}/{key}"
         turns = (divmod(place, len(options)) for place in places if options)
         return [options[_order(f"{key}/{lap}", len(options))[position]] for lap, position in turns]
@@ -199,7 +214,11 @@ class Draw:
 
     def in_order(self, options: Sequence[T]) -> T:
         """The entry's cases take one each, from the first on, whatever the seed."""
-        return next(islice(cycle(options), self.number, None))
+        return next(islice(cycle(options), self._number, None))
+
+    def of_batch(self, items: Sequence[T]) -> T:
+        """This case's own, of what the context has for each case of the batch."""
+        return items[self._number - self.context.first_case]
 
 
 Strategy = Callable[[Draw], None]

@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from conformance.generate.dimensions.table import Dimension, dimensions_for
 from conformance.generate.draw import Draw, Strategy, Value
+from conformance.model import ci
 from conformance.model import steps as s
 
 _SHARE_VARIED = 30
@@ -21,12 +22,14 @@ def varied(strategy: Strategy) -> Strategy:
     def draw_case(draw: Draw) -> None:
         context = draw.context
         if context.rows:
-            _take_row(draw, context.rows[draw.number - context.first_case])
+            _take_values(draw, draw.of_batch(context.rows))
         # An entry's first case shows that its state is what it claims.
         elif not draw.is_first and draw.chance(_SHARE_VARIED):
             chosen = draw.some(mixable := _mixable(draw), 1, 3)
             options = ((each.name, each.values[1:] + each.similar) for each in mixable if each in chosen)
             draw.values = {name: draw.pick(values) for name, values in options}
+        if draw.has("ci"):
+            draw.values["ci"] = Value("every-service", rewrite=_in_every_service)
         strategy(draw)
         if not context.rows:
             _ask_again(draw)
@@ -34,7 +37,21 @@ def varied(strategy: Strategy) -> Strategy:
     return draw_case
 
 
-def _take_row(draw: Draw, row: tuple[str, ...]) -> None:
+def _in_every_service(draw: Draw, step: s.Step) -> s.Step:
+    """Beside the state's own variables, since a planner may know only one service or one event."""
+    if not isinstance(step, s.SetCi):
+        return step
+    # A lasting process is kept for each environment, so only a script is told commits by their ids.
+    world, commits = draw.world, ["HEAD", "main"]
+    if draw.has("bare-command"):
+        found = ((name, world.resolve(name)) for name in commits)
+        commits = [
+            each.stored(world.object_format).commit_id.decode() if each else name for name, each in found
+        ]
+    return replace(step, variables=step.variables | ci.variables_of(draw.in_order(ci.EVENTS), *commits))
+
+
+def _take_values(draw: Draw, row: tuple[str, ...]) -> None:
     names = dict(cell.split("=", 1) for cell in row)
     for dimension in dimensions_for(draw.context.capabilities, draw.context.added).values():
         for value in (*dimension.values[1:], *dimension.greatest):

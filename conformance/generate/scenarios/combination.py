@@ -7,8 +7,8 @@ from msgspec.structs import replace
 from conformance.generate.dimensions import git, runs, sizes
 from conformance.generate.dimensions.tools import name_of_value, size_of
 from conformance.generate.draw import Draw
-from conformance.generate.scenarios.codebase import Codebase
-from conformance.generate.scenarios.project import foresee
+from conformance.generate.walk.choices import foresee
+from conformance.generate.walk.codebase import Codebase
 from conformance.model import steps as s
 from conformance.model.paths import is_within
 

@@ -2,8 +2,8 @@
 
 from conformance.contract import ROLE_OF_METHOD
 from conformance.generate.draw import Draw
-from conformance.generate.scenarios.codebase import Codebase
-from conformance.generate.scenarios.graphs import simple_analysis
+from conformance.generate.walk.codebase import Codebase
+from conformance.generate.walk.graphs import simple_analysis
 from conformance.model import steps as s
 
 SURFACE = "http-surface"

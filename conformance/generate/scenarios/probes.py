@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from conformance.generate.dimensions import sizes
 from conformance.generate.dimensions.tools import name_of_value, size_of
 from conformance.generate.draw import Draw
-from conformance.generate.scenarios import lists, names
 from conformance.generate.scenarios.combination import CORE_NAMES, Combination
+from conformance.generate.values import dictionaries, paths
 from conformance.model import steps as s
 from conformance.model.expected.policy import DEFAULTS
 
@@ -118,13 +118,17 @@ def core_file_beside(case: Combination, path: str) -> None:
 def _last_of_many(case: Combination) -> None:
     draw, listing = case.draw, case.listing()
     forge(case)
-    draw.do(s.Plan(replace(listing, files=(*(listing.files or ()), draw.pick(lists.REFUSED)))))
+    draw.do(
+        s.Plan(
+            replace(listing, files=(*(listing.files or ()), draw(paths.entries(draw.pick(paths.REFUSED)))))
+        )
+    )
     core_file_beside(case, case.changed[-1])
     draw.do(s.WriteTest(test := case.codebase.test_name("zz/{last}"), case.codebase.ecosystem))
     case.plan()
     case.execute()
     case.accept(unselected=(test,))
-    draw.do(s.Write(odd := "zz/" + names.NOT_UTF8[0]), s.Plan(), s.Delete(odd))
+    draw.do(s.Write(odd := "zz/" + dictionaries.NOT_UTF8[0]), s.Plan(), s.Delete(odd))
     # One file more than the limit, and then exactly as many. The policy is itself one of them.
     triggers = [*DEFAULTS["full_suite_triggers"], "deletion"]
     for limit in (len(case.changed), len(case.changed) + 1):

@@ -4,9 +4,8 @@ from msgspec.structs import replace
 
 from conformance.generate.dimensions.surroundings import DISPLAY_SETTINGS, ENVIRONMENTS, OTHER_REPOSITORY
 from conformance.generate.draw import Draw
-from conformance.generate.scenarios import edits
-from conformance.generate.scenarios.names import new_text
-from conformance.generate.scenarios.project import changed_paths
+from conformance.generate.walk.choices import foresee, new_text
+from conformance.generate.walk.machine import Machine, Stage
 from conformance.model import steps as s
 from conformance.model.paths import POLICY_FILE, is_utf8, name_of
 
@@ -29,7 +28,7 @@ def on_repository(draw: Draw) -> None:
         _add_beside(draw, draw.pick(_files(draw)))
         draw.do(s.Plan())
     else:
-        (_changes, _hashes)[draw.number % 2](draw)
+        draw.in_order([_changes, _hashes])(draw)
 
 
 def _files(draw: Draw) -> list[str]:
@@ -79,10 +78,11 @@ def _changes(draw: Draw) -> None:
     draw.do(s.Plan())
     if draw.has("core"):
         return
-    draw.do(s.Plan(s.Changes(files=tuple(changed_paths(draw)))), s.Commit())
-    for make in draw.rotate_many("edit", edits.EDITS, 8):
-        make(draw)
-        draw.do(*[s.Plan(s.Changes(draw.pick([None, _START])))] * draw.chance(40))
+    draw.do(s.Plan(s.Changes(files=tuple(foresee(draw)))), s.Commit())
+    machine = Machine(draw)
+    for base in (None, "HEAD"):
+        machine.run(Stage("edit", 4), f"edits-{base}")
+        draw.do(s.Plan(s.Changes(base)))
     draw.do(s.Plan(s.Changes(_START)))
 
 
@@ -100,5 +100,5 @@ def _hashes(draw: Draw) -> None:
         variables.append(draw.rotate("other-repository", OTHER_REPOSITORY))
     for each in variables:
         draw.do(s.SetEnvironment(each), s.Plan())
-    if draw.number == 1:
+    if draw.in_order([False, True, False, False]):
         draw.do(s.SetEnvironment({}), s.Twin("elsewhere"), s.Plan())

@@ -1,6 +1,7 @@
 """Large workspaces and graphs. The state's `size` parameter says how large, and latency is kept by state."""
 
 from dataclasses import replace
+from itertools import product
 
 from conformance.generate.dimensions import sizes
 from conformance.generate.dimensions.mixing import FOR_PROJECTS
@@ -9,8 +10,8 @@ from conformance.generate.dimensions.tools import size_of
 from conformance.generate.draw import Draw, Value
 from conformance.generate.projects.project import FIXED, Project, Tie
 from conformance.generate.projects.strategies import add_bystanders, begin, one_kind
-from conformance.generate.scenarios.codebase import Codebase
-from conformance.generate.scenarios.graphs import Sketch
+from conformance.generate.walk.codebase import Codebase
+from conformance.generate.walk.graphs import Sketch
 from conformance.model import steps as s
 
 CORE_SIZES = ("tree-files", "changed-files", "file-bytes", "paths", "commits")
@@ -84,11 +85,11 @@ def large_project(draw: Draw) -> None:
     """For an executor's own analysis."""
     ecosystems = draw.context.capabilities.ecosystems or ["pytest"]
     # Caps are seldom of one language, so the first runner, which is the quickest, gets the first two cases.
-    ecosystem = ecosystems[draw.number // 2 % len(ecosystems)]
+    ecosystem, shape = draw.in_order([*product(ecosystems, (_many_dependents, _many_changes))])
     draw.context, draw.values = replace(draw.context, parameters={"ecosystem": ecosystem}), {}
     project = Project(draw)
     count = 130 if ecosystem == "pytest" else 18
-    origins, breaks = (_many_dependents, _many_changes)[draw.number % 2](project, count)
+    origins, breaks = shape(project, count)
     add_bystanders(project)
     draw.values["policy"] = Value("roomy", rewrite=_roomy)
     project.commit()

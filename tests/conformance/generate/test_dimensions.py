@@ -12,10 +12,10 @@ from conformance.generate.dimensions.covering import covering_rows, missing
 from conformance.generate.dimensions.git import SPARSE_INDEX
 from conformance.generate.dimensions.table import DIMENSIONS, dimensions_for
 from conformance.generate.draw import Context, Draw
-from conformance.generate.scenarios import differences
+from conformance.generate.scenarios.arrays import PAIRS_OF_STATES
 from conformance.generate.scenarios.combination import Combination
-from conformance.generate.scenarios.project import changed_paths
-from conformance.generate.scenarios.rows import PAIRS_OF_STATES
+from conformance.generate.walk.choices import foresee
+from conformance.generate.walk.differences import CACHED
 from conformance.model import steps as s
 from conformance.model.capabilities import Abilities, Capabilities
 from conformance.model.case import Case
@@ -45,7 +45,7 @@ def built_with(*cells, seed=1):
 def test_setting_a_value_up_changes_nothing(cell):
     drawn = built_with(cell)
     drawn.do(s.Write("probe.txt"))
-    assert changed_paths(drawn) == ["probe.txt"]
+    assert foresee(drawn) == ["probe.txt"]
 
 
 def test_real_git_shows_a_sparse_index(tmp_path):
@@ -82,10 +82,10 @@ def test_the_rows_hold_every_pair_and_are_mostly_plain(seed):
     assert sum("changed-files=few" in row for row in rows) > 0.7 * len(rows)
 
 
-def test_release_deals_every_pair_of_states_and_every_difference():
+def test_release_plays_every_pair_of_states_and_every_difference():
     cases = {entry.scenario: entry.cases for entry in load().pairings("release")}
     assert cases["two-states"] == len(PAIRS_OF_STATES)
-    assert cases["one-difference"] == len(differences._differences("a", "b", "c"))
+    assert cases["one-difference"] == len(CACHED)
 
 
 def test_only_what_an_implementation_can_meet_is_feasible():
@@ -117,7 +117,7 @@ def test_the_model_converts_files_as_git_does(tmp_path, cell, seed):
     listed = (
         git(tmp_path / "w", "diff", "--name-only", "HEAD", GIT_OPTIONAL_LOCKS="1").stdout.decode().split()
     )
-    assert changed_paths(drawn) == listed == sorted(path for path in drawn.world.disk if "edited" in path)
+    assert foresee(drawn) == listed == sorted(path for path in drawn.world.disk if "edited" in path)
 
 
 def test_a_clone_can_turn_partial_and_whole_again(tmp_path):

@@ -26,7 +26,7 @@ PAIRS_OF_STATES = [
 ]
 
 
-def one_row(draw: Draw) -> None:
+def one_combination(draw: Draw) -> None:
     case = _begin(draw)
     if case.ending or case.runner != runs.RUNNER[0].name:
         case.run()

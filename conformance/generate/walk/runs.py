@@ -1,13 +1,14 @@
-"""Cases in which tests and fallback commands really run."""
+"""Actions in which tests and fallback commands really run."""
 
 from typing import Any
 
 from conformance.generate.dimensions.runs import use_varied_script
 from conformance.generate.draw import Draw
-from conformance.generate.scenarios import edits
-from conformance.generate.scenarios.codebase import Codebase
-from conformance.generate.scenarios.executor import spoil
-from conformance.generate.scenarios.graphs import Sketch, simple_analysis
+from conformance.generate.walk.choices import text_of
+from conformance.generate.walk.codebase import Codebase
+from conformance.generate.walk.graphs import Sketch, simple_analysis
+from conformance.generate.walk.selection import spoil
+from conformance.generate.walk.state import Group
 from conformance.model import steps as s
 from conformance.model import witnesses
 from conformance.model.paths import POLICY_FILE
@@ -97,7 +98,7 @@ def _fall_back(codebase: Codebase, cause: str, path: str, times: int) -> None:
     draw = codebase.draw
     is_unlisted = cause == "policy" and draw.world.is_git and draw.chance(30)
     if cause == "policy":
-        draw.do(s.Write(POLICY_FILE, edits.text_of(draw, POLICY_FILE) + "\n"))
+        draw.do(s.Write(POLICY_FILE, text_of(draw, POLICY_FILE) + "\n"))
         codebase.listed += [] if is_unlisted else [POLICY_FILE]
     release = cause == "release" or (cause == "policy" and draw.chance(30))
     changes = s.Changes(files=(path,), release=release) if is_unlisted else codebase.changes(release=release)
@@ -110,3 +111,6 @@ def _fall_back(codebase: Codebase, cause: str, path: str, times: int) -> None:
     if draw.chance(50):
         draw.do(s.Execute("plan", False, analysis))
     draw.do(*[s.Execute("plan", draw.pick([True, None]), analysis)] * times)
+
+
+RUN: Group = {"tests": lambda w: real_runs(w.draw), "command": lambda w: fallback_commands(w.draw)}

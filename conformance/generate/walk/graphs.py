@@ -7,7 +7,10 @@ from typing import Any, Literal
 
 from msgspec.structs import replace
 
-from conformance.generate.scenarios.codebase import Codebase
+from conformance.generate.values import dictionaries as d
+from conformance.generate.values import paths
+from conformance.generate.values.basic import sizes
+from conformance.generate.walk.codebase import Codebase
 from conformance.model import steps as s
 
 _DEPENDENCIES: list[dict[str, Any]] = [
@@ -44,11 +47,12 @@ class Sketch:
         return self._unused.pop() if self._unused and self.draw.chance(80) else self.draw.pick(self._tests)
 
     def module(self) -> str:
-        return (
-            self._modules.pop()
-            if self._modules
-            else f"lib/m{self.draw.fresh_number()}{self._codebase.suffix}"
-        )
+        """One in the middle of a chain need not exist, so it may have any name."""
+        if self._modules and self._bulk.random() < 0.6:
+            return self._modules.pop()
+        if len(self.edges) < 12 and self._bulk.random() < 0.06:
+            return self.draw(paths.paths(self.draw.vocabulary))
+        return f"{self._bulk.choice(d.FOLDERS)}/m{self.draw.fresh_number()}{self._bulk.choice(d.SUFFIXES)}"
 
     def edge(self, source: str, target: str, **fields: Any) -> None:
         self.edges.append(s.Edge("", source, target, **self._bulk.choice(_DEPENDENCIES) | fields))
@@ -99,14 +103,9 @@ def _short(sketch: Sketch) -> int:
 
 
 def _long_chain(sketch: Sketch, target: str) -> None:
-    sketch.chain(
-        sketch.test(), target, sketch.draw.pick([4, 5, 6, 7, 9, 11, 12, 17, 22, 33, 52, 70, 130, 270])
-    )
-
-
-def _endless_chain(sketch: Sketch, target: str) -> None:
-    """Deeper than the call stack of Python. A longer one is among the greatest sizes."""
-    sketch.chain(sketch.test(), target, sketch.draw.pick([3, 3, 3, 3, 1_100]))
+    """Now and then it is deeper than the call stack of Python. A longer one is among the greatest sizes."""
+    length = sketch.draw(sizes(4, 300, sketch.draw.vocabulary.numbers))
+    sketch.chain(sketch.test(), target, 1_100 if sketch.draw.chance(5) else length + 3)
 
 
 def _owner_that_also_imports(sketch: Sketch, target: str) -> None:
@@ -269,7 +268,7 @@ def draw_analysis(
                 **({"type": "owns"} if draw.chance(20) else {}),
             )
         else:
-            (_endless_chain if draw.chance(2) else draw.pick(MAPPINGS))(sketch, path)
+            draw.pick(MAPPINGS)(sketch, path)
         mapped.append(path)
     for path in unmapped or ():
         for shape in draw.some(NON_MAPPINGS, 1, 2):

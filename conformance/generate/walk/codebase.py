@@ -4,49 +4,34 @@ from typing import Any
 
 from conformance.ecosystems.language import languages
 from conformance.generate.draw import Draw
-from conformance.generate.scenarios import names
-from conformance.generate.scenarios.project import any_base, foresee
+from conformance.generate.values import dictionaries as d
+from conformance.generate.values.basic import ODD_WORDS, words
+from conformance.generate.values.paths import is_usable, placed
+from conformance.generate.walk.choices import any_base, foresee, is_free, new_path, new_text
 from conformance.model import steps as s
 from conformance.model import witnesses
 from conformance.model.expected.policy import DEFAULTS, InvalidPolicy, effective_policy
 from conformance.model.paths import is_utf8, matches, name_of
 
-_PLAIN_TESTS = (
-    "tests/{a}",
-    "tests/{b}",
-    "tests/unit/{c}",
-    "tests/unit/deep/{d}",
-    "pkg/{e}",
-    "{f}",
-    "tests/{ab}",
-)
+_PLAIN_TESTS = "tests/{a} tests/{b} tests/unit/{c} tests/unit/deep/{d} pkg/{e} {f} tests/{ab}".split()
 _AWKWARD_TESTS = (
     *("tests/{a b}", "tests/{caf\u00e9}", "my tests/{g}", "tests/{it's}", "tests/{$HOME}", "tests/{x;y}"),
     *("tests/{\U0001f600}", "tests/{a+(b)}", "tests/{Z}", "-opt/{h}", 'tests/{"q"}', "tests/{s*}"),
 )
-_ODD_ARGUMENTS = (
-    "two words",
-    "$HOME",
-    "a;b",
-    "*",
-    "",
-    "it's",
-    '"q"',
-    "caf\u00e9",
-    "--flag=1",
-    "`x`",
-    ">out",
-    "\\",
-)
+_ODD_ARGUMENTS = ["two words", "", *'$HOME a;b * it\'s "q" caf\u00e9 --flag=1 `x` >out \\'.split()]
 
 
 class Codebase:
-    def __init__(self, draw: Draw, *, own_mode: int = 0) -> None:
-        """`own_mode` is the chance, in percent, of sending no analysis to an executor that has both modes."""
+    def __init__(self, draw: Draw, *, own_mode: int = 0, runs: bool = True) -> None:
+        """`own_mode` is the chance, in percent, of sending no analysis to an executor that has both modes.
+
+        Where nothing `runs`, no runner has to read the files, and they may have any name.
+        """
         self.draw = draw
         self.ecosystem = draw.pick(draw.context.capabilities.ecosystems or ["pytest"])
         self.language = languages()[self.ecosystem]
         self.is_supplied = not draw.has("own") or (draw.has("supplied") and not draw.chance(own_mode))
+        self.takes_any_name = self.is_supplied and not runs
         self.suffix = self.language.suffix
         self.modules = [f"pkg/{name}{self.suffix}" for name in ("a", "b", "core/c", "d")]
         self.listed: list[str] = []
@@ -66,7 +51,7 @@ class Codebase:
     def command(self, ending: str = "0") -> list[str]:
         """A fallback command, with arguments that a shell would mangle."""
         launcher = self.draw.pick([["sh", witnesses.FALLBACK_SCRIPT], ["./" + witnesses.FALLBACK_SCRIPT]])
-        return [*launcher, ending, *self.draw.some(_ODD_ARGUMENTS, 0, 4)]
+        return [*launcher, ending, *self.draw.some([*_ODD_ARGUMENTS, self.draw(ODD_WORDS)], 0, 4)]
 
     def build(
         self, policy: dict[str, Any], *, tests: int = 5, awkward: int = 10, learns: bool = False
@@ -81,6 +66,10 @@ class Codebase:
         for number in range(tests):
             pool = odd if number < len(_PLAIN_TESTS) and draw.chance(awkward) else plain
             self.write_test(self.test_name(pool.pop() if pool else f"tests/many/{{n{number}}}"))
+        for _ in range(draw.pick([0, 1, 2]) * self.takes_any_name):
+            folder, stem = (draw(words(each, draw.vocabulary)) for each in (d.FOLDERS, d.STEMS))
+            if self._is_settled(path := f"{folder}/{self.language.test_name(stem)}") and is_free(draw, path):
+                self.write_test(path)
         if isinstance(policy.get("fallback"), list):
             draw.do(s.Write(witnesses.FALLBACK_SCRIPT, witnesses.FALLBACK_TEXT, 0o755))
         draw.do(s.WritePolicy(self.language.policy() | policy), s.Commit())
@@ -88,9 +77,14 @@ class Codebase:
         if learns or not self.is_supplied:
             draw.do(s.Baseline())
 
+    def _is_settled(self, path: str) -> bool:
+        """Whether the contract says if it is a test file."""
+        is_open = self.draw.world.ignores(path) or "\n" in path or "\r" in path
+        return is_usable(path, self.draw.vocabulary) and not is_open and path == placed(path)
+
     def source(self) -> str:
         # Each version has a length of its own in own mode, where Python may hold byte code of the last.
-        text = names.new_text(self.draw) + ("" if self.is_supplied else "\n" * self.draw.fresh_number())
+        text = new_text(self.draw) + ("" if self.is_supplied else "\n" * self.draw.fresh_number())
         return self.language.statement(text)
 
     def tests(self) -> list[str]:
@@ -102,14 +96,10 @@ class Codebase:
 
     def change_module(self) -> str:
         draw, path = self.draw, self.draw.pick(self.modules)
-        kind = (
-            draw.pick(["edit"] * 5 + ["delete", "add", "add", "chmod", "link"])
-            if self.is_supplied
-            else "edit"
-        )
-        if kind == "add":
-            path = names.new_name(draw, line_breaks=False)
-            if draw.world.ignores(path) or matches(DEFAULTS["test_patterns"], path):
+        kinds = ["edit"] * 5 + ["delete", "add", "add", "add", "chmod", "link"] * self.is_supplied
+        if (kind := draw.pick(kinds)) == "add":
+            path = new_path(draw) if self.takes_any_name else f"assets/{draw(ODD_WORDS)}.dat"
+            if not self._is_settled(path) or matches(DEFAULTS["test_patterns"], path):
                 path = f"assets/{draw.fresh_number()}.json"
         changes: dict[str, s.Step] = {
             "delete": s.Delete(path),

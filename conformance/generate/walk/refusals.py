@@ -1,4 +1,4 @@
-"""Cases about the protocol itself: the handshake, and bad requests between good ones."""
+"""Actions about the protocol itself: the handshake, and bad requests between good ones."""
 
 from itertools import cycle
 from typing import Any
@@ -7,9 +7,10 @@ from msgspec.structs import replace
 
 from conformance.contract import ROLE_OF_METHOD
 from conformance.generate.draw import Draw
-from conformance.generate.scenarios.codebase import Codebase
-from conformance.generate.scenarios.edits import text_of
-from conformance.generate.scenarios.graphs import simple_analysis
+from conformance.generate.walk.choices import text_of
+from conformance.generate.walk.codebase import Codebase
+from conformance.generate.walk.graphs import simple_analysis
+from conformance.generate.walk.state import Group, in_turn, taking
 from conformance.model import steps as s
 from conformance.model.paths import POLICY_FILE
 
@@ -20,19 +21,8 @@ _NOT_JSON = (
     *("42", '"plan"', "null", "true", "}" * 70_000),
 )
 _METHODS = ("no-such-method", "Plan", "shutdown", "constructor", "__class__", "toString", "__proto__")
-_WRONG_IDS: list[Any] = [
-    "",
-    "UPPER",
-    "-dash",
-    "a" * 65,
-    ".",
-    "..",
-    "{id}/",
-    "./{id}",
-    "{id}/pkg",
-    "{id}/../{id}",
-]
-_WRONG_IDS += ["{id}\0", " {id}", "\u0661", 7, None, True, ["{id}"]]
+_WRONG_IDS: list[Any] = ["", "a" * 65, "{id}\0", " {id}", "\u0661", 7, None, True, ["{id}"]]
+_WRONG_IDS += "UPPER -dash . .. {id}/ ./{id} {id}/pkg {id}/../{id}".split()
 # A folder of that name is there, so only the id's form is wrong.
 _SUFFIXES = ("\n", "_x", "A", ".x", " ", "\u00e9", "\u0661", "-" + "x" * 64)
 _SHARED: dict[str, list[Any]] = {
@@ -54,11 +44,6 @@ _WRONG_VALUES: dict[str, dict[str, list[Any]]] = {
 _UNKNOWN_KEYS = ("extra", "x-note", "workspace", "changedFiles", "constructor", "__proto__")
 
 
-def handshake(draw: Draw) -> None:
-    draw.enter_state()
-    draw.do(s.Handshake())
-
-
 def bad_requests(draw: Draw) -> None:
     codebase = Codebase(draw)
     codebase.build({}, tests=2)
@@ -74,12 +59,7 @@ def bad_requests(draw: Draw) -> None:
     if not declared:
         return
     for steps in draw.rotate_many("bad", _bad_steps(good, declared), 10):
-        draw.do(
-            *(
-                replace(step, request_id=_any_id(draw)) if isinstance(step, s.Request) else step
-                for step in steps
-            )
-        )
+        draw.do(*(replace(e, request_id=_any_id(draw)) if isinstance(e, s.Request) else e for e in steps))
         if draw.chance(20):
             draw.do_one_of(s.Handshake(), replace(good[draw.pick(declared)], request_id=_any_id(draw)))
     draw.do(*draw.rotate("late", _refused_late(draw, good, declared)))
@@ -137,3 +117,9 @@ def _undeclared(draw: Draw, good: dict[str, Good]) -> list[s.Step]:
     if draw.has("consumer"):
         options.append(replace(good["accept"], edits=(s.Edit(("outcome", "schema_version"), "99.0"),)))
     return options
+
+
+PROTOCOL: Group = {
+    "handshake": in_turn(lambda w: w.draw.enter_state(), taking(s.Handshake())),
+    "bad-requests": lambda w: bad_requests(w.draw),
+}

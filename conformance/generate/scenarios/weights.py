@@ -1,0 +1,133 @@
+"""The scenarios that are weights for the walk. `walk/machine.py` has the groups of actions."""
+
+from conformance.generate.draw import Strategy
+from conformance.generate.walk.machine import Stage, walk
+
+EDITS = "edit edit/edit*2 edit/add edit/delete edit/add-lookalikes*2 edit/chmod edit/link ignore"
+_CHEAP = "neutral/twin neutral/display neutral/touch neutral/other-layout"
+ANY_STEP = f"{EDITS} git*3 policy obscure remote/add*3"
+_CHANGES = (Stage("in-state"), Stage("obscure", chance=5), Stage(f"{ANY_STEP} {_CHEAP}", 1, 3, chance=12))
+_ASK, _BASE = "plan/ask", "choose/base"
+_LIFE = f"{ANY_STEP} {_CHEAP} code/module*30 code/test*15 code/remove-test*8 code/policy*12 move-on*2"
+_LIFE += " git/commit*12 git/move-branch*6 codebase/replaced*8"
+_EVERY_ROLE = "execute/every-role"
+
+WIRE: dict[str, Strategy] = {
+    "local-changes": walk(
+        *("start/project", Stage(EDITS, 1, 4), *_CHANGES, _BASE, _ASK, Stage("plan/exact-list", chance=25)),
+        Stage(f"{EDITS} git/commit*9 plan/no-longer-ignored*9", 1, 2, then=_ASK, chance=25),
+    ),
+    "conventional-names": walk("conventions/sweep"),
+    "bases": walk(
+        *("start/project", "git/tag", "git/new-branch", Stage("git/work", 1, 2)),
+        *(Stage("git/work-on-main", chance=70), Stage("git/merge", then="git/work", chance=25)),
+        Stage(
+            "git/revert*4 git/work-unrelated*3 git/orphan git/file-named-as-ref*2 policy/edit*2 git/shallow"
+        ),
+        *(Stage(EDITS, 0, 2), Stage("plan/revision", 2, 3), "no-commit", "base"),
+    ),
+    "escalation": walk(
+        *("start/around-changes", Stage("policy", chance=35), Stage("obscure", chance=14)),
+        *(Stage("git/stage", chance=15), _BASE, f"{_ASK} plan/release"),
+        "plan/part-list*5 plan/empty-list plan/policy-listed*2 plan/release-of-nothing list/absent",
+    ),
+    "listed-changes": walk(
+        *("start/project", Stage(EDITS, 1, 3), *_CHANGES, _BASE),
+        *(
+            Stage("list list/behind-link*2 list/known*2 plan/empty-list", 3),
+            Stage("allowed", 2),
+            Stage("refused", 2),
+        ),
+    ),
+    "valid-policies": walk(
+        *("start/project", Stage("valid", 2, then="plan/edit-and-ask")),
+        Stage("no-policy", then="plan/edit-and-ask"),
+    ),
+    "invalid-policies": walk(
+        "start/project", Stage("invalid", 9, then=f"{_ASK}*3 plan/empty-list"), Stage("valid", then=_ASK)
+    ),
+    "same-plan": walk(
+        *("start/any-policy", Stage(EDITS, 2, 4), Stage("edit/add-lookalikes", 2), *_CHANGES[:2], _BASE),
+        *(Stage("choose/list", chance=30), _ASK),
+        Stage("neutral*2 neutral/display*2 neutral/other-repository locale*2 time", 3, then=_ASK),
+    ),
+    "different-plans": walk(
+        *("start/for-hashes", _ASK, Stage("small sort/medium*3", 2), "moved", "differ differ-on-wire/mode*2"),
+        *("plan/release", "differ-on-wire/settings", "differ-on-wire/base differ-on-wire/clean-trees"),
+    ),
+    "core-patterns": walk("pattern/planner"),
+    "executor-patterns": walk("pattern/executor"),
+    "consumer-patterns": walk("pattern/consumer"),
+    "selection": walk("codebase/varied", "code/several", "execute/plan", Stage("execute/select", 3)),
+    "accounting": walk(
+        *("codebase/varied", "code/several", Stage("code/seemingly-harmless", chance=60), "execute/plan"),
+        *(Stage("execute/account", 3), "execute/one-defect"),
+    ),
+    "stale-plans": walk(
+        *("codebase/either-mode", "code/several", Stage("code/many", chance=10), "execute/prepare"),
+        *(Stage("execute/again", chance=50), "move-on", Stage("code/spoil", chance=20), "execute/again"),
+        "execute/amended",
+    ),
+    "unscoped-plans": walk("execute/unscoped"),
+    "tampered-plans": walk(
+        "tamper/start", Stage("forged", 4), "tamper/path", "tamper/command", "unsealed", "tamper/policy"
+    ),
+    "test-runs": walk("run/tests"),
+    "fallback-commands": walk("run/command"),
+    "evidence": walk(
+        *("start/for-evidence", Stage(EDITS, 1, 2, then="accept/change-tests", chance=88), *_CHANGES[:2]),
+        *(
+            "accept/plan",
+            Stage("accept/flawed", 3),
+            "accept/one-flaw",
+            "accept/misshapen",
+            "accept/each-left-out",
+        ),
+        Stage("offer-after", chance=50),
+        Stage(f"{EDITS} obscure*2 git/stage*8 policy/chmod*8", then="accept/as-it-is", chance=70),
+    ),
+    "listed-evidence": walk("accept/partial-lists"),
+    "handshake": walk("protocol/handshake"),
+    "bad-requests": walk("protocol/bad-requests"),
+    "one-difference": walk("codebase/for-life", "cached"),
+    "replacement": walk(
+        *("codebase/for-life", "code/module", _EVERY_ROLE, "codebase/replaced*3 move-on/in-twin"),
+        *("execute/look-back", _EVERY_ROLE),
+    ),
+    "histories": walk(
+        *("codebase/for-life", "code/module", _EVERY_ROLE),
+        Stage(_LIFE, 5, 10, then=f"{_EVERY_ROLE}*6 execute/look-back*3 plan/revision"),
+    ),
+}
+# A script starts afresh for each plan, so these are few and dense.
+CORE: dict[str, Strategy] = {
+    # One sort of change and at most a plain edit, since another might rightly give `full` and hide it.
+    "core-changes": walk(
+        *("start/project", Stage("git/new-branch*3 git/tag", chance=35), "in-state/submodule"),
+        *(Stage("edit ignore", then=_ASK), Stage("core/edit", then=_ASK, chance=30)),
+    ),
+    "core-bases": walk(
+        *("start/project", "core/since-base", Stage("git/work", 2, 3), _ASK, "core/plan-without-base"),
+        *("core/edit", "edit/add", _ASK),
+    ),
+    "core-policies": walk("core/policy"),
+    "core-escalation": walk(
+        "core/with-limits",
+        Stage("core-path", 3),
+        Stage("too-many", 1),
+        "release",
+        Stage("code-alone", 4),
+        "code-alone/plain",
+    ),
+    "core-lists": walk("core/listing"),
+    "core-same-hash": walk(
+        *("core/with-lists", "core/edit", "core/for-locales", _ASK),
+        *(Stage("time/wait neutral/touch*2", then=_ASK), Stage("locale", 2, then=_ASK)),
+        Stage("neutral/far-twin", then=_ASK),
+    ),
+    "core-other-hash": walk("start/for-hashes", _ASK, Stage("small", 6), "moved", "sort", "differ"),
+    "core-remotes": walk(
+        *("start/project", Stage("remote/usual", chance=50), "core/edit", Stage("edit/add", chance=50)),
+        "plan/ask*2 core/plan-since-main",
+    ),
+}

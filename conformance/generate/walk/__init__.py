@@ -1,0 +1,1 @@
+"""The state machine over the model. Start reading at `machine.py`; the other modules hold its actions."""

@@ -1,0 +1,180 @@
+"""Actions for the level `core`. They keep to what every planner must read alike."""
+
+import re
+
+from msgspec.structs import replace
+
+from conformance.generate.values import contents, paths, policies
+from conformance.generate.values import dictionaries as d
+from conformance.generate.values.basic import ODD_WORDS, PLAIN_WORDS, Vocabulary, sizes
+from conformance.generate.values.policies import whole
+from conformance.generate.walk.choices import is_free
+from conformance.generate.walk.starts import ROOMY, project
+from conformance.generate.walk.state import Action, Group, Walk, require
+from conformance.model import steps as s
+
+
+def _under(policy: str | None) -> Action:
+    def act(w: Walk) -> None:
+        project(w, policy)
+        if w.draw.chance(25):
+            w.do(w.edit("README.md"), s.Plan(), s.Plan(s.Changes(files=("main.py",))))
+        w.do(w.edit("main.py"), s.Plan())
+
+    return act
+
+
+# Read letter by letter, the string for `core_paths` matches nothing that changes.
+_MISTYPED = [("max_changed_files", "many"), ("max_changed_files", [5]), ("neighbour_limit", "many")]
+_MISTYPED += [("core_paths", "kernel.py"), ("core_paths", 7), ("core_paths", [7]), ("test_patterns", 7)]  # type: ignore[list-item]
+_POLICIES = [None, whole({"enabled": False}), "{ not json", whole({"enabled": "false"})]
+_POLICIES += [
+    *policies.ONLY_DEFAULTS[:3],
+    whole({"max_changed_files": 50}),
+    whole("on"),
+    whole([{"enabled": True}]),
+]
+_POLICIES += ["", *policies.NOT_JSON[2:4], *(whole({"enabled": value}) for value in ("yes", ["no"]))]
+_POLICIES += [whole({"enabled": False, "max_changed_files": 50, "core_paths": []})]
+_POLICIES += [whole({"enabled": True, key: value}) for key, value in _MISTYPED]
+
+
+def _with_limits(w: Walk) -> None:
+    """The subjects are the core paths. The last of them does not exist yet."""
+    draw = w.draw
+    # No dialect of patterns reads these as anything but themselves.
+    exact = paths.paths(Vocabulary(20, 0, is_core=True)).filter(re.compile(r"[\w./-]+", re.ASCII).fullmatch)
+    prose, test = f"docs/{draw(PLAIN_WORDS)}.md", f"tests/test_{draw(PLAIN_WORDS)}.py"
+    found = [f"core{number}/{draw(exact)}" for number in range(2)]
+    w.subjects = [
+        *draw.shuffled([*found, prose, test, ".hidden/kernel.py", "Kernel.py"]),
+        "pkg/core/added.py",
+    ]
+    limit = draw(sizes(*draw.rotate("limit", [(3, 4), (3, 8), (9, 64), (1, 2)])))
+    w.do(*map(w.edit, [*w.subjects[:-1], "README.md", *(f"lib/part{number}.py" for number in range(limit))]))
+    w.do(s.Write("lib/source.py", draw(contents.sources("lib/source.py"))))
+    project(w, {"enabled": True, "max_changed_files": limit, "core_paths": draw.shuffled(w.subjects)})
+
+
+def _alone(w: Walk, *steps: s.Step, changes: s.Changes = s.Changes()) -> None:  # noqa: B008
+    """Plans with just these changes, since another might rightly give `full` and hide a fault."""
+    w.do(*steps, s.Plan(changes), s.Reset(mode="hard"))
+    w.do(*(s.Delete(path) for path in [*w.world.disk] if path not in w.world.head_tree))
+
+
+def _core(w: Walk) -> str:
+    """Each in its turn."""
+    w.subjects.insert(0, w.subjects.pop(-2))
+    return w.subjects[0]
+
+
+def _beside(w: Walk) -> list[s.Write]:
+    return [w.edit("main.py")] * (w.policy["max_changed_files"] > 1)
+
+
+def _at_limit(w: Walk) -> list[s.Write]:
+    return [w.edit(f"lib/part{number}.py") for number in range(w.policy["max_changed_files"])]
+
+
+def _too_many_listed(w: Walk) -> None:
+    files = [*_at_limit(w), w.edit("main.py")]
+    _alone(w, *files, changes=s.Changes(files=tuple(file.path for file in files)))
+
+
+def _listing(w: Walk) -> None:
+    """With its repeats, the list is longer than the limit."""
+    draw = w.draw
+    odd = [f"in/{name}" for name in (*draw.rotate_many("odd", d.AWKWARD, 8), draw(ODD_WORDS))]
+    found = dict.fromkeys([".tools/run.py", w.new, "lib/beta.py", "a b/it's.py", *odd])
+    files = [path for path in found if paths.is_argument(path) and paths.is_usable(path, draw.vocabulary)]
+    w.do(*map(w.edit, files[1:]))
+    project(w, {"enabled": True, "max_changed_files": len(files) + 1})
+    w.do(*map(w.edit, ["main.py", *draw.some(files, len(files) - 1, len(files)), files[0]]))
+    dotted = [f"./{path}" for path in files]
+    w.do(
+        *(
+            s.Plan(s.Changes(files=tuple(each)))
+            for each in (files, files[::-1], files * 2, dotted, files + dotted)
+        )
+    )
+    w.do(w.edit(files[0]), s.Plan(s.Changes(files=tuple(files))))
+
+
+def _since_base(w: Walk) -> None:
+    """A script may hand the name to a shell or to git, so it is one that any command takes."""
+    base = w.ref if re.fullmatch(r"\w[\w./-]*", w.ref, re.ASCII) else "start"
+    w.do(s.SetRef(base, kind=w.pick(("branch", "branch", "tag", "annotated-tag"))), s.Switch("work-on-it"))
+    w.changes = s.Changes(base)
+
+
+START: Group = {
+    "policy": lambda w: _under(w.draw.in_order(_POLICIES))(w),
+    "with-limits": _with_limits,
+    "with-lists": lambda w: project(
+        w, ROOMY | {"core_paths": ["a.py", "B.py"], "test_patterns": ["t.py", "U.py"]}
+    ),
+    "listing": _listing,
+    "since-base": _since_base,
+    "plan-without-base": lambda w: w.do(s.Plan()),
+    "plan-since-main": lambda w: w.do(s.Plan(s.Changes("main"))),
+    "edit": lambda w: w.do(w.edit("main.py")),
+    "for-locales": lambda w: w.do(
+        *(w.edit(f"in/{name}.py") for group in d.LOOKALIKES[2::4] for name in group)
+    ),
+}
+CORE_PATH: Group = {
+    "edit": lambda w: _alone(w, w.edit(_core(w))),
+    "nudge": lambda w: _alone(w, w.nudge(_core(w), "trailing-space"), *_beside(w)),
+    "beside-another": lambda w: _alone(w, w.edit(_core(w)), *_beside(w)),
+    "staged": lambda w: _alone(w, w.edit(path := _core(w)), s.Stage(path)),
+    "deleted": lambda w: _alone(w, s.Delete(_core(w)), *_beside(w)),
+    "added": lambda w: _alone(w, w.edit(w.subjects[-1])),
+    "renamed": lambda w: _alone(w, s.Move(_core(w), "pkg/elsewhere.py"), s.Stage()),
+    "listed": lambda w: _alone(w, w.edit(path := _core(w)), changes=s.Changes(files=(f"./{path}",))),
+}
+# The file that is one too many is of a sort that a planner might leave uncounted.
+TOO_MANY: Group = {
+    "code": lambda w: _alone(w, *_at_limit(w), w.edit("main.py")),
+    "prose": lambda w: _alone(w, *_at_limit(w), w.edit("README.md")),
+    "new-test": lambda w: _alone(w, *_at_limit(w), w.edit("tests/test_new.py")),
+    "deleted": lambda w: _alone(w, *_at_limit(w), s.Delete("main.py")),
+    "listed": _too_many_listed,
+}
+_RELEASE = s.Changes(release=True)
+RELEASE: Group = {
+    "code": lambda w: _alone(w, w.edit("main.py"), changes=_RELEASE),
+    "prose": lambda w: _alone(w, w.edit("README.md"), changes=_RELEASE),
+    "listed": lambda w: _alone(w, w.edit("main.py"), changes=replace(_RELEASE, files=("main.py",))),
+}
+
+
+def _code_at(form: str) -> Action:
+    def act(w: Walk) -> None:
+        require(is_free(w.draw, path := form.format(w.draw(PLAIN_WORDS))))
+        _alone(w, w.edit(path))
+
+    return act
+
+
+# Code that a planner might take for prose, or not know as code.
+_UNLIKELY = [
+    *(f"{folder}/{{}}.py" for folder in d.COMMON_FOLDERS),
+    "src/docs/{}.py",
+    "docs_{}/make.py",
+    "{}/a.go",
+]
+_UNLIKELY += [
+    f"{{}}/{name}" for name in ("readme.py", "license.py", "to.md.py", "__init__.py", "a.ts", "a.d.ts")
+]
+CODE: Group = {
+    **{form: _code_at(form) for form in _UNLIKELY},
+    "comment": lambda w: _alone(w, w.nudge("lib/source.py", "last-comment")),
+    "white-space": lambda w: _alone(w, w.nudge("lib/source.py", "indentation")),
+    "header": lambda w: _alone(w, s.Write("main.py", "\n".join(d.HEADERS[:12]) + "\nvalue = 1\n")),
+    "appended": lambda w: _alone(w, w.nudge("main.py", "last-blank-line")),
+    "deleted": lambda w: _alone(w, s.Delete("main.py")),
+    "emptied": lambda w: _alone(w, s.Write("main.py")),
+    "renamed-to-prose": lambda w: _alone(w, s.Move("main.py", "main.md"), s.Stage()),
+    "beside-prose": lambda w: _alone(w, w.edit("README.md"), *_beside(w)),
+    "plain": lambda w: _alone(w, w.edit("main.py")),
+}

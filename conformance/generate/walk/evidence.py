@@ -1,0 +1,135 @@
+"""Actions that offer a consumer good evidence, flawed evidence, and evidence that has gone stale."""
+
+from typing import Any
+
+from msgspec.structs import replace
+
+from conformance.generate.draw import Draw
+from conformance.generate.values import paths
+from conformance.generate.walk.choices import any_base, foresee
+from conformance.generate.walk.plans import respelled
+from conformance.generate.walk.starts import project
+from conformance.generate.walk.state import Group, Planned, Walk, in_turn, taking
+from conformance.model import steps as s
+
+_ZEROS = "sha256:" + "0" * 64
+_PASSED, _FAILED = {"argv": ["pytest"], "exit_code": 0}, {"argv": ["pytest"], "exit_code": 1}
+_TEST: dict[str, Any] = {"path": "test_it.py", "source": "widened", "changed_file": None, "evidence": []}
+_FLAWS: list[dict[str, Any]] = [
+    *({"status": "failed"}, {"status": "not_run"}, {"commands": []}, {"commands": []}),
+    *({"commands": commands} for commands in ([_FAILED], [_PASSED, _FAILED], [_FAILED, _PASSED])),
+    *({"commands": [_PASSED, {"argv": ["x"], "exit_code": code}]} for code in (None, None, -9, 5, 256)),
+    *({"plan_hash": _ZEROS}, {"change_fingerprint": _ZEROS}, {"change_fingerprint": None}),
+    *({"unmapped": ["docs/unmapped.md"]}, {"accounted": []}),
+]
+_HARMLESS: list[dict[str, Any]] = [
+    *({"extensions": {"status": "failed"}}, {"snapshot_id": None}, {"commands": [_PASSED, _PASSED]}),
+    {"limitations": [{"path": "pkg/loader.py", "kind": "parse_failure"}]},
+]
+_KEYS = """schema_version artifact_type plan_hash change_fingerprint snapshot_id strategy status
+    fallback_reasons selected_tests accounted unmapped limitations commands""".split()
+_BAD_TESTS: Any = ([], [_TEST, _TEST], [_TEST | {"source": "guess"}], [_TEST | {"score": 1}], ["test_it.py"])
+_MISSHAPEN: list[dict[str, Any]] = [
+    *({"verdict": "ok"}, {"status": "PASSED"}, {"status": True}, {"strategy": "all"}, {"extensions": []}),
+    *({"accounted": "pkg/a.py"}, {"unmapped": None}, {"commands": {}}, {"plan_hash": 7}, {"snapshot_id": 7}),
+    *({"commands": [{"argv": ["pytest"], "exit_code": code}]} for code in ("0", False)),
+    *({"commands": [each]} for each in ({"argv": ["x"]}, _PASSED | {"seconds": 1}, _PASSED | {"argv": "x"})),
+    *({"strategy": "impact_scoped", "fallback_reasons": [], "selected_tests": each} for each in _BAD_TESTS),
+    {"strategy": "full", "fallback_reasons": ["plan_full"], "selected_tests": [_TEST]},
+    {"strategy": "impact_scoped", "fallback_reasons": ["executor_choice"], "selected_tests": [_TEST]},
+]
+
+
+def _set(fields: dict[str, Any]) -> tuple[s.Edit, ...]:
+    return tuple(s.Edit(("outcome", key), value) for key, value in fields.items())
+
+
+_SHAPES = [*map(_set, _MISSHAPEN), *((s.Edit(("outcome", key)),) for key in _KEYS)]
+
+
+def flawed_offer(draw: Draw, planned: Planned) -> s.Accept:
+    """An outcome with no flaw, one, or several."""
+    name, changes, changed, _ = planned
+    reasons = draw.some(["stale_plan", "analysis_stale", "unmapped_change", "plan_full"], 1, 3)
+    flaws: list[dict[str, Any]] = [
+        *({"edits": _set(draw.pick(each))} for each in (_FLAWS, _FLAWS, _FLAWS, _HARMLESS)),
+        {"unselected": tuple(draw.some(changed, 1, len(changed) or 1))},
+        {"unaccounted": tuple(draw.some(changed, 1, 1))},
+        # With a stranger in its place, the count is still right.
+        {"edits": (s.Edit(("outcome", "accounted", 0), "stranger.py"),)},
+        {"strategy": "full", "edits": _set({"fallback_reasons": reasons})},
+    ]
+    offer = s.Accept(name, changes, draw.pick((None, None, None, None, "none", "impact_scoped", "full")))
+    for flaw in draw.shuffled(flaws)[: draw.pick([0, 1, 1, 1, 2, 3])]:
+        offer = replace(offer, **flaw | {"edits": offer.edits + flaw.get("edits", ())})
+    return offer
+
+
+def _offer(w: Walk, edits: tuple[s.Edit, ...] = (), **changed: Any) -> None:
+    w.do(s.Accept(w.last.name, replace(w.last.changes, **changed), w.pick((None, None, "full")), edits=edits))
+
+
+def _change_tests(w: Walk) -> None:
+    for path in w.draw.some(
+        ["tests/test_new.py", "checks/check_a.py", "web/b.test.js", "tests/test_old.py"], 0, 2
+    ):
+        w.do_one_of(*[w.edit(path)] * 4, s.Delete(path), s.Link(path, "x"))
+
+
+def _plan(w: Walk) -> None:
+    changes = s.Changes(any_base(w.draw), release=w.pick([None] * 5 + [False, True]))
+    if not w.world.is_git or w.draw.chance(38):
+        whole = foresee(w.draw, changes) or ["pkg/a.py"]
+        listed = w.pick(
+            [whole, whole, whole[1:], whole[:-1], [], [*whole, "same.py"], [*whole[1:], "other.py"]]
+        )
+        if w.draw.chance(15):
+            w.do_one_of(s.Nest("clone"), s.Write("caf\udce9.py"))
+        changes = replace(changes, files=respelled(w, [*listed, *[".prd_plugin"] * w.draw.chance(8)]))
+    w.remember(changes)
+
+
+def _each_left_out(w: Walk) -> None:
+    """Each file by itself, since a consumer may let some sort of file off."""
+    name, changes, changed, _ = w.last
+    for path in w.draw.some(changed, 3, 3):
+        w.do(s.Accept(name, changes, unaccounted=(path,), unselected=(path,) * w.draw.chance(30)))
+
+
+def _partial_lists(w: Walk) -> None:
+    """Good evidence for lists that are whole, or that lack one file of one sort, with a base and without."""
+    w.do(*map(w.edit, ("committed.py", "undone.py", "removed.py", "gone.py")))
+    project(w, {"enabled": True})
+    w.do(s.SetRef("trunk"), w.edit("committed.py"), w.edit("undone.py"), s.Delete("gone.py"), s.Commit())
+    w.do(s.Restore("undone.py", "trunk"), s.Delete("removed.py"), s.Write("staged.py"), s.Stage("staged.py"))
+    w.do(s.Write("untracked.py"))
+    for base in ("trunk", None):
+        changed = foresee(w.draw, s.Changes(base))
+        for omitted in (None, *w.draw.rotate_many(f"omitted-{base}", changed, 2)):
+            w.remember(s.Changes(base, files=tuple(path for path in changed if path != omitted)), ask=False)
+            w.do(s.Accept(w.last.name, w.last.changes))
+    # A base is refused only until it arrives.
+    early = s.Accept(w.plans[3].name, s.Changes("fetched"))
+    w.do(early, s.SetRef("fetched"), early)
+
+
+ACCEPT: Group = {
+    "change-tests": _change_tests,
+    "plan": _plan,
+    "as-it-is": _offer,
+    "flawed": lambda w: w.do(flawed_offer(w.draw, w.last)),
+    "one-flaw": lambda w: _offer(w, _set(w.draw.rotate("flaw", _FLAWS))),
+    "misshapen": lambda w: w.do(s.Accept(w.last.name, w.last.changes, edits=w.draw.rotate("shape", _SHAPES))),
+    "each-left-out": _each_left_out,
+    "partial-lists": _partial_lists,
+}
+# The request changes, in a way that may or may not make the evidence stale.
+OFFER_AFTER: Group = {
+    "release": lambda w: _offer(w, release=not w.last.changes.release),
+    "base": lambda w: _offer(
+        w, base=None if w.last.changes.base else w.pick(["HEAD", "HEAD~1", "main", "no-such"])
+    ),
+    "list": lambda w: _offer(w, files=tuple(w.last.paths) if w.last.changes.files is None else None),
+    "bad-list": lambda w: _offer(w, files=(w.draw(paths.entries(w.pick(paths.REFUSED))),)),
+    "bad-policy": in_turn(taking(s.WritePolicy({"enabled": "yes"})), _offer),
+}
