@@ -158,7 +158,7 @@ def test_a_state_of_the_registry_is_paired_with_every_other_value(tmp_path):
 
 def test_the_report_counts_the_pairs_that_were_played_and_lists_the_rest(tmp_path):
     profile = tiny_profile(tmp_path, ("some-pairs", "no-remote", 1))
-    done = conformance("run", *profile, "--seed=1", "--jobs=1", cwd=tmp_path)
+    done = conformance("run", "--reference", *profile, "--seed=1", "--jobs=1", cwd=tmp_path)
     report = report_in(tmp_path)
     (row,), pairs = map(str.split, report["tally"]["rows"]["some-pairs"]), report["pairs"]
     assert pairs["covered"] == len(row) * (len(row) - 1) / 2 == pairs["feasible"] - len(pairs["missing"])
