@@ -7,13 +7,22 @@ behaviour would take the fault for the format.
 import json
 import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from msgspec.structs import replace
 
 from conformance.errors import Blocked
-from conformance.transport.script.binding import Binding, each, search, texts, usual_meaning, words_in
+from conformance.transport.script.binding import (
+    Binding,
+    Words,
+    each,
+    search,
+    texts,
+    toml,
+    usual_meaning,
+    words_in,
+)
 from conformance.transport.script.evidence import find_order
 from conformance.transport.script.places import entries_at, is_scalar, leaves, one_or_more, step, where
 from conformance.transport.script.probes import CHANGED, EDITED, FILES
@@ -52,28 +61,20 @@ class Unlearned(Blocked):
     def __init__(self, what: str, example: str, answer: Any) -> None:
         super().__init__(
             f"cannot tell {what}. Put it in [script] in conformance.toml, as JMESPath, such as: {example}. "
-            f"For an edit of {EDITED}, the script printed {json.dumps(answer, ensure_ascii=False)[:1000]}"
+            f"For an edit of {EDITED}, the script printed {_quoted(answer)}"
         )
 
 
 def learn(given: Binding, answers: Answers) -> Binding:
     """Fills in what `given` leaves open."""
+    _require_found(given, answers)
     binding = _with_strategy(given, answers)
     narrow = {n: a for n, a in answers.items() if binding.meaning_of(search(binding.strategy, a)) != "full"}
     # A script that is always `full` may name its files all the same.
     listing = narrow if narrow.keys() - {"no change"} else answers
     changed = given.changed or _changed(listing)
     if not any(texts(changed, answer) for answer in listing.values()) and narrow.keys() - {"no change"}:
-        what = (
-            f"what changed = {changed!r} is: it finds nothing" if changed else "where the changed paths are"
-        )
-        raise Unlearned(what, 'changed = "changes[].path"', answers["edit"])
-    for key in ("hashes", "impact", "order"):
-        for expression in each(getattr(given, key)):
-            if all(search(expression, answer) is None for answer in answers.values()):
-                raise Unlearned(
-                    f"what {key} = {expression!r} is: it finds nothing", f'{key} = "a.b"', answers["edit"]
-                )
+        raise Unlearned("where the changed paths are", 'changed = "changes[].path"', answers["edit"])
     return replace(
         binding,
         changed=one_or_more(each(changed)),
@@ -100,6 +101,38 @@ def _scalars(answers: Answers) -> dict[str, dict[str, Any]]:
             if value is not None and is_scalar(place):
                 found[place][name] = value
     return found
+
+
+def _require_found(given: Binding, answers: Answers) -> None:
+    """An expression that finds nothing is most often for a key that a release has renamed."""
+    edit = answers["edit"]
+    finders: dict[str, Callable[[], Words | None]] = {
+        "strategy": lambda: next(
+            (at for at, value in leaves(edit, _probed) if given.meaning_of(value) == "impact_scoped"), None
+        ),
+        "changed": lambda: one_or_more(_changed(answers)),
+        "hashes": lambda: one_or_more(_hashes(answers)),
+        "impact": lambda: one_or_more(_impact(answers, _changed(answers))),
+        "order": lambda: find_order(edit),
+    }
+    lost, advice = [], []
+    for key, find in finders.items():
+        expressions = each(getattr(given, key))
+        gone = [text for text in expressions if all(search(text, a) is None for a in answers.values())]
+        # Of several places for changed paths, some may be there only for a rename or a deletion.
+        if gone and (key != "changed" or len(gone) == len(expressions)):
+            lost.append(f"{key} = {toml(gone[0])} finds nothing")
+            advice += [f"{key} = {toml(found)}"] if (found := find()) else []
+    if lost:
+        remedy = f"If a key was renamed, write {' and '.join(advice)}" if advice else "Correct it"
+        raise Blocked(
+            f"{', and '.join(lost)} in the script's output. {remedy} under [script] in conformance.toml, "
+            f"or run `conformance init --force`. For an edit of {EDITED}, it printed {_quoted(edit)}"
+        )
+
+
+def _quoted(answer: Any) -> str:
+    return json.dumps(answer, ensure_ascii=False)[:1000]
 
 
 def _with_strategy(given: Binding, answers: Answers) -> Binding:

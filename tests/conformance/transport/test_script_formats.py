@@ -215,3 +215,16 @@ def test_paths_mean_what_they_meant_where_they_were_typed(tmp_path):
     words = ["python", "plan.py", "--with=./lib", "--root", ".", ".prd_plugin/config.json", "lib", "other"]
     moved = [words[0], f"{tmp_path}/plan.py", f"--with={tmp_path}/lib", *words[3:]]
     assert list(anchored(words, str(tmp_path), with_folders=True)) == moved
+
+
+@pytest.mark.parametrize(
+    ("key", "old", "new"),
+    [("strategy", "mode", "scope"), ("changed", "files[]", "changes[]"), ("hashes", "sum", "plan_hash")],
+)
+def test_a_renamed_key_gets_a_suggestion(key, old, new):
+    printed = answers(lambda s, paths, _, h: {"scope": s, "changes": paths, "plan_hash": h})
+    given = Binding(**{"strategy": "scope", "changed": "changes[]", "hashes": "plan_hash", key: old})
+    with pytest.raises(Blocked) as error:
+        learn(given, {"edit": printed["edit"]})
+    assert f'{key} = "{old}" finds nothing' in str(error.value)
+    assert f'write {key} = "{new}" under [script]' in str(error.value)
