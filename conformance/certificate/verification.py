@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
 from conformance.certificate.attestation import envelope_in, unwrapped
 from conformance.certificate.document import FORMAT_VERSION, Certificate
@@ -87,9 +88,25 @@ def certificate_in(document: dict[str, Any]) -> Certificate:
     if isinstance(version := document.get("format_version"), int) and version > FORMAT_VERSION:
         raise Refused(Standing.UNREADABLE, f"its format_version is {version}, which needs a later release")
     try:
-        return msgspec.convert(document, Certificate)
+        return _with_partial_proofs(msgspec.convert(document, Certificate))
     except (msgspec.ValidationError, UnicodeError) as error:
         raise Refused(Standing.UNREADABLE, str(error)) from error
+
+
+def _with_partial_proofs(certificate: Certificate) -> Certificate:
+    """Release 0.1.0 called a rule proven even where the way of attaching could not try all of it."""
+    if certificate.suite_version != "0.1.0":
+        return certificate
+    partial = (
+        {"plan.escalation"} if any(gap.startswith("a release:") for gap in certificate.not_covered) else set()
+    )
+    if certificate.transport.endswith("url"):
+        partial |= {"plan.hash-deterministic", "plan.remote-neutral", "execute.remote-neutral"}
+    rules = (
+        replace(rule, status="partly_proven") if rule.id in partial and rule.status == "proven" else rule
+        for rule in certificate.rules
+    )
+    return replace(certificate, rules=tuple(rules))
 
 
 def require_artifacts(certificate: Certificate, artifacts: Collection[Artifact], *, is_any: bool) -> None:
@@ -115,8 +132,11 @@ def require_all(certificate: Certificate, requirements: Collection[Requirement])
             gap = "it is declared, and was never tried"
         elif value in (certified := tuple(_CERTIFIED[key](certificate))):
             gap = None
+        elif key == "rule":
+            is_partial = any((rule.id, rule.status) == (value, "partly_proven") for rule in certificate.rules)
+            gap = "the way of attaching could try only a part of it" if is_partial else "it is not proven"
         else:
-            gap = "it is not proven" if key == "rule" else f"it certifies {', '.join(certified) or 'none'}"
+            gap = f"it certifies {', '.join(certified) or 'none'}"
         if gap:
             raise Refused(Standing.UNMET, f"{key}={value} is not met: {gap}")
 

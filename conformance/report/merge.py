@@ -75,7 +75,7 @@ def _unplayed_share(report: Report, registry: Registry) -> str | None:
         ),
         declared,
     )
-    # The corpus is dealt out first.
+    # The corpus comes before the drawn batches.
     due = Coverage(batches={"stored": {"files": len(range(index - 1, setup.corpus_files, total))}})
     unplayed: Counter[tuple[str, str]] = Counter()
     for batch in drawn[(index - 1 - setup.corpus_files) % total :: total]:
@@ -86,7 +86,7 @@ def _unplayed_share(report: Report, registry: Registry) -> str | None:
         counts = f"{had['drawn', 'cases']:,} cases are not the {owed['drawn', 'cases']:,}"
         return f"its {counts} that this shard of {report.profile} plays on seed {report.seed}"
     for (scenario, state), count in unplayed.items():
-        unbuilt = sum(states.get(state, 0) for states in tally.not_covered.values())
+        unbuilt = sum(states.get(state, 0) for states in (tally.not_covered | tally.timed_out).values())
         if tally.played.get(scenario, {}).get(state, 0) + unbuilt < count:
             return f"it lacks cases of {scenario} in {state}"
     return None

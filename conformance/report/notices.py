@@ -1,5 +1,6 @@
 """What a report has to say beside its failures. Every form shows the same list."""
 
+import shlex
 from collections import defaultdict
 from dataclasses import dataclass
 
@@ -20,7 +21,8 @@ class Notice:
 
 def notices(report: Report) -> list[Notice]:
     if report.blocked:
-        return [Notice("BLOCKED", report.blocked, True)]
+        target = shlex.join(report.setup.target)
+        return [Notice("BLOCKED", report.blocked + (target and f" ({target})"), True)]
     found = _unproven(report) if report.is_whole else []
     found += [
         Notice("STALE", f"{rule}: its saved case now passes. Remove it from the known failures.", True)

@@ -36,12 +36,12 @@ def with_drawn_requests(cases: Sequence[Case], seed: int) -> list[Case]:
     paths = sorted({step.path for step in written})
     drawn = _draw({method: _BODIES[method] * len(cases) // 2 for method in methods}, paths, seed)
     chance, filled = random.Random(seed), []
-    hands: list[list[dict[str, Any]]] = [[] for _ in cases]
-    for hand, request in zip(cycle(hands), drawn):
-        hand.append(request)
-    for case, hand in zip(cases, hands, strict=True):
+    shares: list[list[dict[str, Any]]] = [[] for _ in cases]
+    for share, request in zip(cycle(shares), drawn):
+        share.append(request)
+    for case, share in zip(cases, shares, strict=True):
         good: dict[str, Any] = {method: step for step in case.steps if (method := method_of(step))}
-        requests = [step for each in hand for step in steps_for(each, good[each["method"]], chance)]
+        requests = [step for each in share for step in steps_for(each, good[each["method"]], chance)]
         chance.shuffle(requests)
         filled.append(replace(case, steps=(*(step for step in case.steps if not method_of(step)), *requests)))
     return filled

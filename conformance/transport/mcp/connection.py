@@ -10,11 +10,10 @@ from typing import Any
 import anyio
 import msgspec
 from anyio.from_thread import BlockingPortal, start_blocking_portal
-from jsonschema import Draft202012Validator
+from jsonschema_rs import Draft202012Validator
 from mcp import ClientSession, types
 from mcp.shared.exceptions import ConnectionClosedError, MCPError, SessionNotFoundError
 from pydantic import ValidationError
-from referencing import Registry
 
 from conformance.contract import ROLE_OF_METHOD, VERSION
 from conformance.errors import Blocked, NotCovered
@@ -241,8 +240,8 @@ class _Session:
 
 def _breaks(schema: dict[str, Any], arguments: Any) -> bool:
     try:
-        # With a registry of its own, the validator fetches nothing that the schema refers to.
-        return not Draft202012Validator(schema, registry=Registry()).is_valid(arguments)
+        # With a retriever that knows no document, the validator fetches nothing that the schema refers to.
+        return not Draft202012Validator(schema, retriever=dict[str, Any]().__getitem__).is_valid(arguments)
     except Exception:  # The schema is the server's, and may be broken in any way.
         return False
 

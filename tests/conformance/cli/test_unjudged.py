@@ -12,10 +12,12 @@ from msgspec.structs import replace
 
 import planner_scripts
 from conformance import limits
+from conformance.certificate.document import certificate_for
 from conformance.cli import commands
 from conformance.cli.target import make_target
 from conformance.engine.harness import Harness
 from conformance.engine.session import open_session
+from conformance.files import write_json
 from conformance.model import steps as s
 from conformance.model.capabilities import Abilities
 from conformance.model.case import Case
@@ -24,8 +26,10 @@ from conformance.report.proof import out_of_reach
 from conformance.transport import Death
 from conformance.transport.one_shot import module_in
 from conformance.workspace.scratch import git
+from tests.conformance.cli.test_merge_and_compare import with_rule
 from tests.conformance.cli.test_verdicts import write_case
 from tests.conformance.drawing import EVERYTHING, registry, report_in, seeded, tiny_profile
+from tests.conformance.report.test_certificate import passing_report
 
 FLAT = Path(planner_scripts.__file__).with_name("flat.py")
 PYTHON, DELIVERED = f"{shlex.quote(sys.executable)} -S", ".prd_plugin/scripts/prd_test_scope.py"
@@ -56,6 +60,25 @@ def test_a_large_call_that_never_ends_is_no_pass(monkeypatch, tmp_path, words):
     done = gate(*words, "--reference")
     assert (done.exit_code, report_in(tmp_path)["verdict"]) == (1, "incomplete"), done.output
     assert "--timeout 300" in done.output
+
+
+def test_shards_with_a_call_that_never_ended_merge_into_no_pass(monkeypatch, tmp_path):
+    real, hang = Harness.ask, (Death("it took long", is_hang=True), 60, "")
+    monkeypatch.setattr(limits, "TIMED_FILES", -1)
+    monkeypatch.setattr(Harness, "ask", lambda *given: hang if given[2].method == "plan" else real(*given))
+    tiny_profile(tmp_path, ("local-changes", "no-remote", 1))
+    gate("run", "--reference", "--report=shard")
+    done = command("merge", "shard", "--registry=registry")
+    assert (done.exit_code, "TIMED OUT" in done.output) == (1, True), done.output
+
+
+@pytest.mark.parametrize(("version", "status"), [("0.1.0", "proven"), ("0.2.0", "partly_proven")])
+def test_a_partly_proven_rule_meets_no_requirement(version, status):
+    report = with_rule(passing_report(), "plan.remote-neutral", status=status)
+    setup = replace(report.setup, transport="url", suite_version=version)
+    write_json(Path("c.json"), certificate_for(replace(report, setup=setup)))
+    for rule, code in (("plan.remote-neutral", 6), ("plan.escalation", 0)):
+        assert command("verify", "c.json", "--unsigned", f"--require=rule={rule}").exit_code == code
 
 
 def test_a_stored_case_that_cannot_be_played_is_counted():
