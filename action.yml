@@ -16,6 +16,12 @@ inputs:
     description: An MCP server on standard streams.
   mcp-url:
     description: An MCP server that is running. It needs workspaces.
+  against:
+    description: The previous build, attached in the same way. For a planner with an executor, give each on a line.
+  name:
+    description: What verdicts and certificates call the implementation.
+  build-version:
+    description: The version that they give it.
   baseline-command:
     description: What verify-command needs to have run before a change.
   ecosystems:
@@ -132,6 +138,9 @@ runs:
         INPUT_URL: ${{ inputs.url }}
         INPUT_MCP: ${{ inputs.mcp }}
         INPUT_MCP_URL: ${{ inputs.mcp-url }}
+        INPUT_AGAINST: ${{ inputs.against }}
+        INPUT_NAME: ${{ inputs.name }}
+        INPUT_BUILD_VERSION: ${{ inputs.build-version }}
         INPUT_BASELINE_COMMAND: ${{ inputs.baseline-command }}
         INPUT_ECOSYSTEMS: ${{ inputs.ecosystems }}
         INPUT_LEVEL: ${{ inputs.level }}

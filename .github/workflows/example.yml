@@ -13,11 +13,22 @@ jobs:
         shard: [1, 2]
     steps:
       - uses: actions/checkout@v7
+        with:
+          fetch-depth: 0
+      - id: previous
+        name: Check out the last tag before this commit, if there is one
+        run: |
+          [ -n "$(git tag --merged HEAD --no-contains HEAD)" ] || exit 0
+          git worktree add --detach previous "$(git describe --tags --abbrev=0 HEAD^)"
+          echo "command=node previous/fixtures/node_starter/executor.mjs" >> "$GITHUB_OUTPUT"
       - name: Install pytest, which the starter drives
         run: python3 -m venv "$RUNNER_TEMP/tests" && "$RUNNER_TEMP/tests/bin/pip" install --quiet pytest && echo "$RUNNER_TEMP/tests/bin" >> "$GITHUB_PATH"
       - uses: ./
         with:
           command: node fixtures/node_starter/executor.mjs
+          against: ${{ steps.previous.outputs.command }}
+          name: node-starter
+          build-version: ${{ github.ref_name }}
           artifacts: fixtures/node_starter
           valid-for: 1y
           min-saving: 0.5

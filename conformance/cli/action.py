@@ -23,6 +23,7 @@ from conformance.report.markdown import code_block
 from conformance.report.model import Report
 from conformance.report.notices import notices
 from conformance.report.text import printable, size_of_case
+from conformance.rules.against import is_harmless
 from conformance.transport.attachment import WAYS
 
 _WAYS = tuple(option.removeprefix("--") for option in WAYS)
@@ -30,9 +31,9 @@ OPTIONS = (
     *_WAYS,
     *("baseline-command", "level", "workspaces", "profile", "seed", "min-confidence", "known-failures"),
     *("min-saving", "valid-for", "shard", "corpus", "registry", "timeout", "report", "config"),
-    *("setup-command", "refresh-command", "teardown-command"),
+    *("setup-command", "refresh-command", "teardown-command", "name", "build-version"),
 )
-LISTS = ("headers", "rules", "ecosystems", "artifacts", "artifact-digests")
+LISTS = ("headers", "rules", "ecosystems", "artifacts", "artifact-digests", "against")
 """Each line of one is an option, named in the singular."""
 
 
@@ -74,8 +75,9 @@ def _annotate(level: str, title: str, *lines: str) -> None:
 
 
 def _annotations(report: Report, comparison: Comparison | None) -> Iterator[tuple[str, ...]]:
-    for failure in report.failures:
-        level = "warning" if is_excused(failure, report.setup.known_failures) else "error"
+    for failure in (*report.failures, *report.differences):
+        passes = is_excused(failure, report.setup.known_failures) or is_harmless(failure.name)
+        level = "warning" if passes else "error"
         yield level, failure.name, failure.fact, size_of_case(failure), f"Saved as {failure.file}"
     for notice in notices(report):
         if notice.is_barring:

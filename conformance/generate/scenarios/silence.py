@@ -7,6 +7,7 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from conformance.generate.values import dictionaries
 from conformance.model import steps as s
 from conformance.model.case import Case
 from conformance.model.paths import POLICY_FILE
@@ -91,8 +92,8 @@ def cases(words: Words) -> Iterator[Case]:
 def _groups_of_names(words: Words) -> Iterator[tuple[str, ...]]:
     """Files that are conventional, or that either build names. Many share a case until one matters."""
     own = [word.value for word in words if isinstance(word.value, str) and is_name(word.value)]
-    names = ["package.json", "uv.lock", "pyproject.toml", "conftest.py", "Makefile", "README.md"]
-    folders = [word for word in own if "." not in word[1:]]
+    names = [*dictionaries.SETTINGS, *dictionaries.FILES, *(f"pkg/z{end}" for end in dictionaries.SUFFIXES)]
+    folders = [word for word in (*own, *dictionaries.FOLDERS) if "." not in word[1:]]
     names += [
         *(word for word in own if "." in word or word[0].isupper()),
         *(f"pkg/z{w}" for w in own if w[0] in "._"),
