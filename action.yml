@@ -8,6 +8,10 @@ inputs:
     description: A planner script that prints one plan and ends.
   verify-command:
     description: A command that verifies a change by running tests.
+  execute-command:
+    description: A runtime that gets a plan, runs tests and prints its outcome. It may go with plan-command.
+  select-command:
+    description: A command that prints the affected tests, and runs none.
   serve:
     description: An HTTP server to start. {port} stands for its port.
   url:
@@ -100,7 +104,7 @@ runs:
       shell: bash
       env:
         PYTHON: ${{ inputs.python }}
-        NEEDS_NO_EXTRA: ${{ inputs.command || inputs.plan-command || inputs.verify-command || inputs.merge }}
+        NEEDS_NO_EXTRA: ${{ !(inputs.serve || inputs.url || inputs.mcp || inputs.mcp-url) && (inputs.command || inputs.execute-command || inputs.select-command || inputs.verify-command || inputs.merge) || '' }}
       run: |
         if [ -n "$NEEDS_NO_EXTRA" ]; then extras=; else extras="[http,mcp]"; fi
         "$PYTHON" -m venv "$RUNNER_TEMP/conformance"
@@ -134,6 +138,8 @@ runs:
         INPUT_COMMAND: ${{ inputs.command }}
         INPUT_PLAN_COMMAND: ${{ inputs.plan-command }}
         INPUT_VERIFY_COMMAND: ${{ inputs.verify-command }}
+        INPUT_EXECUTE_COMMAND: ${{ inputs.execute-command }}
+        INPUT_SELECT_COMMAND: ${{ inputs.select-command }}
         INPUT_SERVE: ${{ inputs.serve }}
         INPUT_URL: ${{ inputs.url }}
         INPUT_MCP: ${{ inputs.mcp }}
