@@ -16,7 +16,7 @@ from conformance.model.capabilities import Capabilities
 from conformance.model.world import World
 from conformance.rules.history import Call, History
 from conformance.transport import Death, Refusal, Target
-from conformance.transport.script.outcome_learning import Probe
+from conformance.transport.script.outcome.seen import Probe
 
 
 def tried_out(scratch: Scratch) -> Target:
@@ -100,7 +100,7 @@ def _kept_by(call: Call) -> set[str]:
 
 def _seen_in(call: Call) -> Probe:
     truth, result = call.expected.execution, call.result
-    assert truth and result and call.handed
+    assert truth and result
     return Probe(
         output=result["output"],
         plan=json.loads(call.params["plan"]),
@@ -109,6 +109,4 @@ def _seen_in(call: Call) -> Probe:
         tests=truth.tests,
         ran=call.tests_run,
         broken=frozenset(call.breaks or ()),
-        unused=frozenset(call.orphans),
-        is_full=call.handed.strategy == "full",
     )

@@ -88,12 +88,13 @@ def accounting(call: Call, history: History) -> Verdicts:
         fact = f"No test depends on {show(untrue)}, names it or owns it, but the outcome accounts for it."
         yield check("unused-file-accounted", untrue and fact)
     elif shown.status == "passed" and plan.strategy == "impact_scoped" and call.tests_run and left_out(call):
-        # To run a changed test is to account for it.
-        due = (truth.changed & {*(plan.paths or ())}) - call.tests_run
+        due = truth.changed & {*(plan.paths or ())}
         missing = due - shown.considered
         fact = f"The outcome leaves tests out, and does not account for {show(missing)}, which has changed."
         if due and not shown.is_full:
-            yield check("changed-file-unaccounted", missing and fact, sorted(due), sorted(shown.accounted))
+            follows = ["execute.exact-precedence/changed-test-missing"] if missing & left_out(call) else []
+            lists = sorted(due), sorted(shown.accounted)
+            yield check("changed-file-unaccounted", missing and fact, *lists, follows)
 
 
 @rule(

@@ -133,5 +133,8 @@ def true_status(call: Call, history: History) -> Verdicts:
     if failed := _broken(call) & call.tests_run:
         fact = f"{show(failed)} ran and failed, but {_passing(call)}."
         yield check("failure-passed", is_complete(call) and fact)
+    elif (named := _broken(call) & (shown.tests or frozenset())) and shown.status == "passed":
+        fact = f"The outcome names {show(named)}, which the change breaks, and passes all the same."
+        yield check("failure-passed", fact, follows=["execute.really-runs/claimed-test-not-run"])
     elif shown.status == "passed" and call.breaks == () and call.tests_run:
         yield check("pass-failed")

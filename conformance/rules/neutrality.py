@@ -53,6 +53,8 @@ def neutral(call: Call, history: History) -> Verdicts:
     calls = [other for other in history.calls if other.step == call.step and other.side]
     calls = [other for other in calls if other.method == call.method]  # A runtime's step plans too.
     first, world, due = calls[0], call.world, call.expected.must_refuse
+    if first.side != "neutral":  # The call is judged by itself.
+        return
     # Where `base` names a remote's branch, the remote is meant to make a difference.
     if first.expected.plan != call.expected.plan or first.expected.must_refuse.keys() != due.keys():
         return
@@ -70,6 +72,7 @@ def neutral(call: Call, history: History) -> Verdicts:
         what = "plan" if call.method == "plan" else "strategy or the selection"
         fact = f"With {' and '.join(str(causes[name]) for name in names)}, the {what} differs."
         follows = [f"{call.method}.remote-neutral/{name}" for name in names[1:]]
+        follows += [f"plan.remote-neutral/{name}" for name in names if call.grounds]
         # Other variables take another process.
         follows += [f"{surroundings.RULE}/varies-by-itself"] if world.ci and call.method == "plan" else []
         if refusal := surroundings.refusal_among(first, call):

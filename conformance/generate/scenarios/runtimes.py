@@ -106,6 +106,25 @@ def _unused_and_new(setting: Setting) -> None:
     setting.finish()
 
 
+def _unused_data(setting: Setting) -> None:
+    path = f"data/{ORPHAN}.csv"
+    setting.draw.do(s.Write(path, "1\n", part=FIXED))
+    setting.begin()
+    setting.draw.do(s.Write(path, "22\n", part=FIXED))
+    setting.finish()
+
+
+def _unimportable(setting: Setting) -> None:
+    """A test breaks before it can run, beside one that passes."""
+    setting.begin()
+    setting.project.change(setting.companion)
+    if isinstance(setting.language, ScriptLanguage):
+        setting.draw.do(s.Write(setting.path(setting.used), part=FIXED))
+    else:
+        setting.project.change(setting.used)
+    setting.project.execute([setting.test])
+
+
 def _unparsable(setting: Setting) -> None:
     """The changed file cannot be parsed."""
     tie = setting.dispensable()
@@ -189,7 +208,18 @@ def _given(situation: Callable[..., None], *arguments: Any, **keywords: Any) -> 
     return lambda setting: situation(setting, *arguments, **keywords)
 
 
-claims = _strategy([_unused, _unparsable, _unparsable_before, _several, _deleted, _unused_and_new])
+claims = _strategy(
+    [
+        _unused,
+        _unparsable,
+        _several,
+        _unimportable,
+        _unused_data,
+        _unparsable_before,
+        _deleted,
+        _unused_and_new,
+    ]
+)
 crowds = _strategy(
     [_given(_crowd, limit, prefix) for limit, prefix in ((2, "aside"), (1, "yonder"), (3, "yonder"))]
 )

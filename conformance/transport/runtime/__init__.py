@@ -21,8 +21,9 @@ from conformance.transport.concealment import NO_SECRETS, Secrets
 from conformance.transport.one_shot import Launch, anchored, output_of
 from conformance.transport.script import outcome
 from conformance.transport.script.binding import search
-from conformance.transport.script.outcome import OutcomeBinding
-from conformance.transport.script.outcome_learning import Probe, learn
+from conformance.transport.script.outcome import OutcomeBinding, reservations
+from conformance.transport.script.outcome.learning import learn
+from conformance.transport.script.outcome.seen import Probe
 
 
 @dataclass(frozen=True)
@@ -186,7 +187,7 @@ class RuntimeTarget:
         if status is None:
             words = reply.error or f"it gave no status, in {json.dumps(document, ensure_ascii=False)[:600]}"
             return Death(words) if reply.is_crash else Refusal("an error", words)
-        freshness = outcome.freshness(document, json.loads(params["plan"]), params["hashes"])
+        freshness = reservations.freshness(document, json.loads(params["plan"]), params["hashes"])
         return Result({"status": status, **binding.read(document), **freshness, "output": document})
 
 

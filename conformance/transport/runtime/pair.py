@@ -9,7 +9,7 @@ import msgspec
 
 from conformance.transport import Answer, Connection, Message, Result, Target
 from conformance.transport.concealment import Secrets
-from conformance.transport.script.outcome_learning import Probe
+from conformance.transport.script.outcome.seen import Probe
 
 
 @dataclass(frozen=True)

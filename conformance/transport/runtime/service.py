@@ -22,7 +22,7 @@ from conformance.transport import (
     runtime,
 )
 from conformance.transport.attachment import Attachment
-from conformance.transport.one_shot import handshake_of
+from conformance.transport.one_shot import anchored, handshake_of
 from conformance.transport.runtime import Job, RuntimeTarget, calls
 from conformance.transport.runtime.calls import Calls, Unfilled
 from conformance.transport.script.binding import search
@@ -36,7 +36,11 @@ def attach(given: Attachment, server: Target) -> RuntimeTarget:
         return runtime.attach(given, WireService(server))
     own = calls.parse(given.tables["calls"], over_http=not given.option.startswith("--mcp"))
     name = {"name": given.arguments()[given.shown.index(given.option) + 1], "version": "unknown"}
-    named = name if given.option.endswith("url") else handshake_of(given.argv())
+    named = (
+        name
+        if given.option.endswith("url")
+        else handshake_of(anchored(given.argv(), given.cwd, with_folders=False))
+    )
     return runtime.attach(given, Service(server, own, given.timeout, named))
 
 
