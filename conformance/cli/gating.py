@@ -20,7 +20,7 @@ from conformance.model.imported import import_of_head, tree_of
 from conformance.model.steps import Import
 from conformance.registry import load
 from conformance.registry.model import Registry
-from conformance.report.gate import conclude, selected_rules
+from conformance.report.gate import conclude, selected_kinds, selected_rules
 from conformance.report.known_failures import Entry, Review, read_known_failures
 from conformance.report.model import TTL_HOURS, Artifact, Report, Setup
 from conformance.report.saving import parse_share
@@ -117,6 +117,7 @@ def prepare(
     no_shrink: bool,
     corpus: Path | None,
     extra: Path | None,
+    kinds: tuple[str, ...] = (),
     jobs: int = 1,
     fail_fast: bool = False,
     is_fuzz: bool = False,
@@ -134,7 +135,8 @@ def prepare(
     reporting.require_profile(registry, profile)
     selected = selected_rules(registry, rules, min_confidence)
     known = read_excuses(known_failures, registry)
-    stored, corpus_hash = read_corpus(corpus) if corpus else ((), None)
+    kinds = selected_kinds(registry, kinds)
+    stored, corpus_hash = read_corpus(corpus) if corpus and not kinds else ((), None)
     start = _read_repository(repository, registry, profile, jobs)
     valid_hours = _valid_hours(valid_for, is_bound=bool(paths or digests))
     artifacts = _read_artifacts(paths, folder)
@@ -162,11 +164,13 @@ def prepare(
         start,
         words,
         len(builds) > 1,
+        kinds,
     )
     setup = reporting.setup_for(
         target,
         registry,
         rule_filter=rules,
+        kinds=kinds,
         min_confidence=min_confidence,
         known_failures=tuple(sorted(known)),
         corpus_hash=corpus_hash,

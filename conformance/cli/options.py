@@ -260,6 +260,13 @@ _GATE_OPTIONS = (
     click.option("--seed", type=int, help="The same seed draws the same cases. [default: a fresh one]"),
     report_option,
     filter_options,
+    click.option(
+        "--kind",
+        "kinds",
+        multiple=True,
+        metavar="NAME",
+        help="Play only this kind of dependency, such as data-file, or this family of kinds.",
+    ),
     shard_option,
     click.option("--no-shrink", is_flag=True, help="Save failing cases as they were drawn."),
     click.option("--corpus", type=FOLDER, help="Replay the cases in this folder first."),

@@ -59,7 +59,8 @@ def prepare_folder(folder: Path) -> None:
 
 def publish(report: Report, findings: Findings, registry: Registry, folder: Path) -> int:
     """Writes and prints the report, and returns the exit code."""
-    write_report(folder, report, [*findings.failures.values(), *findings.differences.kept.values()], registry)
+    cases = [*findings.failures.values(), *findings.differences.kept.values()]
+    write_report(folder, report, cases, registry, findings.misses)
     if certificate := certificate_for(report):
         write_json(folder / CERTIFICATE, certificate)
     show_report(report, registry, folder)

@@ -52,7 +52,7 @@ def _show_plan(job: "Job") -> None:
         declared = session.capabilities
     say(f"Declared: {', '.join((*declared.roles, *declared.modes, *declared.ecosystems)) or 'no role'}")
     asked = job.options
-    show_outline(outline(job.registry, asked.profile, asked.rules, declared))
+    show_outline(outline(job.registry, asked.profile, asked.rules, declared, asked.kinds))
     if asked.corpus:
         say(f"Before them, {counted(sum(batch.count for batch in asked.corpus), 'case')} from the corpus.")
     if start := asked.repository:

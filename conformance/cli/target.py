@@ -107,9 +107,8 @@ def make_target(
         raise (
             UsageError(f"{config.path}: {error}") if config and str(error).startswith("[") else error
         ) from None
-    is_told = target.abilities.speaks_wire or target.abilities.reads_outcome
-    if not is_told and any(ways.get(name_of(hook)) for hook in hooks.OPTIONS):
-        raise UsageError(f"{option} starts afresh for each call, so it takes no hooks")
+    if option == PLANNER and any(ways.get(name_of(hook)) for hook in hooks.OPTIONS):
+        raise UsageError(f"{option} names a planner, which keeps no index, so it takes no hooks")
     return target
 
 

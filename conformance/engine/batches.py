@@ -147,14 +147,20 @@ def entries_for(
     capabilities: Capabilities,
     rules: Collection[str],
     start: Import | None = None,
+    kinds: Collection[str] = (),
 ) -> list[Pairing]:
     """The profile's entries that this implementation can play, and that prove one of these rules.
 
-    `start` is the user's own repository, which brings entries of its own.
+    `start` is the user's own repository, which brings entries of its own. `kinds` are the only states to
+    play, whether the profile has them or not.
     """
+    entries = registry.pairings(profile, *([repository.PROFILE] if start else []))
+    if kinds:
+        known = (*registry.pairings("whole-suite"), *registry.pairings("own-mode"), *entries)
+        entries = [*{entry.state: entry for entry in known if entry.state in kinds}.values()]
     return [
         entry
-        for entry in registry.pairings(profile, *([repository.PROFILE] if start else []))
+        for entry in entries
         if is_playable(registry, entry, capabilities)
         and any(rule in rules for rule in registry.scenarios[entry.scenario].proves)
     ]

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from conformance.engine.saved import Failure
 
 CACHE_RULE = "protocol.workspace"
+OWN_RULE = "execute.safe-selection"
 
 
 def is_listed(name: str, excuses: Collection[str]) -> bool:

@@ -51,8 +51,7 @@ class Contrast:
         for side in _SIDES:
             if caller.is_bare and message.method == "execute":
                 # Each side really runs, and must not find what the other has learnt.
-                caller.workspaces.tear_down()
-                caller.workspaces.current.empty()
+                caller.workspaces.start_afresh()
                 if before := self.at_baseline:
                     caller.run_baseline(before if side == "e" else before.without_remotes())
             elif exposed.ci and len(asked) == 2:

@@ -95,20 +95,24 @@ class Coverage(Struct):
             if result.case.scenario == SURFACE and not isinstance(result.case.steps[call.step], Baseline):
                 ending = "served" if isinstance(call.answer, Result) else "not served"
                 _count(self.http_surface, call.message.posted_to or call.method, ending)
-            if call.could_narrow and call.selection:
+            if call.could_narrow:
                 self._record_selection(call)
 
     def _record_selection(self, call: Call) -> None:
         truth = call.expected.execution
-        assert truth and call.selection
-        selected = call.selection.tests or truth.tests
-        counts = {
-            "chances": 1,
-            "narrowed": int(call.narrows),
-            "tests": len(truth.tests),
-            "selected": len(selected),
-        }
-        if call.breaks:
+        assert truth
+        if call.selection and not call.argv:
+            tests = truth.tests
+            selected = tests if call.selection.strategy == "full" else call.selection.tests
+        elif call.selection or call.covered.intersection(call.breaks or ()):
+            # A failing run counts if it got as far as a broken test. Otherwise only misses would.
+            tests, selected = call.witnessed, call.covered & call.witnessed
+        else:
+            return
+        counts = {"tests": len(tests), "selected": len(selected)}
+        if call.selection:
+            counts |= {"chances": 1, "narrowed": int(call.narrows)}
+        if call.selection and call.breaks:
             counts |= {"breaking_chances": 1, "breaking_narrowed": int(call.narrows)}
         needed = truth.graph.uncertain if truth.graph else call.breaks and {*call.breaks, *truth.changed}
         if needed:

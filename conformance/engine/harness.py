@@ -15,6 +15,7 @@ from conformance.model import steps as s
 from conformance.model.capabilities import Capabilities
 from conformance.model.settings import CI_VARIABLE, REPOSITORY_VARIABLE
 from conformance.model.world import World
+from conformance.printing import plain
 from conformance.transport import Answer, Connection, Death, Message, Result, Target, processes
 from conformance.workspace.builder import Workspace
 from conformance.workspace.scratch import make_scratch
@@ -128,7 +129,7 @@ class Harness:
         if isinstance(answer, Death):
             self._connections.pop(key).close()
         self.waited += time.monotonic() - began
-        return self._concealed(answer), latency, self.target.secrets.conceal(log)
+        return self._concealed(answer), latency, self.target.secrets.conceal(plain(log))
 
     def ask_together(self, world: World, messages: list[Message]) -> tuple[list[Answer], float, str]:
         """Like `ask`, for requests that are all under way at once."""
@@ -141,7 +142,7 @@ class Harness:
         self.waited += seconds
         if any(isinstance(answer, Death) for answer in answers):
             self.restart(world)
-        return list(map(self._concealed, answers)), seconds, self.target.secrets.conceal(log)
+        return list(map(self._concealed, answers)), seconds, self.target.secrets.conceal(plain(log))
 
     def _concealed(self, answer: Answer) -> Answer:
         """Any other answer is judged as it came, and concealed when it is saved."""

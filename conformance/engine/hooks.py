@@ -13,6 +13,7 @@ from conformance import limits
 from conformance.errors import Blocked, UsageError
 from conformance.model.capabilities import Abilities
 from conformance.model.settings import REPOSITORY_VARIABLE
+from conformance.printing import plain
 from conformance.transport import Target, processes
 from conformance.transport.attachment import Attachment
 from conformance.transport.concealment import NO_SECRETS, Secrets
@@ -55,7 +56,11 @@ class Hooks:
             if is_hang
             else processes.describe_exit(done.code or 0)
         )
-        lines = self.secrets.end(done.stderr, limits.STDERR_TAIL_BYTES).strip().splitlines()[-_SHOWN_LINES:]
+        lines = (
+            self.secrets.end(plain(done.stderr).encode(), limits.STDERR_TAIL_BYTES)
+            .strip()
+            .splitlines()[-_SHOWN_LINES:]
+        )
         output = f"Its output ends with: {' | '.join(lines)}" if lines else "It wrote nothing."
         raise Blocked(f"{option} {ending} for the workspace {top.name}. {output}")
 

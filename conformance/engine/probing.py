@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 from dataclasses import replace
 from typing import Any
 
@@ -16,6 +17,8 @@ from conformance.model.capabilities import Capabilities
 from conformance.model.world import World
 from conformance.rules.history import Call, History
 from conformance.transport import Death, Refusal, Target
+from conformance.transport.one_shot import output_of
+from conformance.transport.processes import Finished, describe_exit
 from conformance.transport.script.outcome.seen import Probe
 
 
@@ -24,6 +27,7 @@ def tried_out(scratch: Scratch) -> Target:
     given: Any = scratch.target
     target: Any = with_hooks_of(given, given.tried_out(scratch.folder, Harness(scratch).environment(World())))
     if not target.abilities.reads_outcome:
+        _try_verifier(replace(scratch, target=target))
         return target  # type: ignore[no-any-return]
     calls = _probe(replace(scratch, target=target), "edit")
     if kept := sorted({place for call in calls.values() for place in _kept_by(call)}):
@@ -33,12 +37,36 @@ def tried_out(scratch: Scratch) -> Target:
     return with_hooks_of(given, target.taught({name: _seen_in(call) for name, call in calls.items()}))
 
 
+def _declared(harness: Harness) -> Capabilities:
+    declared = Capabilities.declared_by(harness.shake_hands())
+    return msgspec.structs.replace(declared, transport=harness.target.abilities)
+
+
+def _try_verifier(scratch: Scratch) -> None:
+    """A command that fails on a harmless change is set up wrongly. One that selects nothing is judged."""
+    harness = Harness(scratch)
+    try:
+        for ecosystem in (declared := _declared(harness)).ecosystems:
+            # Where this machine lacks the ecosystem there is no call, and its cases will say so.
+            for call in _play("edit", ecosystem, harness, declared).calls[-1:]:
+                command, project = (
+                    shlex.join(call.argv or ()),
+                    f"in a small {ecosystem} project whose tests all pass",
+                )
+                if isinstance(call.answer, Death):
+                    raise Blocked(f"{command}, {project}: {call.answer.cause}")
+                if (code := (call.result or {}).get("exit_code")) and not call.found_no_test:
+                    output = output_of(Finished(code, call.printed.encode(), call.stderr.encode()))
+                    raise Blocked(f"{command} {describe_exit(code)} {project}.{output}")
+    finally:
+        harness.stop_processes()
+
+
 def _probe(scratch: Scratch, *names: str) -> dict[str, Call]:
     """The plain edit is tried in every ecosystem, and the rest in the first that this machine can run."""
     harness, calls = Harness(scratch), dict[str, Call]()
     try:
-        declared = Capabilities.declared_by(harness.shake_hands())
-        declared = msgspec.structs.replace(declared, transport=scratch.target.abilities)
+        declared = _declared(harness)
         gaps = ["it declares no ecosystem that the suite knows"]
         for ecosystem in declared.ecosystems:
             for name in (name for name in names if not calls.get(name) or name == "edit"):

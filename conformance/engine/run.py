@@ -9,7 +9,7 @@ from typing import Any
 
 from conformance import limits
 from conformance.engine.batches import Batch, Drawn, Stored, batches_of, entries_for, silent_batches
-from conformance.engine.causes import cause_among, is_excused, root_causes
+from conformance.engine.causes import OWN_RULE, cause_among, is_excused, root_causes
 from conformance.engine.coverage import Coverage
 from conformance.engine.diagnosis import diagnose_all
 from conformance.engine.differences import Differences, with_previous_verdict
@@ -46,6 +46,8 @@ class Options:
     words: Words = ()
     is_compared: bool = False
     """With a previous build."""
+    kinds: tuple[str, ...] = ()
+    """The states that --kind leaves."""
 
     def wants(self, sighting: SavedCase) -> bool:
         # No filter hides a crash: the rules that were asked for went unjudged in that case.
@@ -62,6 +64,8 @@ class Findings:
     coverage: Coverage = field(default_factory=Coverage)
     failures: dict[str, SavedCase] = field(default_factory=dict)
     """One for each broken check."""
+    misses: dict[str, SavedCase] = field(default_factory=dict)
+    """One for each state in which a broken test went unnoticed."""
     previous: Any = None
     """The handshake of the build that --against names."""
     differences: Differences = field(default_factory=Differences)
@@ -77,6 +81,8 @@ class Findings:
         Among equals that is the earliest, so that it does not depend on which job was quicker.
         """
         seen = failure_of(sighting)
+        if seen.rule == OWN_RULE:
+            self.note_miss(sighting)
         held = self._sightings.get((seen.name, seen.follows))
         if held and failure_of(held).after_cases < seen.after_cases:
             return
@@ -95,6 +101,10 @@ class Findings:
         self.failures = {}
         for saved in sorted(self._sightings.values(), key=weakness):
             self.failures.setdefault(failure_of(saved).name, saved)
+
+    def note_miss(self, sighting: SavedCase) -> None:
+        both = (self.misses.get(sighting.case.state, sighting), sighting)
+        self.misses[sighting.case.state] = min(both, key=lambda each: failure_of(each).after_cases)
 
 
 def run(
@@ -130,11 +140,13 @@ def batches_for(registry: Registry, options: Options, capabilities: Capabilities
 
 
 def drawn_for(registry: Registry, options: Options, capabilities: Capabilities) -> list[Drawn]:
-    entries = entries_for(registry, options.profile, capabilities, options.rules, options.repository)
+    entries = entries_for(
+        registry, options.profile, capabilities, options.rules, options.repository, options.kinds
+    )
     drawn = batches_of(registry, entries, capabilities, options.seed, options.repository, options.words)
     # They come first because each has one cause, which then explains the differences in other cases.
     is_probed = options.is_compared and any(rule.startswith(("plan.", "policy.")) for rule in options.rules)
-    return [*(silent_batches(capabilities, options.words) if is_probed else ()), *drawn]
+    return [*(silent_batches(capabilities, options.words) if is_probed and not options.kinds else ()), *drawn]
 
 
 def play_profile(
@@ -155,6 +167,15 @@ def diagnose_failures(session: Session, registry: Registry, options: Options, fi
     for name in dict.fromkeys(root_causes(map(failure_of, findings.failures.values())).values()):
         saved = with_needed_words(session, findings.failures[name], options.words)
         findings.failures[name] = with_previous_verdict(session, saved)
+    # The other kinds are only confirmed: their projects are small as drawn, and there may be a hundred.
+    diagnosed = {each.case.state: each for each in findings.failures.values() if each.rule == OWN_RULE}
+    for state in (state for state in registry.kinds if state in findings.misses):
+        miss = findings.misses[state]
+        [findings.misses[state]] = (
+            [diagnosed[state]]
+            if state in diagnosed
+            else diagnose_all(session, {failure_of(miss).name: miss}, 0, ())
+        )
     findings.coverage.seconds += session.harness.waited - waited
 
 

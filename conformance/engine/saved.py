@@ -55,6 +55,10 @@ class Failure(Struct, frozen=True, kw_only=True):
     expected: Any = None
     actual: Any = None
     stderr: str = ""
+    stdout: str = ""
+    """Of a command whose answer is its exit code."""
+    is_log_merged: bool = False
+    """`stderr` holds standard output too."""
     files: int = 0
     changed: tuple[str, ...] = ()
     remotes: int = 0
@@ -158,6 +162,8 @@ def _describe(result: CaseResult, finding: Finding) -> Failure:
         expected=_bounded(conceal(verdict.expected)),
         actual=_bounded(conceal(verdict.actual)),
         stderr=call.stderr,
+        stdout=call.printed,
+        is_log_merged=declared.transport.merges_streams,
         files=len(call.world.disk.keys() | call.world.head_tree.keys()),
         changed=tuple(changed),
         remotes=len(call.world.remotes),

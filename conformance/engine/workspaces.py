@@ -50,6 +50,12 @@ class Workspaces:
     def other_folders(self) -> frozenset[str]:
         return frozenset(self.current.id + step.suffix for step in self._planted if step.kind == "folder")
 
+    @property
+    def _may_keep_files(self) -> bool:
+        """A tool that is told no plan may keep files in the workspace, since they make no plan stale."""
+        way = self._harness.target.abilities
+        return not (way.speaks_wire or way.takes_plan)
+
     def twin(self, step: s.Twin) -> None:
         self._add(self._harness.new_workspace(step.place, step.id_style))
         self._planted, self._first_content, self._has_changed = [], None, False
@@ -77,8 +83,8 @@ class Workspaces:
             require_support(workspace.top.parent, world, named)
         self.build(world)
         before = self._snapshot or Snapshot(workspace, world)
-        # The hooks are for the runtime, and not for the planner beside it.
-        if message.method != "plan" or not self._harness.target.abilities.reads_outcome:
+        # The hooks are for the executor, and not for the planner script beside it.
+        if message.method != "plan" or self._harness.target.abilities.speaks_wire:
             before = self._tell_hooks(world, before)
         call = Call(step, message, world, expected, *self._harness.ask(world, message))
         call.has_stale_index = self._is_untold
@@ -87,9 +93,7 @@ class Workspaces:
         self._snapshot = Snapshot(workspace, world)
         call.damage = self._snapshot.damage_since(before)
         call.contacted_remote = workspace.remote_contacted()
-        # A command that verifies a change may keep files of its own in the workspace.
-        way = self._harness.target.abilities
-        may_keep = message.method == "execute" and not (way.speaks_wire or way.takes_plan)
+        may_keep = message.method == "execute" and self._may_keep_files
         if (call.damage and not may_keep) or not workspace.top.is_dir():
             workspace.empty()  # So that later calls are not blamed for it.
         call.follows_refusal = self._was_refused
@@ -117,7 +121,10 @@ class Workspaces:
         take_witnesses(workspace)
         workspace.remote_contacted()
         workspace.become(world)
-        if damage := (after := Snapshot(workspace, world)).damage_since(before):
+        damage = (after := Snapshot(workspace, world)).damage_since(before)
+        if damage := tuple(
+            each for each in damage if not (self._may_keep_files and each.startswith("created "))
+        ):
             raise Blocked(
                 f"{option} {damage[0]} in the workspace, and that changes the right answers. "
                 "A hook must keep its files outside the workspace."
@@ -138,6 +145,13 @@ class Workspaces:
         answers = [answer for message in messages for answer in self._harness.tell_all(message)]
         errors = (each.cause if isinstance(each, Death) else getattr(each, "value", None) for each in answers)
         return list(filter(None, errors))
+
+    def start_afresh(self) -> None:
+        """Nothing that the implementation or its hooks have kept of the current workspace is left."""
+        self.tear_down()
+        self._registrations[-1].end()
+        self._registrations[-1].is_set_up = False
+        self.current.empty()
 
     def clear(self) -> None:
         # An error that is already under way is the one to report.

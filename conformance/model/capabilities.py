@@ -19,6 +19,8 @@ class Abilities(Struct, frozen=True, kw_only=True):
 
     starts_process: bool = True
     """So the suite chooses its environment, and gets another after a crash."""
+    merges_streams: bool = False
+    """Its log holds standard output as well as standard error."""
     overlaps_calls: bool = False
     has_http_surface: bool = False
     """Each method has a path that the OpenAPI document describes, for Schemathesis to draw requests for."""

@@ -1,6 +1,7 @@
 """The registry's entries. Their JSON keys are in camel case, and unknown ones are refused."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Annotated, Any, Literal, get_args
 
 from msgspec import Meta, Struct, field
@@ -182,6 +183,12 @@ class Registry:
         return tuple(
             Added(s.dimension, s.id, s.setup, s.setup_evidence, s.needs) for s in states if s.dimension
         )
+
+    @cached_property
+    def kinds(self) -> dict[str, str]:
+        """The family of each state that is a kind of dependency."""
+        states = (state for state in self.states.values() if "dependency-kind" in state.traits)
+        return {state.id: state.risk_area.removeprefix("missed tests: ") for state in states}
 
     def pairings(self, *profiles: str) -> list[Pairing]:
         """Their entries and those that they include, with each pair once."""

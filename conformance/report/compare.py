@@ -99,6 +99,7 @@ def _facts(report: Report) -> dict[str, dict[str, Any]]:
             "transport": setup.transport,
             "platform": setup.platform,
             "rule_filter": setup.rule_filter or None,
+            "kinds": setup.kinds or None,
             "min_confidence": setup.min_confidence,
             "known_failures": setup.known_failures or None,
         },

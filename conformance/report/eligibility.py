@@ -12,6 +12,7 @@ def obstacle(report: Report) -> str | None:
     obstacles = {
         "a fuzz makes no claim to be complete": setup.is_fuzz,
         "this is one shard of a run": setup.shard[1] > 1,
+        "only some kinds of dependency were played": setup.kinds,
         "the run stopped early": report.stopped,
         "an artifact changed during the run": report.changed_artifacts,
         f"the verdict is {report.verdict}": report.verdict != "pass",

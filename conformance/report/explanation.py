@@ -57,8 +57,15 @@ class Explanation:
         return self._captures("graph") and bool(self.failure.graph)
 
     @property
-    def log(self) -> list[str]:
-        return self.failure.stderr.strip().splitlines()[-_LOG_LINES:] if self._captures("stderr") else []
+    def logs(self) -> dict[str, list[str]]:
+        """The last lines, by the name of their stream."""
+        failure = self.failure
+        streams = {
+            "Standard output": failure.stdout,
+            "Its output" if failure.is_log_merged else "Standard error": failure.stderr,
+        }
+        shown = streams.items() if self._captures("stderr") else ()
+        return {name: log.strip().splitlines()[-_LOG_LINES:] for name, log in shown if log.strip()}
 
     @property
     def caveats(self) -> list[str]:
@@ -80,8 +87,8 @@ class Explanation:
         if self.shows_graph:
             lines += [f"  {line}" for line in text.chains(failure)]
         lines += self.caveats
-        if self.log:
-            lines += ["Standard error ends with:", *(f"  | {line}" for line in self.log)]
+        for name, log in self.logs.items():
+            lines += [f"{name} ends with:", *(f"  | {line}" for line in log)]
         if self.repro:
             lines.append(f"Without the suite: {self.repro}")
         if self.replay:

@@ -4,6 +4,7 @@ import contextlib
 import os
 import re
 from collections.abc import Iterable, Mapping
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ from conformance.registry.model import Registry
 from conformance.report.explanation import explanations, repro_file
 from conformance.report.junit import junit_xml
 from conformance.report.markdown import summary_markdown
-from conformance.report.model import FORMAT_VERSION, Report
+from conformance.report.model import FORMAT_VERSION, Report, miss_file
 from conformance.report.page import report_html
 from conformance.repro import script_for
 from conformance.rules.against import KINDS, is_harmless
@@ -31,7 +32,14 @@ def withdraw_report(folder: Path) -> None:
         (folder / name).unlink(missing_ok=True)
 
 
-def write_report(folder: Path, report: Report, cases: Iterable[SavedCase], registry: Registry) -> None:
+def write_report(
+    folder: Path,
+    report: Report,
+    cases: Iterable[SavedCase],
+    registry: Registry,
+    misses: Mapping[str, SavedCase] | None = None,
+) -> None:
+    """`misses` is by kind."""
     withdraw_report(folder)
     for rule in report.rules:
         for path in folder.glob(f"failures/{rule.id}.*json"):
@@ -42,6 +50,7 @@ def write_report(folder: Path, report: Report, cases: Iterable[SavedCase], regis
     by_name = {failure_of(saved).name: saved for saved in cases}
     for failure in (*report.failures, *report.differences):
         write_json(folder / failure.file, by_name[failure.name])
+    _write_misses(folder, report, registry, misses or {})
     write_json(folder / "report.json", report)
     write_repros(folder, report, by_name)
     explained = explanations(report, registry, folder)
@@ -58,13 +67,29 @@ def write_repros(folder: Path, report: Report, cases: Mapping[str, SavedCase]) -
         earlier.unlink()
         with contextlib.suppress(OSError):
             earlier.parent.rmdir()
-    capabilities = report.capabilities or Capabilities()
     for failure in (*report.failures, *(each for each in report.differences if not is_harmless(each.name))):
-        # The verdict stands without a script, as on a machine that merges shards and cannot hold a workspace.
-        with contextlib.suppress(*([] if os.environ.get("CONFORMANCE_TRACEBACK") else [Exception])):
-            if script := script_for(cases[failure.name], report.setup.target, capabilities):
-                write_atomically(path := folder / repro_file(failure), script)
-                path.chmod(0o755)
+        _write_script(folder / repro_file(failure), cases[failure.name], report)
+
+
+def _write_script(path: Path, saved: SavedCase, report: Report) -> None:
+    # The verdict stands without a script, as on a machine that merges shards and cannot hold a workspace.
+    with contextlib.suppress(*([] if os.environ.get("CONFORMANCE_TRACEBACK") else [Exception])):
+        if script := script_for(saved, report.setup.target, report.capabilities or Capabilities()):
+            write_atomically(path, script)
+            path.chmod(0o755)
+
+
+def _write_misses(folder: Path, report: Report, registry: Registry, misses: Mapping[str, SavedCase]) -> None:
+    for kind, family in registry.kinds.items() if (folder / "misses").is_dir() else ():
+        earlier = folder / miss_file(kind, family)
+        for path in (earlier, earlier.with_suffix("") / "repro.sh"):
+            with contextlib.suppress(OSError):
+                path.unlink()
+                for emptied in takewhile(lambda above: above != folder, path.parents):
+                    emptied.rmdir()
+    for miss in (each for each in report.misses if each.kind in misses):
+        write_json(path := folder / miss.file, misses[miss.kind])
+        _write_script(path.with_suffix("") / "repro.sh", misses[miss.kind], report)
 
 
 def folder_of(path: Path) -> Path:
@@ -92,3 +117,10 @@ def read_failure(path: Path, failure: Failure, registry: Registry) -> SavedCase:
         raise UsageError(f"{path}: it has a failure of {failure.name!r}, which is not a rule of this suite")
     saved = read_case(folder_of(path) / failure.file)
     return msgspec.structs.replace(saved, rule=failure.rule, failure=failure)
+
+
+def read_miss(path: Path, kind: str, registry: Registry) -> SavedCase:
+    saved = read_case(file := folder_of(path) / miss_file(kind, registry.kinds[kind]))
+    if not saved.failure or saved.case.state != kind:
+        raise UsageError(f"{file}: it is not the saved miss of {kind}")
+    return saved

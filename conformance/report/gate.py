@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from msgspec.structs import replace
 
 from conformance.engine.batches import STRENGTHS
-from conformance.engine.causes import causes_first, is_excused
+from conformance.engine.causes import OWN_RULE, causes_first, is_excused
 from conformance.engine.run import Findings
 from conformance.engine.saved import Failure, failure_of
 from conformance.errors import UsageError
@@ -21,6 +21,7 @@ from conformance.report.model import (
     Breach,
     Implementation,
     Measure,
+    Miss,
     Pairs,
     Previous,
     Report,
@@ -29,8 +30,9 @@ from conformance.report.model import (
     Setup,
     Status,
     Verdict,
+    miss_file,
 )
-from conformance.report.proof import OWN_RULE, applies, clauses_of, missing_proof, out_of_reach, untried
+from conformance.report.proof import applies, clauses_of, missing_proof, out_of_reach, untried
 from conformance.report.text import counted
 from conformance.rules.against import is_harmless
 from conformance.rules.rule import show
@@ -56,6 +58,23 @@ def selected_rules(
     return selected
 
 
+def selected_kinds(registry: Registry, names: Collection[str]) -> tuple[str, ...]:
+    """A name is a kind's with or without its ecosystem, or a family's, or a pattern for these."""
+    spellings = {
+        state: (state, registry.states[state].parameters.get("kind", state), family)
+        for state, family in registry.kinds.items()
+    }
+    selected: list[str] = []
+    for name in names:
+        found = [state for state, own in spellings.items() if any(fnmatchcase(each, name) for each in own)]
+        if not found:
+            known = {each for own in spellings.values() for each in own}
+            close = "".join(f"; did you mean {each}?" for each in get_close_matches(name, known, 1))
+            raise UsageError(f"--kind: there is no kind of dependency {name!r}{close}")
+        selected += found
+    return tuple(sorted({*selected}))
+
+
 def conclude(
     registry: Registry,
     profile: str,
@@ -67,6 +86,8 @@ def conclude(
 ) -> Report:
     """`stale` names the known failures whose saved cases now pass, and `changed` names artifacts."""
     gate, coverage = registry.profiles[profile].gate, findings.coverage
+    if setup.kinds and setup.shard[1] == 1 and not (coverage.cases or findings.stopped or findings.blocked):
+        findings.stopped = f"no case of {show(setup.kinds)} could be played with this implementation"
     selected = selected_rules(registry, setup.rule_filter, setup.min_confidence)
     failures = _failures(findings, setup.known_failures)
     rules = [
@@ -113,10 +134,11 @@ def conclude(
         pairs=_pairs(registry, findings),
         breaches=tuple(breaches),
         stale_known_failures=tuple(sorted(stale)),
-        missed_kinds=tuple(
-            name
-            for name, state in registry.states.items()
-            if name in missed and "dependency-kind" in state.traits
+        missed_kinds=tuple(name for name in registry.kinds if name in missed),
+        misses=tuple(
+            Miss(kind, family, failure_of(findings.misses[kind]).fact, miss_file(kind, family))
+            for family, kind in sorted((family, kind) for kind, family in registry.kinds.items())
+            if kind in findings.misses
         ),
         not_covered=_not_covered(findings, setup, gate.coverage.platforms),
         changed_artifacts=tuple(sorted(changed)),

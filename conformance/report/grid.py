@@ -27,11 +27,15 @@ class Kind:
     title: str
     cases: int
     is_missed: bool
+    family: str
+    file: str | None
+    """The saved case of a miss."""
 
 
 class Grid:
     def __init__(self, report: Report, registry: Registry) -> None:
         self._report, self._states = report, registry.states
+        self._families = registry.kinds
         self._played: dict[str, int] = {}
         for states in report.tally.played.values():
             for state, cases in states.items():
@@ -57,8 +61,16 @@ class Grid:
         return Cell(*(sum(table.get(rule, {}).get(state, 0) for state in column.states) for table in tables))
 
     def kinds(self) -> list[Kind]:
+        missed, files = self._report.missed_kinds, {miss.kind: miss.file for miss in self._report.misses}
         return [
-            Kind(name, self._states[name].title, self._played[name], name in self._report.missed_kinds)
+            Kind(
+                name,
+                self._states[name].title,
+                self._played[name],
+                name in missed,
+                self._families[name],
+                files.get(name),
+            )
             for name in self._with_trait("dependency-kind")
         ]
 

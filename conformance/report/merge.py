@@ -13,7 +13,7 @@ from conformance.engine.run import Findings, Options, drawn_for
 from conformance.errors import UsageError
 from conformance.model.capabilities import Capabilities
 from conformance.registry.model import Registry
-from conformance.report.folder import read_failure, read_report
+from conformance.report.folder import read_failure, read_miss, read_report
 from conformance.report.gate import conclude, selected_rules
 from conformance.report.model import Report, Setup
 from conformance.transport.attachment import WAYS, options_in
@@ -46,6 +46,8 @@ def _added_up(shards: list[tuple[Path, Report]], setup: Setup, registry: Registr
         findings.blocked = findings.blocked or (report.blocked and f"{name}, {report.blocked}")
         for failure in report.failures:
             findings.note(read_failure(folder, failure, registry), setup.known_failures)
+        for kind in (miss.kind for miss in report.misses if miss.kind in registry.kinds):
+            findings.note_miss(read_miss(folder, kind, registry))
         if previous := report.previous:
             findings.previous = {"name": previous.name, "version": previous.version}
             findings.differences.overflow.update(previous.overflow)
@@ -71,6 +73,7 @@ def _unplayed_share(report: Report, registry: Registry) -> str | None:
             rules,
             repository=setup.repository,
             words=setup.words,
+            kinds=setup.kinds,
             is_compared=bool(report.previous),
         ),
         declared,
@@ -164,6 +167,7 @@ def _identity(report: Report) -> dict[str, Any]:
         "command": [value for name, value in options.items() if name in WAYS and WAYS[name].metavar != "URL"],
         "platform": setup.platform,
         "--rule": sorted(set(setup.rule_filter)),
+        "--kind": setup.kinds,
         "--min-confidence": setup.min_confidence,
         "list of known failures": sorted(setup.known_failures),
         "hash of words": f"{zlib.crc32(ascii([word.value for word in setup.words]).encode()):08x}",

@@ -1,5 +1,6 @@
 """`report.json`. A released key keeps its meaning."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from typing import Any, Literal
@@ -50,6 +51,8 @@ class Setup(Struct, frozen=True, kw_only=True):
     target: tuple[str, ...] = ()
     """The options that name the implementation on a command line."""
     rule_filter: tuple[str, ...] = ()
+    kinds: tuple[str, ...] = ()
+    """The states that --kind leaves."""
     min_confidence: float | None = None
     known_failures: tuple[str, ...] = ()
     corpus_hash: str | None = None
@@ -66,7 +69,7 @@ class Setup(Struct, frozen=True, kw_only=True):
 
     @property
     def is_part(self) -> bool:
-        return self.shard[1] > 1 or self.is_fuzz
+        return self.shard[1] > 1 or self.is_fuzz or bool(self.kinds)
 
 
 class Seconds(Struct, frozen=True):
@@ -131,6 +134,20 @@ def require_each_once(rules: Iterable[Any], savings: Iterable[Saving]) -> None:
         raise ValueError(f"it lists {twice[0]} twice")
 
 
+class Miss(Struct, frozen=True):
+    """A kind of dependency through which a breaking change went unnoticed."""
+
+    kind: str
+    family: str
+    fact: str
+    file: str
+    """Its saved case. `repro.sh` is in the folder of that name, without `.json`."""
+
+
+def miss_file(kind: str, family: str) -> str:
+    return "misses/{}/{}.json".format(*(re.sub(r"\W+", "-", name, flags=re.ASCII) for name in (family, kind)))
+
+
 class Previous(Struct, frozen=True):
     """The build that --against names, and how the judged one differs from it."""
 
@@ -166,6 +183,8 @@ class Report(Struct, frozen=True, kw_only=True):
     stale_known_failures: tuple[str, ...] = ()
     missed_kinds: tuple[str, ...] = ()
     """The kinds of dependency through which a breaking change went unnoticed."""
+    misses: tuple[Miss, ...] = ()
+    """The same, by family, each with a saved case."""
     not_covered: tuple[str, ...] = ()
     untried: tuple[str, ...] = ()
     """What the implementation declares, and no case tried."""

@@ -3,6 +3,7 @@
 import shlex
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import groupby
 
 from conformance import limits
 from conformance.report.model import Previous, Report
@@ -53,8 +54,7 @@ def notices(report: Report) -> list[Notice]:
         if rule.status == "partly_proven"
     ]
     found += _of_previous(report.previous, report.is_whole) if report.previous else []
-    if report.missed_kinds:
-        found.append(Notice("MISSED", f"Kinds of dependency: {', '.join(report.missed_kinds)}"))
+    found += _missed(report)
     found += [Notice("NOT COVERED", gap) for gap in report.not_covered]
     found += [
         Notice("NOT COVERED", f"the {name}, which is declared and was never tried") for name in report.untried
@@ -90,6 +90,26 @@ def _of_previous(previous: Previous, is_whole: bool) -> list[Notice]:
 
 def _longer(report: Report) -> float:
     return 5 * float(dict(options_in(report.setup.target)).get("--timeout", limits.CALL_SECONDS))
+
+
+def _missed(report: Report) -> list[Notice]:
+    if not report.misses:  # A report of 0.1.0 has only the names.
+        return [Notice("MISSED", f"Kinds of dependency: {', '.join(report.missed_kinds)}")] * bool(
+            report.missed_kinds
+        )
+    first, count = report.misses[0], len(report.misses)
+    return [
+        *(
+            Notice("MISSED", f"{family}: {', '.join(miss.kind for miss in misses)}")
+            for family, misses in groupby(report.misses, lambda miss: miss.family)
+        ),
+        Notice(
+            "MISSED",
+            f"{count} kind{'s' * (count > 1)} of dependency. To play one alone: --kind {first.kind}",
+            detail=f"Each has a case and a script in the report's folder, such as {first.file} "
+            f"and {first.file.removesuffix('.json')}/repro.sh",
+        ),
+    ]
 
 
 def _unproven(report: Report) -> list[Notice]:

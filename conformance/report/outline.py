@@ -48,6 +48,7 @@ def outline(
     name: str,
     selected: Collection[str],
     declared: Capabilities | None = None,
+    kinds: Collection[str] = (),
 ) -> Outline:
     """Without `declared`, for an implementation that declares everything."""
     profile = registry.profiles[name]
@@ -56,7 +57,7 @@ def outline(
             e for e in registry.pairings(name) if {*registry.scenarios[e.scenario].proves} & {*selected}
         ]
     else:
-        entries = entries_for(registry, name, declared, selected)
+        entries = entries_for(registry, name, declared, selected, kinds=kinds)
     rules = []
     for rule in registry.rules.values():
         standing: Standing = _gated(rule, profile) if rule.id in selected else "skipped"

@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from conformance.contract import ROLE_OF_METHOD
+from conformance.engine.causes import OWN_RULE
 from conformance.engine.coverage import Coverage
 from conformance.engine.run import Findings
 from conformance.model.capabilities import Capabilities
@@ -11,7 +12,6 @@ from conformance.report.model import Clause
 from conformance.rules.rule import checks_of
 from conformance.rules.selection import SCOPED_RULES
 
-OWN_RULE = "execute.safe-selection"
 _BINDING_KEYS = {
     "plan.instructions": "impact",
     "plan.hash-deterministic": "hashes",
@@ -110,7 +110,7 @@ def _unused_chances(
     if chances < least or coverage.selection_total(f"{prefix}narrowed", place):
         return None
     return (
-        f"In {chances} chances in {words}, no run left a test file out. "
+        f"In {chances} chances in {words}, no run left a test file out and kept another. "
         "One that does, for a change to a file that is not a test, would prove it."
     )
 

@@ -74,6 +74,7 @@ def particulars(report: Report) -> dict[str, str]:
         "forms of core_paths": core_forms(report),
         "seed": str(report.seed),
         "rule filter": ", ".join(setup.rule_filter),
+        "kinds": ", ".join(setup.kinds),
         "minimum confidence": "" if setup.min_confidence is None else str(setup.min_confidence),
         "known failures": ", ".join(setup.known_failures),
         "platform": setup.platform,

@@ -308,6 +308,8 @@ class Symptoms:
         call, truth = self._call, self._call.expected.execution
         assert truth
         broken, passed = {*(call.breaks or ())} & call.witnessed, self._ask("has", "exit", ["0"])
+        if call.found_no_test:
+            passed = self._ask("has", "exit", ["0", str(call.exit_code)])
         # A build that cannot start also exits with an error, so a failure must show that it is a test's.
         said = (f'grep -aqF -e {word(path)} "$work"/{self._number(call)}.[al]*' for path in sorted(broken))
         can_tell = " || ".join([passed, self._ask("holds", "test"), *said])

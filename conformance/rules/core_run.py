@@ -29,7 +29,15 @@ def _broken(call: Call) -> set[str]:
 
 
 def _did_not(call: Call) -> str:
+    if call.found_no_test:
+        return "did not run (the exit code 5 says that no test was selected)"
     return "was not selected" if call.only_selects else "did not run"
+
+
+def _only_printed(call: Call) -> set[str]:
+    """The tests that a command named, if it ran none and did not just list them all."""
+    named = {path for path in call.witnessed if path in call.printed}
+    return named if call.exit_code == 0 and not call.tests_run and named != call.witnessed else set()
 
 
 def _plan_faults(call: Call) -> list[str]:
@@ -46,7 +54,8 @@ def _plan_faults(call: Call) -> list[str]:
 def exact_precedence(call: Call, history: History) -> Verdicts:
     truth = call.expected.execution
     if is_complete(call) and not call.is_stale and truth and (changed := truth.changed & call.witnessed):
-        missing = changed - call.covered
+        if (missing := changed - call.covered) and missing <= _only_printed(call):
+            return
         fact = f"{show(missing)} is a changed test file, but {_did_not(call)}."
         yield check("changed-test-missing", missing and fact, follows=_plan_faults(call))
 
@@ -62,7 +71,10 @@ def safe_selection(call: Call, history: History) -> Verdicts:
     if not (truth and broken and call.shown_outcome) or call.is_stale:
         return
     if missed := broken - call.covered if is_complete(call) else _dropped(call, broken):
+        if missed <= _only_printed(call):
+            return  # It chose the test. That it runs nothing is for execute.really-runs.
         fact = f"Changing {show(truth.changed)} makes {show(missed)} fail, but it {_did_not(call)}."
+        fact += " The case skipped the refresh: the index is stale." * call.has_stale_index
         # A test that fails before its witness may have run all the same, under a command that hides failures.
         follows = ["execute.true-status/failure-passed", *([_UNRUN_TEST] if missed <= truth.changed else [])]
         yield check("broken-test-missing", fact, follows=[*follows, *_plan_faults(call)])
@@ -106,11 +118,13 @@ def accounting(call: Call, history: History) -> Verdicts:
 )
 def really_runs(call: Call, history: History) -> Verdicts:
     truth = call.expected.execution
-    if not (truth and is_complete(call)) or call.only_selects or call.is_stale:
+    if not (truth and is_complete(call)) or call.only_selects or call.is_stale or call.found_no_test:
         return
     if truth.changed and call.breaks == () and truth.tests <= call.witnessed:
         follows = ["execute.accounting/unmapped-file-narrowed"] if call.orphans else []
         fact = f"{show(truth.changed)} has changed and no test ran, but {_passing(call)}."
+        if named := _only_printed(call):
+            fact += f" It printed {show(named)}: attach a tool that only chooses with --select-command."
         yield check("tests-not-run", not call.tests_run and fact, follows=follows)
 
 

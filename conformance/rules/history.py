@@ -7,6 +7,7 @@ from typing import Any, Literal
 from conformance.model.capabilities import Capabilities
 from conformance.model.expected.acceptance import shape_problem
 from conformance.model.expected.request import Expected
+from conformance.model.expected.running import ecosystem_of
 from conformance.model.naming import bare, paths_named, paths_under
 from conformance.model.paths import matches, name_of, to_bytes
 from conformance.model.witnesses import ORPHAN
@@ -150,7 +151,7 @@ class Call:
         if not (self.argv and truth and read):
             return None
         if self.exit_code is not None:
-            return ShownOutcome("failed" if self.exit_code else "passed")
+            return ShownOutcome("idle" if self.found_no_test else "failed" if self.exit_code else "passed")
         names, tests = read.get("tests", ()), self.witnessed if self.only_selects else truth.tests
         claimed = mentioned = paths_named(names, tests)
         if self.only_selects:
@@ -181,6 +182,17 @@ class Call:
         return self.result.get("exit_code") if self.argv and self.expected.execution and self.result else None
 
     @property
+    def found_no_test(self) -> bool:
+        """The command ended as pytest does when nothing is selected: with neither a pass nor a failure."""
+        is_pytest = self.exit_code is not None and ecosystem_of(self.world) == "pytest"
+        return is_pytest and bool(self.result and self.result.get("is_idle")) and not self.tests_run
+
+    @property
+    def printed(self) -> str:
+        """The end of standard output, where that is not the answer."""
+        return self.answer.printed if isinstance(self.answer, Result) and self.method == "execute" else ""
+
+    @property
     def only_selects(self) -> bool:
         return bool(self.argv and self.result and self.result.get("status") == "selected")
 
@@ -208,7 +220,7 @@ class Call:
         truth = self.expected.execution
         if truth and self.shown_outcome and self.shown_outcome.status in ("passed", "idle", "selected"):
             # A run that fails may stop early, and would seem to have narrowed.
-            tests = self.covered | (truth.tests - self.witnessed)
+            tests = self.covered and self.covered | (truth.tests - self.witnessed)
             return Selection("full" if tests >= truth.tests else "impact_scoped", tests)
         return Selection(self.outcome["strategy"], frozenset(self.selected)) if self.outcome else None
 

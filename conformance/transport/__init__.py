@@ -27,7 +27,7 @@ class Result:
     defect: str | None = None
     """How the result departs from the transport's form for one, if it does."""
     printed: str = ""
-    """For a script's plan: the text, which a runtime gets untouched."""
+    """A script's plan as text, which a runtime gets untouched, or the end of a verifier's output."""
 
 
 TEARDOWN = "teardown"

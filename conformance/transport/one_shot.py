@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, Protocol
 from conformance import limits
 from conformance.model.expected.common import Doubt
 from conformance.model.paths import POLICY_FILE
+from conformance.printing import plain
 from conformance.transport import Answer, Message, Result, Target, processes
 from conformance.transport.processes import Finished
 from conformance.transport.secret_places import secrets_in
@@ -129,7 +130,7 @@ class Launch:
 def output_of(finished: Finished) -> str:
     """For the end of a message."""
     streams = (("Standard output", finished.stdout), ("Standard error", finished.stderr))
-    texts = {name: data.decode(errors="replace").strip() for name, data in streams if data.strip()}
+    texts = {name: plain(data).strip() for name, data in streams if data.strip()}
     return "".join(f" {name}: {_ends_of(text)!r}" for name, text in texts.items())
 
 

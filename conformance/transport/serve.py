@@ -34,7 +34,9 @@ class ServeTarget:
     workspaces: Path | None = None
     secrets: Secrets = NO_SECRETS
     name = "serve"
-    abilities = Abilities(overlaps_calls=True, has_http_surface=True, carries_any_bytes=True)
+    abilities = Abilities(
+        merges_streams=True, overlaps_calls=True, has_http_surface=True, carries_any_bytes=True
+    )
 
     def connect(self, environment: dict[str, str]) -> "ServerConnection":
         return ServerConnection(self, environment)

@@ -1,23 +1,21 @@
 """Any command that verifies a change. Its answer is its exit code; the witnesses tell the rest."""
 
-import shlex
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from conformance import limits
 from conformance.ecosystems.language import languages
-from conformance.errors import Blocked, NotCovered, UsageError
-from conformance.generate.draw import Context, draw_cases
-from conformance.generate.projects.plain import plain_run
-from conformance.model import effects
-from conformance.model import steps as s
-from conformance.model.capabilities import Abilities, Capabilities
-from conformance.model.world import World
+from conformance.errors import UsageError
+from conformance.model.capabilities import Abilities
+from conformance.printing import plain
 from conformance.transport import Answer, Death, Message, Result
 from conformance.transport.attachment import Attachment, split_command
 from conformance.transport.concealment import NO_SECRETS, Secrets
 from conformance.transport.one_shot import Launch, OneShotConnection, anchored, handshake_of, output_of
-from conformance.workspace.builder import Workspace
-from conformance.workspace.scratch import require_toolchain
+
+_NO_TESTS = 5
+_FAILURES = re.compile(r"\b[1-9]\d* (failed|errors?)\b|^(FAILED|ERROR) ", re.MULTILINE)
 
 
 def attach(given: Attachment) -> "VerifierTarget":
@@ -59,34 +57,16 @@ class VerifierTarget:
 
     def _answer(self, message: Message, top: Path, environment: dict[str, str]) -> tuple[Answer, bytes]:
         finished = self.launch(self.argv_for(message), top, environment)
-        log = finished.stdout + finished.stderr
         if finished.code is None:
-            return Death(f"the command {self.launch.ending(finished)}", is_hang=True), log
-        return Result({"exit_code": finished.code}), log
+            return Death(
+                f"the command {self.launch.ending(finished)}.{output_of(finished)}", is_hang=True
+            ), b""
+        printed = self.secrets.end(plain(finished.stdout[-limits.MIB :]).encode(), limits.STDERR_TAIL_BYTES)
+        # A wrapper may give pytest's code for "no tests" a meaning of its own.
+        is_idle = finished.code == _NO_TESTS and not _FAILURES.search(printed + plain(finished.stderr))
+        idle = {"is_idle": True} if is_idle else {}
+        return Result({"exit_code": finished.code, **idle}, printed=printed), finished.stderr
 
     def tried_out(self, folder: Path, environment: dict[str, str]) -> "VerifierTarget":
-        """A command that cannot pass a harmless change is set up wrongly, and would prove nothing."""
-        for ecosystem in self.ecosystems:
-            workspace = Workspace(folder, f"try-{ecosystem}")
-            try:
-                self._try(ecosystem, workspace, environment)
-            except NotCovered:
-                continue  # Its cases will say so.
-            finally:
-                workspace.empty()
+        """It has no format to learn."""
         return self
-
-    def _try(self, ecosystem: str, workspace: Workspace, environment: dict[str, str]) -> None:
-        declared = Capabilities(("executor",), ("own",), (ecosystem,), transport=self.abilities)
-        world = World()
-        for step in draw_cases(plain_run, Context("", "", declared), 0, 1)[0].steps:
-            effects.apply(world, step)
-            argv = self.baseline if isinstance(step, s.Baseline) else self.argv * isinstance(step, s.Execute)
-            if argv:
-                require_toolchain(world, self.ecosystems)
-                workspace.become(world.copy())
-                if (finished := self.launch(argv, workspace.top, environment)).code != 0:
-                    raise Blocked(
-                        f"{shlex.join(argv)} {self.launch.ending(finished)} in a small {ecosystem} project "
-                        f"whose tests all pass.{output_of(finished)}"
-                    )

@@ -124,6 +124,7 @@ class RuntimeTarget:
         lines = (*self.deployment.lines(), *self.binding.lines().values())
         return Abilities(
             starts_process=self.deployment.starts_process,
+            merges_streams=self.name == "serve",
             speaks_wire=False,
             level="core",
             passes=(),

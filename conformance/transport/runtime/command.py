@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from conformance.errors import UsageError
+from conformance.printing import plain
 from conformance.transport import Death, Reply, processes, runtime, scripts
 from conformance.transport.attachment import Attachment
 from conformance.transport.decoding import Misframed, decode
@@ -100,4 +101,4 @@ def _document(output: bytes) -> Any:
     for start in (0, *reversed(openings[-_LAST_OPENINGS:])):
         with contextlib.suppress(Misframed):
             return decode(output[start:])
-    return output.decode(errors="replace")
+    return plain(output)

@@ -1,6 +1,7 @@
 """--verify-command."""
 
 import shlex
+import subprocess
 import sys
 
 import pytest
@@ -10,14 +11,19 @@ from tests.conformance.drawing import conformance, report_in, tiny_profile
 PYTEST = shlex.join([sys.executable, "-m", "pytest", "-q"])
 
 
-def verified(folder, command, *entries):
-    profile = tiny_profile(folder, *entries, blocking=["execute.accounting"]) if entries else []
+def verified(folder, command, *entries, options=()):
+    profile = (
+        tiny_profile(folder, *entries, blocking=["execute.accounting"] * (entries[-1][0] == "core-runs"))
+        if entries
+        else []
+    )
     done = conformance(
         "run",
         "--verify-command",
         command,
         "--ecosystem=pytest",
         *profile,
+        *options,
         "--seed=1",
         "--jobs=1",
         "--no-shrink",
@@ -47,6 +53,68 @@ def test_a_selector_that_shies_from_tests_which_open_files_is_seen_to_narrow(tmp
     script = f"grep -qE 'open|__file__' tests/*.py && exec {PYTEST}; {PYTEST} tests/test_companion.py"
     printed = verified(tmp_path, shlex.join(["sh", "-c", script]), ("core-runs", "no-remote", 1))[2]
     assert "Narrowing rate: 100%" in printed
+
+
+def shell(script):
+    return shlex.join(["sh", "-c", script])
+
+
+def measures(folder):
+    return {each["id"]: each["value"] for each in report_in(folder)["metrics"]}
+
+
+def test_the_exit_code_5_means_that_nothing_was_selected(tmp_path):
+    script = r"printf '\033[33m4 deselected\033[0m'; echo careful >&2; exit 5"
+    verdict, checks, printed = verified(tmp_path, shell(script), PLAIN)
+    assert (verdict, "exit code 5 says that no test was selected" in printed) == ("fail", True)
+    assert checks == {"changed-test-missing", "unmapped-file-narrowed", "broken-test-missing"}
+    assert (
+        "Standard output ends with:\n    | 4 deselected\n  Standard error ends with:\n    | careful"
+        in printed
+    )
+    assert (measures(tmp_path)["selected-share"], measures(tmp_path)["needed-share"]) == (0, None)
+    script = tmp_path / "conformance-report/failures/execute.safe-selection/repro.sh"
+    assert subprocess.run(["sh", script], cwd=tmp_path, capture_output=True).returncode == 1
+
+
+def test_the_exit_code_5_of_a_run_that_reports_failures_is_a_failure(tmp_path):
+    verdict, _, printed = verified(tmp_path, shell("echo 1 error; exit 5"), PLAIN)
+    assert (verdict, "Standard output: '1 error'" in printed) == ("blocked", True), printed
+
+
+BY_NAME = "git diff --name-only | sed -E 's,.*/|[.]py,,g' | xargs -I@ grep -rlw --include='*.py' @ tests"
+
+
+def test_a_run_that_fails_counts_in_the_shares_and_proves_no_narrowing(tmp_path):
+    command = shell(f"{PYTEST} $({BY_NAME})")
+    verified(tmp_path, command, ("breaking-changes", "pytest-direct", 1))
+    found = measures(tmp_path)
+    assert (found["narrowing-rate"], found["selected-share"], found["needed-share"]) == (None, 0.5, 0.5)
+
+
+@pytest.mark.nightly
+def test_a_tool_that_only_prints_is_not_accused_of_missing_what_it_printed(tmp_path):
+    _, checks, printed = verified(tmp_path, shell(BY_NAME), PLAIN)
+    assert ("--select-command" in printed, "broken-test-missing" in checks) == (True, False), printed
+
+
+@pytest.mark.nightly
+def test_hooks_may_put_files_into_the_workspace_and_run_afresh_for_each_side_of_a_contrast(tmp_path):
+    hooks = {
+        "setup": 'echo setup >> log; touch "$PRD_WORKSPACE_PATH/tool.toml"',
+        "teardown": "echo teardown >> log",
+    }
+    options = [f"--{name}-command={command}" for name, command in hooks.items()]
+    command, entry = shell(f"test -e tool.toml && {PYTEST}"), ("core-runs-with-remotes", "diverged-remote", 1)
+    verdict, checks, printed = verified(tmp_path, command, entry, options=options)
+    assert (verdict, checks) == ("pass", set()), printed
+    assert (tmp_path / "log").read_text().split() == ["setup", "teardown"] * 3
+
+
+def test_a_hook_may_not_edit_the_project(tmp_path):
+    edit = '--setup-command=echo >> "$PRD_WORKSPACE_PATH/.gitignore"'
+    verdict, _, printed = verified(tmp_path, "true", PLAIN, options=[edit])
+    assert (verdict, "--setup-command changed .gitignore" in printed) == ("blocked", True)
 
 
 @pytest.mark.nightly
