@@ -20,6 +20,7 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
+from reference_executor import cache_folder
 from reference_executor.execute import execute
 from reference_executor.learned import record
 from reference_executor.running import Runner
@@ -142,14 +143,15 @@ def main():
     # `verify` does this too, and it decides what a test gets that starts `python`.
     os.environ["PATH"] = os.pathsep.join([os.path.dirname(python), *os.get_exec_path()])
     seconds_for(plain, root)  # Byte code, as in a checkout that is in use.
-    stored = root / ".cache/reference-executor" / record.RECORD_NAME
+    stored = root / cache_folder.PATH / cache_folder.RECORD_NAME
     rounds = []
     for _ in range(options.rounds):
         stored.unlink(missing_ok=True)
-        rounds.append((seconds_for(plain, root)[0], seconds_for([*verify, "--release"], root)[0]))
+        rounds.append((seconds_for(plain, root)[1], seconds_for([*verify, "--release"], root)[1]))
     whole, recording = map(statistics.median, zip(*rounds, strict=True))
-    baseline, tests = stored.read_bytes(), record.start(root, runner).record.seen.test_files()
-    print(f"{root.name}: {len(tests)} test files; pytest {whole:.1f} s; recording {recording / whole:.2f} x")
+    baseline, tests = stored.read_bytes(), set(record.load(record.start(root, runner)).files)
+    cost = f"pytest takes {whole:.1f} s of the processor, and with recording {recording / whole:.2f} x"
+    print(f"{root.name}: {len(tests)} test files; {cost}")
 
     functions = list(functions_in(root / options.source))
     edits = random.Random(0).sample(functions, min(options.edits, len(functions)))

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from contextlib import suppress
 from http.client import HTTPException
 
@@ -39,12 +40,17 @@ def endless(tmp_path):
 def survivors_of(stop, root):
     started = [psutil.Process(int(pid)) for pid in (root.parent / "started").read_text().split()]
     stop()
+    for process in (alive := alive_of(started)):
+        process.kill()
+    return alive
+
+
+def alive_of(processes):
     alive = []
-    for process in started:
+    for process in processes:
         with suppress(psutil.NoSuchProcess):
             if process.status() != psutil.STATUS_ZOMBIE:
                 alive.append(process)
-                process.kill()
     return alive
 
 
@@ -69,6 +75,27 @@ def test_a_signal_leaves_no_test_running_and_no_result(endless, command, number)
         assert survivors_of(lambda: (process.send_signal(number), process.wait()), endless) == []
         assert (process.returncode, b"jsonrpc" in process.stdout.read()) == (128 + number, False)
     assert not (endless / OUTCOME_PATH).exists()
+
+
+@pytest.mark.parametrize("command", ["verify", "serve"])
+def test_no_test_outlives_an_executor_that_is_killed(endless, command):
+    params = {"workspace_id": "w", "plan": make_plan(endless)}
+    request = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "execute", "params": params})
+    environment = os.environ | VARIABLES | {"PRD_WORKSPACES": str(endless.parent)}
+    with subprocess.Popen(
+        [*EXECUTOR, command], cwd=endless, env=environment, stdin=subprocess.PIPE
+    ) as process:
+        process.stdin.write(request.encode() + b"\n")
+        process.stdin.flush()
+
+        def kill():
+            family = psutil.Process(process.pid).children(recursive=True)
+            process.kill()
+            deadline = time.monotonic() + 30
+            while alive_of(family) and time.monotonic() < deadline:
+                time.sleep(0.05)
+
+        assert survivors_of(kill, endless) == []
 
 
 def test_a_signal_to_the_http_server_leaves_no_test_running(endless):

@@ -2,12 +2,15 @@
 
 import json
 import os
+import resource
 import shutil
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 
+from reference_executor import cache_folder
 from reference_executor.cli import main
 from reference_executor.service import learning_runner
 from reference_executor.verify import OUTCOME_PATH, project_python
@@ -45,11 +48,13 @@ def test_from_install_to_evidence_that_goes_stale(tmp_path):
     config = json.loads(policy.read_text())
     config["verification"]["test_scope"]["enabled"] = True
     commit(tmp_path, {".prd_plugin/config.json": json.dumps(config)})
+    assert "Passed: everything ran." in verify(tmp_path).stdout
+    assert "no test ran, since this tree has passed before" in verify(tmp_path).stdout
     write(tmp_path, {"price.py": "VALUE = 2 - 1\n"})
     scoped = verify(tmp_path)
     assert scoped.returncode == 0
     assert scoped.stdout.startswith(
-        "Running 1 of 2 test files for 1 changed file:\n  test_price.py: loads price.py"
+        "Running 1 of 2 test files for 1 changed file:\n  test_price.py: depends on price.py"
     )
     assert "Ran 1 test in 1 of 2 test files." in scoped.stdout
     assert git(tmp_path, "status", "--porcelain") == b" M price.py\n"
@@ -69,27 +74,36 @@ def test_the_projects_plugins_load_and_coverage_is_off_for_a_selection(tmp_path)
         "def pytest_report_header(config):\n"
         "    return f'coverage off: {config.option.no_cov}'\n"
     )
-    installed = {
-        "fake_cov.py": plugin,
-        "fake_cov-1.dist-info/METADATA": "Name: fake-cov\nVersion: 1\n",
-        "fake_cov-1.dist-info/entry_points.txt": "[pytest11]\npytest_cov = fake_cov\n",
-    }
-    write(tmp_path / "site", installed)
-    root = build(
-        tmp_path / "w", SHOP | {"pytest.ini": "[pytest]\naddopts = --cov=price"}, {"price.py": "VALUE=1"}
-    )
-    verified = verify(root, PYTEST_DISABLE_PLUGIN_AUTOLOAD="", PYTHONPATH=str(tmp_path / "site"))
+    write(tmp_path / "site", {"fake_cov.py": plugin})
+    root = build(tmp_path / "w", SHOP | {"pytest.ini": "[pytest]\naddopts = --cov=price"}, {})
+    variables = {"PYTEST_PLUGINS": "fake_cov", "PYTHONPATH": str(tmp_path / "site")}
+    assert "coverage off: False" in verify(root, **variables).stdout
+    write(root, {"price.py": "VALUE=1"})
+    verified = verify(root, **variables)
     assert (verified.returncode, "coverage off: True" in verified.stdout) == (0, True)
 
 
-def test_where_the_analysis_cannot_work_the_fallback_runs(tmp_path):
-    root = build(
-        tmp_path, SHOP | {"pytest.ini": "?"}, {"price.py": ""}, fallback=["python", "-c", "print('ran')"]
-    )
+def test_a_fallback_command_gives_the_verdict_and_a_record_is_still_made(tmp_path):
+    root = build(tmp_path, SHOP, {}, fallback=["python", "-c", "print('ran')"])
     verified = verify(root)
-    assert verified.returncode == 0
-    cause, output = verified.stdout.splitlines()[1:3]
-    assert (cause.startswith("  analysis_unavailable:"), "pytest.ini" in cause, output) == (True, True, "ran")
+    assert (verified.returncode, verified.stdout.splitlines()[2]) == (0, "ran")
+    write(root, {"price.py": "VALUE = 22\n"})
+    assert "Ran 1 test in 1 of 2" in verify(root).stdout
+
+
+def test_a_breaking_commit_fails_in_a_clean_checkout(tmp_path):
+    verified = verify(build(tmp_path, SHOP | {"price.py": "VALUE = 22\n"}, {}))
+    assert (verified.returncode, "Ran 2 tests in 2 of 2" in verified.stdout) == (1, True)
+
+
+def test_a_full_disk_leaves_nothing_in_the_way(tmp_path):
+    root = build(tmp_path, SHOP | {".gitignore": ""}, {})
+    no_room = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (0, 0))
+    argv = [sys.executable, "-B", "-m", "reference_executor", "verify"]
+    assert subprocess.run(argv, cwd=root, preexec_fn=no_room, capture_output=True).returncode == 2
+    assert git(root, "status", "--porcelain", "--ignored") == b""
+    write(root, {f"{cache_folder.PATH}/.gitignore": "", f"{cache_folder.PATH}/left.partial": ""})
+    assert verify(root).returncode == 0
 
 
 @pytest.mark.parametrize(
@@ -119,7 +133,7 @@ def test_the_workers_of_xdist_make_one_record(tmp_path):
     assert "Ran 2 tests in 2 of 2" in verify(root, "--release", PYTEST_ADDOPTS="-p xdist -n 2").stdout
     write(root, {"price.py": "VALUE = 22\n"})
     verified = verify(root, PYTEST_ADDOPTS="-p xdist -n 2")
-    assert "test_price.py: loads price.py" in verified.stdout
+    assert "test_price.py: depends on price.py" in verified.stdout
     assert (verified.returncode, "Ran 1 test in 1 of 2" in verified.stdout) == (1, True)
 
 
@@ -138,12 +152,15 @@ def test_outside_git_a_full_run_is_a_pass(tmp_path):
             [],
             "litter changed during the run",
         ),
-        ({"test_a.py": PASSING, "price.py": "VALUE = 22"}, ["test_a.py"], "the list leaves out"),
+        ({"test_a.py": PASSING, "price.py": "VALUE = +1"}, ["test_a.py"], "the list leaves out"),
     ],
 )
 def test_passing_tests_are_not_enough(tmp_path, change, words, cause):
-    verified = verify(build(tmp_path, SHOP, change), *words)
-    assert (verified.returncode, "1 passed" in verified.stdout, cause in verified.stdout) == (1, True, True)
+    root = build(tmp_path, SHOP, {})
+    assert verify(root).returncode == 0
+    write(root, change)
+    verified = verify(root, *words)
+    assert (verified.returncode, " passed" in verified.stdout, cause in verified.stdout) == (1, True, True)
 
 
 @pytest.mark.parametrize(
@@ -168,9 +185,9 @@ def test_a_base_that_names_a_tag_and_a_branch_is_refused(tmp_path):
 
 
 def test_the_outcome_is_saved_relative_to_where_it_is_typed(tmp_path):
-    root = build(tmp_path / "w", {"docs/index.md": ""}, {})
+    root = build(tmp_path / "w", SHOP | {"docs/index.md": ""}, {})
     assert verify(root / "docs", "--outcome", "../../saved.json").returncode == 0
-    assert json.loads((tmp_path / "saved.json").read_text())["strategy"] == "none"
+    assert json.loads((tmp_path / "saved.json").read_text())["status"] == "passed"
 
 
 def test_the_projects_python_is_found_in_order(tmp_path, monkeypatch):

@@ -22,11 +22,8 @@ IN_EVERY_COMMIT = {
     ("data file", "record"),
     ("a hook that looks at all the tests", "record"),
 }
-# A record does not say where an imported object lives, so a write to one runs every test.
-WRITE_TO_AN_IMPORT = {
-    *("registers on import", "no longer registers"),
-    *("a changed test leaves state", "state changed through an alias"),
-}
+# With a record these are seen to leave other state behind, which runs every test.
+LEAVE_OTHER_STATE = {"a changed test leaves state", "a session's fixture is changed"}
 # Shared work hides nothing in the source. PROBED_PYTHON tries the probe in another Python.
 CASES = [
     pytest.param(name, way, marks=[] if (name, way) in IN_EVERY_COMMIT else [pytest.mark.nightly])
@@ -56,7 +53,7 @@ def test_a_breaking_change_fails(tmp_path, monkeypatch, capfd, name, way):
     assert outcome["status"] == "failed"
     assert re.search(r"^(FAILED|ERROR) \S*hidden", "".join(capfd.readouterr()), re.MULTILINE)
     assert "The analysis failed" not in str(outcome)
-    is_wide = "conftest.py" in files or (runner.learns and name in WRITE_TO_AN_IMPORT)
+    is_wide = "conftest.py" in files or (runner.learns and name in LEAVE_OTHER_STATE)
     if name in NARROWED | SHARED_WORK and not is_wide:
         selected = {test["path"] for test in outcome["selected_tests"]}
         assert selected and "tests/test_bystander.py" not in selected
