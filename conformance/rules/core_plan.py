@@ -243,9 +243,9 @@ def _same_situation(call: Call, history: History) -> Call | None:
     """The hash's inputs are open, so only process, place, time and a list's spelling may differ."""
 
     def situation(each: Call) -> object:
-        files = {path: (file.content, file.mode) for path, file in each.world.disk.items()}
+        files = {path: (file.content, file.permissions) for path, file in each.world.disk.items()}
         is_listed = "changed_files" in each.params
-        return _request(each), each.world.index, files, is_listed and each.expected.core
+        return _request(each), each.world.index, each.world.excludes, files, is_listed and each.expected.core
 
     if call.shown_plan is None or call.side == "exposed":
         return None

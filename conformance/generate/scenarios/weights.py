@@ -14,7 +14,7 @@ _EVERY_ROLE = "execute/every-role"
 
 WIRE: dict[str, Strategy] = {
     "local-changes": walk(
-        *("start/project", Stage(EDITS, 1, 4), *_CHANGES, _BASE, _ASK, Stage("plan/exact-list", chance=25)),
+        *("start/project", Stage(EDITS, 3, 5), *_CHANGES, _BASE, _ASK, Stage("plan/exact-list", chance=25)),
         Stage(f"{EDITS} git/commit*9 plan/no-longer-ignored*9", 1, 2, then=_ASK, chance=25),
     ),
     "conventional-names": walk("conventions/sweep"),
@@ -52,7 +52,7 @@ WIRE: dict[str, Strategy] = {
         Stage("neutral*2 neutral/display*2 neutral/other-repository locale*2 time", 3, then=_ASK),
     ),
     "different-plans": walk(
-        *("start/for-hashes", _ASK, Stage("small sort/medium*3", 2), "moved", "differ differ-on-wire/mode*2"),
+        *("start/for-hashes", _ASK, Stage("small", 2), "moved", "differ differ-on-wire/mode*3"),
         *("plan/release", "differ-on-wire/settings", "differ-on-wire/base differ-on-wire/clean-trees"),
     ),
     "core-patterns": walk("pattern/planner"),
@@ -104,7 +104,7 @@ CORE: dict[str, Strategy] = {
     # One sort of change and at most a plain edit, since another might rightly give `full` and hide it.
     "core-changes": walk(
         *("start/project", Stage("git/new-branch*3 git/tag", chance=35), "in-state/submodule"),
-        *(Stage("edit ignore", then=_ASK), Stage("core/edit", then=_ASK, chance=30)),
+        *(Stage("edit ignore", then=_ASK), Stage("core/edit*50 edit ignore", then=_ASK, chance=30)),
     ),
     "core-bases": walk(
         *("start/project", "core/since-base", Stage("git/work", 2, 3), _ASK, "core/plan-without-base"),
@@ -116,7 +116,7 @@ CORE: dict[str, Strategy] = {
         Stage("core-path", 3),
         Stage("too-many", 1),
         "release",
-        Stage("code-alone", 4),
+        Stage("code-alone", 3),
         "code-alone/plain",
     ),
     "core-lists": walk("core/listing"),
@@ -125,7 +125,9 @@ CORE: dict[str, Strategy] = {
         *(Stage("time/wait neutral/touch*2", then=_ASK), Stage("locale", 2, then=_ASK)),
         Stage("neutral/far-twin", then=_ASK),
     ),
-    "core-other-hash": walk("start/for-hashes", _ASK, Stage("small", 6), "moved", "sort", "differ"),
+    "core-other-hash": walk(
+        "start/for-hashes", _ASK, Stage("small", 3), "moved", "sorts/others", "differ differ/large*2"
+    ),
     "core-remotes": walk(
         *("start/project", Stage("remote/usual", chance=50), "core/edit", Stage("edit/add", chance=50)),
         "plan/ask*2 core/plan-since-main",

@@ -16,7 +16,7 @@ CODE_SUFFIXES = st.sampled_from([".py", ".py", ".py", ".js", ".ts", ".go"])
 # Git reads these, or refuses them as another system's spelling of `.git`.
 _GITS_OWN = re.compile(r"(^|[/\\])(\.git(ignore|attributes|modules)?|git~1)[ .]*($|[/\\:])", re.IGNORECASE)
 # The contract's section 7 leaves these open at `core`.
-_OPEN_AT_CORE = re.compile(r"[\\\n\r]|__pycache__")
+_OPEN_AT_CORE = re.compile(r"[\\\n\r]|__pycache__|^(HEAD|main)(/|$)")
 # At the top, these belong to the implementation, or change how a command that is started there runs.
 _NOT_AT_TOP = re.compile(
     r"""(?!(main|setup|conftest)\.py$)[a-z_][a-z0-9_]*(/__init__)?\.(py[cw]?|so)$

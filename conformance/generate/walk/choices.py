@@ -35,6 +35,7 @@ def new_path(draw: Draw) -> str:
 def is_free(draw: Draw, path: str) -> bool:
     world = draw.world
     is_taken = path in world.all_folders() or any(is_within(each, path) for each in world.index)
+    is_taken |= draw.has("core") and any(is_within(path, ref.split("/", 2)[-1]) for ref in world.refs)
     is_behind = any(each in world.disk or each in world.index for each in (*folders_above(path), path))
     return not (is_taken or is_behind or any(is_within(path, top) for top in (*world.nested, *world.sparse)))
 

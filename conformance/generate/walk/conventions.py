@@ -53,21 +53,16 @@ def _sweep(w: Walk) -> None:
     def change(*lists: list[s.Write]) -> None:
         w.do(*(replace(file, text=file.text + "more = 1\n") for files in lists for file in files))
 
-    def undo() -> None:
-        w.do(
-            s.Reset(mode="hard"), *(s.Delete(path) for path in w.world.disk if path not in w.world.head_tree)
-        )
-
     for lists in zip(old, new, staged, strict=True):
         change(*lists)
         w.do(*(s.Stage(file.path) for file in lists[2]), s.Plan())
-        undo()
+        w.undo()
     w.do(*(w.nudge(path, edit) for edit, path in small.items()), s.Plan())
-    undo()
+    w.undo()
     # One file too many, unless some name is not counted.
     change(every)
     w.do(*(s.Stage(file.path) for file in every if w.world.ignores(file.path)), s.Plan())
-    undo()
+    w.undo()
     listed = [file.path for files in old[:-1] for file in files]
     w.do(s.Plan(s.Changes(files=tuple(filter(paths.is_argument, listed)))))
     moved = [s.Move(file.path, f"moved/{file.path}") for file in old[3]] if draw.chance(50) else []

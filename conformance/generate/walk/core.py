@@ -13,30 +13,29 @@ from conformance.generate.walk.starts import ROOMY, project
 from conformance.generate.walk.state import Action, Group, Walk, require
 from conformance.model import steps as s
 
-
-def _under(policy: str | None) -> Action:
-    def act(w: Walk) -> None:
-        project(w, policy)
-        if w.draw.chance(25):
-            w.do(w.edit("README.md"), s.Plan(), s.Plan(s.Changes(files=("main.py",))))
-        w.do(w.edit("main.py"), s.Plan())
-
-    return act
-
-
-# Read letter by letter, the string for `core_paths` matches nothing that changes.
-_MISTYPED = [("max_changed_files", "many"), ("max_changed_files", [5]), ("neighbour_limit", "many")]
-_MISTYPED += [("core_paths", "kernel.py"), ("core_paths", 7), ("core_paths", [7]), ("test_patterns", 7)]  # type: ignore[list-item]
-_POLICIES = [None, whole({"enabled": False}), "{ not json", whole({"enabled": "false"})]
-_POLICIES += [
+_NOT_ON = [
+    None,
+    whole({"enabled": False}),
+    "{ not json",
+    whole({"enabled": "false"}),
     *policies.ONLY_DEFAULTS[:3],
-    whole({"max_changed_files": 50}),
-    whole("on"),
-    whole([{"enabled": True}]),
 ]
-_POLICIES += ["", *policies.NOT_JSON[2:4], *(whole({"enabled": value}) for value in ("yes", ["no"]))]
-_POLICIES += [whole({"enabled": False, "max_changed_files": 50, "core_paths": []})]
-_POLICIES += [whole({"enabled": True, key: value}) for key, value in _MISTYPED]
+_NOT_ON += ["", *policies.NOT_JSON[2:4], whole({"enabled": False, "max_changed_files": 50, "core_paths": []})]
+_NOT_ON += map(
+    whole, ({"max_changed_files": 50}, "on", [{"enabled": True}], {"enabled": "yes"}, {"enabled": ["no"]})
+)
+# Read letter by letter, the string for `core_paths` matches nothing that changes.
+_MISTYPED: dict[str, list[object]] = {"core_paths": ["kernel.py", 7, [7]], "test_patterns": [7]}
+_MISTYPED |= {"max_changed_files": ["many", [5]], "neighbour_limit": ["many"]}
+_NOT_ON += [whole({"enabled": True, key: value}) for key, values in _MISTYPED.items() for value in values]
+
+
+def _not_on(w: Walk) -> None:
+    """In order, so that a few cases show each way for a policy to leave scoping off."""
+    project(w, policy := w.draw.in_order(_NOT_ON))
+    if policy in _NOT_ON[:4]:
+        w.do(w.edit("README.md"), s.Plan(), s.Plan(s.Changes(files=("main.py",))))
+    w.do(w.edit("main.py"), s.Plan())
 
 
 def _with_limits(w: Walk) -> None:
@@ -58,8 +57,8 @@ def _with_limits(w: Walk) -> None:
 
 def _alone(w: Walk, *steps: s.Step, changes: s.Changes = s.Changes()) -> None:  # noqa: B008
     """Plans with just these changes, since another might rightly give `full` and hide a fault."""
-    w.do(*steps, s.Plan(changes), s.Reset(mode="hard"))
-    w.do(*(s.Delete(path) for path in [*w.world.disk] if path not in w.world.head_tree))
+    w.do(*steps, s.Plan(changes))
+    w.undo()
 
 
 def _core(w: Walk) -> str:
@@ -101,14 +100,14 @@ def _listing(w: Walk) -> None:
 
 
 def _since_base(w: Walk) -> None:
-    """A script may hand the name to a shell or to git, so it is one that any command takes."""
+    """A script may pass the name to a shell or to git, so it is one that any command takes."""
     base = w.ref if re.fullmatch(r"\w[\w./-]*", w.ref, re.ASCII) else "start"
     w.do(s.SetRef(base, kind=w.pick(("branch", "branch", "tag", "annotated-tag"))), s.Switch("work-on-it"))
     w.changes = s.Changes(base)
 
 
 START: Group = {
-    "policy": lambda w: _under(w.draw.in_order(_POLICIES))(w),
+    "policy": _not_on,
     "with-limits": _with_limits,
     "with-lists": lambda w: project(
         w, ROOMY | {"core_paths": ["a.py", "B.py"], "test_patterns": ["t.py", "U.py"]}
@@ -157,17 +156,12 @@ def _code_at(form: str) -> Action:
 
 
 # Code that a planner might take for prose, or not know as code.
-_UNLIKELY = [
-    *(f"{folder}/{{}}.py" for folder in d.COMMON_FOLDERS),
-    "src/docs/{}.py",
-    "docs_{}/make.py",
-    "{}/a.go",
-]
-_UNLIKELY += [
-    f"{{}}/{name}" for name in ("readme.py", "license.py", "to.md.py", "__init__.py", "a.ts", "a.d.ts")
-]
+_UNLIKELY = (
+    "src/docs/{}.py docs_{}/make.py {}/readme.py {}/license.py {}/to.md.py {}/__init__.py {}/a.d.ts {}.go"
+)
 CODE: Group = {
-    **{form: _code_at(form) for form in _UNLIKELY},
+    **{form: _code_at(form) for form in _UNLIKELY.split()},
+    **{folder: _code_at(folder + "/{}.py") for folder in d.COMMON_FOLDERS},
     "comment": lambda w: _alone(w, w.nudge("lib/source.py", "last-comment")),
     "white-space": lambda w: _alone(w, w.nudge("lib/source.py", "indentation")),
     "header": lambda w: _alone(w, s.Write("main.py", "\n".join(d.HEADERS[:12]) + "\nvalue = 1\n")),

@@ -4,8 +4,7 @@ from msgspec.structs import replace
 
 from conformance.generate.values import contents, policies
 from conformance.generate.values import dictionaries as d
-from conformance.generate.values.basic import PLAIN_WORDS, sizes
-from conformance.generate.values.paths import placed
+from conformance.generate.values.basic import sizes
 from conformance.generate.walk.choices import is_free, text_of
 from conformance.generate.walk.plans import PLAN
 from conformance.generate.walk.state import Action, Group, Walk, in_turn, require
@@ -24,6 +23,10 @@ def _and_back(w: Walk, *versions: s.Step) -> None:
     w.do(*(s.Write(path, file.content.decode("utf-8", "surrogateescape")) for path, file in differing))
 
 
+def _deleting(path: str) -> Action:
+    return lambda w: _and_back(w, s.Delete(path))
+
+
 def _small(edit: str) -> Action:
     return lambda w: _and_back(w, w.nudge(w.subjects[0], edit))
 
@@ -33,10 +36,19 @@ def _twice(w: Walk, file: s.Write) -> None:
     _and_back(w, replace(file, text=file.text + "12\n"), replace(file, text=file.text + "21\n"))
 
 
-def _large(w: Walk, least: int, most: int) -> None:
-    """The difference is at the end, or in the middle."""
-    size = w.draw(sizes(least, most, w.draw.vocabulary.numbers))
-    _twice(w, s.Write("large.py", padding=size, trailing=w.pick([0, size])))
+def _large(w: Walk) -> None:
+    """The difference is in the middle, and past any first block."""
+    size = w.draw(sizes(1_100_000, 6_000_000, w.draw.vocabulary.numbers))
+    _twice(w, s.Write("large.py", padding=size, trailing=w.pick([0, size, size])))
+
+
+def _other_sorts(w: Walk) -> None:
+    other, text = w.subjects[2], text_of(w.draw, w.subjects[2])
+    edits = [edit for edit in contents.SMALL_EDITS if contents.edited(text, edit) != text + " "]
+    _and_back(w, w.nudge(other, w.pick(edits[:9])))
+    _and_back(w, w.nudge(other, w.pick(edits[9:])))
+    for path in w.subjects[3:]:
+        _and_back(w, w.nudge(path, "swapped-digits"))
 
 
 def _moved(form: str) -> Action:
@@ -49,12 +61,9 @@ def _moved(form: str) -> Action:
 
 
 def _swap(w: Walk) -> None:
-    first, second = w.subjects[:2]
-    swapped = s.Write(first, text_of(w.draw, second)), s.Write(second, text_of(w.draw, first))
-    for _ in range(2):
-        w.do(*swapped)
-        PLAN["ask"](w)
-        swapped = replace(swapped[0], path=second), replace(swapped[1], path=first)
+    first, _, other = w.subjects[:3]
+    w.do(s.Write(first, text_of(w.draw, other)), s.Write(other, text_of(w.draw, first)))
+    PLAN["ask"](w)
 
 
 def _each_setting(w: Walk) -> None:
@@ -70,33 +79,18 @@ def _clean_trees(w: Walk) -> None:
         w.do(s.Write(f"committed{number}.py"), s.Commit(), s.Plan(), s.Plan(s.Changes(release=True)))
 
 
-_MOVES = (
-    "{folder}/{stem}2.py",
-    "{folder}/in/{name}",
-    "{folder}/{upper}.py",
-    "{folder}/{decomposed}",
-    "{folder}/{stem}.js",
-)
+_MOVES = "{folder}/{stem}2.py {folder}/in/{name} {folder}/{upper}.py {folder}/{decomposed} {folder}/{stem}.js"
 SMALL = {edit: _small(edit) for edit in contents.SMALL_EDITS}
-MOVED = {form: _moved(form) for form in _MOVES}
-# The file is of a sort whose content a planner may leave out of its hash.
-SORT: Group = {
-    "folder": lambda w: _twice(
-        w, w.edit(f"{w.draw.rotate('folder', d.COMMON_FOLDERS)}/{w.draw(PLAIN_WORDS)}.py")
-    ),
-    "suffix": lambda w: _twice(w, w.edit(f"in/file{w.draw.rotate('suffix', d.COMMON_SUFFIXES)}")),
-    "any": lambda w: _twice(w, w.fill(placed(w.pick([f"in/{w.pick(d.SETTINGS)}", w.new])))),
-    "header": lambda w: _twice(w, s.Write("marked.py", "\n".join(w.draw.shuffled(d.HEADERS[:12])) + "\n")),
-    "medium": lambda w: _large(w, 4_200, 140_000),
-    "large": lambda w: _large(w, 1_100_000, 6_000_000),
-}
+MOVED = {form: _moved(form) for form in _MOVES.split()}
+SORTS: Group = {"others": _other_sorts}
 DIFFER: Group = {
     "swap": _swap,
+    "large": _large,
+    "settings-file": lambda w: _twice(w, w.edit(f"in/{w.pick(d.SETTINGS)}")),
+    "header": lambda w: _twice(w, s.Write("marked.py", "\n".join(w.draw.shuffled(d.HEADERS[:12])) + "\n")),
     "binary": lambda w: _and_back(w, s.Write("logo.png", "\udcff\0"), s.Write("logo.png", "\udcfe\0")),
     "empty-or-gone": lambda w: _and_back(w, s.Write("main.py"), s.Delete("main.py")),
-    "which-is-gone": lambda w: _and_back(
-        w, s.Delete("main.py"), s.Restore("main.py"), s.Delete("also-gone.py")
-    ),
+    "which-is-gone": in_turn(_deleting("main.py"), _deleting("also-gone.py")),
 }
 # The core lets a hash pass over these.
 DIFFER_ON_WIRE: Group = {
@@ -134,8 +128,8 @@ def _asked_again(base: str | None, before: list[s.Step], between: list[s.Step], 
 
         def ask() -> tuple[s.Accept, s.Execute]:
             name, _, changed, _ = w.remember(changes)
-            source = test if test in w.world.disk else codebase.tests()[0]
-            edges = tuple(s.Edge(path, source, path) for path in changed if path != source)
+            sources = dict.fromkeys([test, test if test in w.world.disk else codebase.tests()[0]])
+            edges = tuple(s.Edge(f"{a} {b}", a, b) for a in sources for b in changed if a != b)
             execute = s.Execute(name, analysis=s.Analysis(edges) if codebase.is_supplied else None)
             w.do(execute, accept := s.Accept(name, changes))
             return accept, execute

@@ -26,18 +26,19 @@ def _rename_slightly(w: Walk) -> None:
     w.do(s.Move(w.file, to), *[s.Stage()] * w.draw.chance(60))
 
 
-def _folder(w: Walk) -> str:
-    """At the top, with the chosen file in it, and nothing that git or the implementation reads."""
-    folder = w.file.partition("/")[0]
-    inside = {path for path in (*w.world.disk, *w.world.index) if path.startswith(folder + "/")}
-    require(inside and inside <= {*w.files()} and folder not in (*EXECUTOR_FOLDERS, ".prd_plugin"))
-    return folder
+def _in_folder(w: Walk) -> tuple[str, str]:
+    """A folder at the top that holds nothing that git or the implementation reads, and a file in it."""
+    files = w.files()
+    kept = {path.partition("/")[0] for path in {*w.world.disk, *w.world.index}.difference(files)}
+    kept |= {*EXECUTOR_FOLDERS, ".prd_plugin"}
+    path = w.pick([path for path in files if "/" in path and path.partition("/")[0] not in kept])
+    return path.partition("/")[0], path
 
 
 def _folder_to_link(w: Walk) -> None:
     """Followed, the link shows the old file as if nothing had happened."""
-    folder, moved = _folder(w), f"moved{w.draw.fresh_number()}"
-    w.do(s.Move(w.file, moved + w.file[len(folder) :]), s.Link(folder, moved))
+    (folder, path), moved = _in_folder(w), f"moved{w.draw.fresh_number()}"
+    w.do(s.Move(path, moved + path[len(folder) :]), s.Link(folder, moved))
 
 
 def _swap_file_and_link(w: Walk) -> None:
@@ -51,8 +52,8 @@ def _link(w: Walk) -> s.Link:
     return s.Link(w.new, w.pick([near, near, "nowhere", "caf\u00e9", "a//b/", "\udcff", "."]))
 
 
-def _adding(feature: str) -> Action:
-    return lambda w: w.do(w.fill(w.pick([w.new, w.new, w.file]), feature))
+def _with(feature: str) -> Action:
+    return lambda w: w.do(w.fill(w.new, feature), w.fill(w.file, feature))
 
 
 EDIT: Group = {
@@ -65,12 +66,14 @@ EDIT: Group = {
     "add-folder": lambda w: w.do(w.edit(f"{w.new}/one.py"), s.Write(f"{w.new}/inner/two.py")),
     "add-many": lambda w: w.do(s.Fill(w.new, w.draw(sizes(20, 260)), "{}\n", "m{}.py")),
     "add-lookalikes": lambda w: lookalikes(w) if w.files() else None,
-    **{feature: _adding(feature) for feature in ("large", "old", "future", "permissions")},
+    **{feature: _with(feature) for feature in ("large", "old", "future", "permissions")},
     "copy": lambda w: w.do(s.Write(w.new, text_of(w.draw, w.file)[-999:]), w.nudge(w.file), s.Stage()),
     "delete": lambda w: w.do(s.Delete(w.file)),
-    "delete-folder": lambda w: w.do(s.Delete(_folder(w))),
+    "delete-folder": lambda w: w.do(s.Delete(_in_folder(w)[0])),
     "chmod": lambda w: w.do(s.Chmod(w.file, w.pick([0o755, 0o744, 0o700]))),
-    "chmod-for-others": lambda w: w.do(s.Chmod(w.file, w.pick([0o654, 0o645, 0o655, 0o600]))),
+    "chmod-for-others": lambda w: w.do(
+        *[w.edit(w.file)] * w.draw.chance(50), s.Chmod(w.file, w.pick([0o654, 0o645, 0o655, 0o600]))
+    ),
     "move": lambda w: w.do(s.Move(w.file, w.new)),
     "move-slightly": _rename_slightly,
     # Git's status has two columns, and a planner may know only the commonest pairs.
@@ -95,7 +98,7 @@ EDIT: Group = {
     "link": lambda w: w.do(_link(w)),
     "swap-file-and-link": _swap_file_and_link,
     "file-to-folder": lambda w: w.do(w.pick([w.edit(f"{w.file}/inside.py")] * 2 + [s.MakeFolder(w.file)])),
-    "folder-to-file": lambda w: w.do(w.edit(_folder(w))),
+    "folder-to-file": lambda w: w.do(w.edit(_in_folder(w)[0])),
     "folder-to-link": _folder_to_link,
     "empty-folder": lambda w: w.do(s.MakeFolder(f"{w.new}/inner")),
     "unseen": lambda w: w.do(s.Configure({"status.showUntrackedFiles": "no"}), w.edit(w.new)),

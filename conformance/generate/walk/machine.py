@@ -43,7 +43,7 @@ GROUPS: dict[str, Group] = {
     "policy": plans.POLICY,
     "small": differences.SMALL,
     "moved": differences.MOVED,
-    "sort": differences.SORT,
+    "sorts": differences.SORTS,
     "differ": differences.DIFFER,
     "differ-on-wire": differences.DIFFER_ON_WIRE,
     "cached": differences.CACHED,

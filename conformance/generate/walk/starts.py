@@ -81,12 +81,15 @@ def _around_changes(w: Walk) -> None:
 
 
 def _for_hashes(w: Walk) -> None:
-    """Two changed files and a deleted one. The first is mostly code, which is what planners tidy."""
-    draw = w.draw
-    suffix = draw.rotate("suffix", [".py", ".py", ".py", ".js", ".json", ".md"])
-    first, second = f"{draw(PLAIN_WORDS)}/first{suffix}", f"zz/caf\u00e9_{draw(PLAIN_WORDS)}.py"
-    w.subjects = [first, second, "gone.py", "also-gone.py"]
-    w.do(*map(w.edit, w.subjects[draw.pick([0, 0, 2]) :]))
+    """The subjects are changed: code, and then files that a planner may tidy or leave out of its hash."""
+    draw, word = w.draw, w.draw(PLAIN_WORDS)
+    first, other = (
+        f"{word}/first.py",
+        f"{word}/other" + draw.rotate("other", [".json", ".js", ".md", ".json", ".yml"]),
+    )
+    folder, suffix = draw.rotate("folder", d.COMMON_FOLDERS), draw.rotate("suffix", d.COMMON_SUFFIXES)
+    w.subjects = [first, f"zz/caf\u00e9_{word}.py", other, f"{folder}/{word}.py", f"{word}/file{suffix}"]
+    w.do(*map(w.edit, ("gone.py", "also-gone.py", *w.subjects * draw.chance(67))))
     if draw.has("core"):
         project(w, ROOMY | {"core_paths": [first] if draw.one_in("core", 6) else []})
     else:
@@ -94,7 +97,9 @@ def _for_hashes(w: Walk) -> None:
         w.do(*[s.Exclude(".prd_plugin/")] * draw.rotate("ignored", [1, 1, 1, 0]))
         project(w, {"enabled": draw.chance(70)})
         w.do(s.Delete("gone.py"))
-    w.do(s.Write(first, draw(contents.sources(first))), w.edit(second), *[s.Stage(first)] * draw.chance(25))
+    w.do(
+        *(s.Write(path, draw(contents.sources(path))) for path in w.subjects), *[s.Stage()] * draw.chance(25)
+    )
     w.do(*(s.Write(f"m/{number}.py") for number in range(draw.rotate("others", [0, 0, 0, 0, 12, 70]))))
 
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from conformance.generate.draw import Draw
 from conformance.generate.values import contents, git
-from conformance.generate.walk.choices import foresee, new_path, new_text, text_of
+from conformance.generate.walk.choices import foresee, is_free, new_path, new_text, text_of
 from conformance.generate.walk.codebase import Codebase
 from conformance.model import steps as s
 from conformance.model.paths import POLICY_FILE, is_utf8, is_within, name_of
@@ -90,6 +90,7 @@ class Walk:
         name = self.draw(git.refs(self.draw.vocabulary))
         taken = [*(ref.split("/", 2)[-1] for ref in self.world.refs), *self.world.remotes, "main", "topic"]
         is_taken = any(is_within(name, other) or is_within(other, name) for other in taken)
+        is_taken |= self.draw.has("core") and not is_free(self.draw, name)
         return f"branch{self.draw.fresh_number()}" if is_taken else name
 
     def edit(self, path: str) -> s.Write:
@@ -115,6 +116,11 @@ class Walk:
         """With whatever is staged already."""
         paths = (POLICY_FILE if isinstance(step, s.WritePolicy) else step.path for step in steps)
         self.do(*steps, *map(s.Stage, paths), s.Commit(stage_all=False))
+
+    def undo(self) -> None:
+        """Back to the last commit, with no file left over."""
+        self.do(s.Reset(mode="hard"))
+        self.do(*(s.Delete(path) for path in [*self.world.disk] if path not in self.world.head_tree))
 
     def changed(self) -> list[str]:
         return foresee(self.draw, s.Changes(self.changes.base))

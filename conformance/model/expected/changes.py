@@ -42,7 +42,8 @@ def _commit_named(world: World, revision: str) -> Revision | None:
     )
     if re.search(beyond_the_model, revision) or re.split("[~^]", revision)[0] in world.remotes:
         raise Doubt("the model does not read this form of revision")
-    if re.fullmatch("[0-9a-f]{4,}", revision):
+    # Git takes a ref before a short id.
+    if re.fullmatch("[0-9a-f]{4,}", revision) and not world.resolve(revision):
         for commit in ancestry(world.tips(), world.shallow):
             if commit.stored(world.object_format).commit_id.startswith(revision.encode()):
                 return commit
