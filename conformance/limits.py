@@ -40,6 +40,12 @@ WORD_NUMBERS = 24
 WORD_LARGEST_NUMBER = 10**9
 WORD_SIFTING_CASES = 80
 
+# The passing cases of a corpus, and how large each may be.
+KEPT_CASES = 300
+KEPT_STEPS = 120
+KEPT_CHARACTERS = 30_000
+KEPT_SIZE = 300
+
 # What a failure keeps.
 FACT_CHARACTERS = 4_000
 SAVED_EXCHANGES = 20

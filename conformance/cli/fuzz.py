@@ -1,6 +1,7 @@
 """`conformance fuzz`."""
 
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +13,7 @@ from conformance.cli import options
 @click.command(cls=options.Configured)
 @options.with_builds
 @click.option("--for", "seconds", required=True, type=options.Duration(), help="Such as 10m.")
-@click.option(
-    "--corpus", required=True, type=options.FOLDER, help="Replayed first, and given each new failure."
-)
+@click.option("--corpus", required=True, type=options.FOLDER, help="Replayed first, and given each new case.")
 @options.profile_option
 @click.option("--seed", type=int, help="The first of the seeds. [default: a fresh one]")
 @options.jobs_option
@@ -27,15 +26,17 @@ from conformance.cli import options
 def command(seconds: float, corpus: Path, **given: Any) -> None:
     """Replay a corpus, then explore until time is up.
 
-    Each distinct failure is shrunk and added to the corpus. Exits with 1 if a rule breaks.
+    Each distinct failure is shrunk and added to the corpus, and so is a passing case that reaches something
+    new. Exits with 1 if a rule breaks.
     """
     from conformance.cli import gating, reporting
     from conformance.cli.progress import shown_progress
-    from conformance.engine.corpus import make_corpus
-    from conformance.engine.fuzz import Fuzz
+    from conformance.engine.corpus import Kept, make_corpus
+    from conformance.engine.fuzz import Fuzz, Tally
     from conformance.engine.run import Findings, observe
     from conformance.engine.saved import SavedCase, failure_of
     from conformance.engine.session import Session
+    from conformance.report.fuzzing import show_explored, show_replayed
     from conformance.report.terminal import say
 
     def announce(saved: SavedCase, path: Path) -> None:
@@ -43,12 +44,17 @@ def command(seconds: float, corpus: Path, **given: Any) -> None:
 
     def work(session: Session, findings: Findings) -> None:
         job.review(session, findings)
-        Fuzz(job.registry, job.options, corpus, seconds, progress, announce)(session, findings)
+        replayed = partial(show_replayed, tally, corpus, len(job.options.corpus))
+        Fuzz(job.registry, job.options, corpus, seconds, progress, announce, replayed, kept, tally)(
+            session, findings
+        )
 
     make_corpus(corpus)
+    kept, tally = Kept(corpus), Tally()
     given["folder"] = reporting.folder_for_fuzz(given["folder"])
     job = gating.prepare(corpus=corpus, no_shrink=False, is_fuzz=True, **given)
     reporting.prepare_folder(job.folder)
     with shown_progress() as progress:
         findings = observe(job.target, work)
+    show_explored(tally, corpus, len(kept.cases))
     sys.exit(reporting.publish(job.conclude(findings), findings, job.registry, job.folder))

@@ -10,6 +10,7 @@ from itertools import cycle, islice
 from msgspec.structs import replace
 
 from conformance.engine.http_surface import with_drawn_requests
+from conformance.engine.trials import trials
 from conformance.generate.dimensions.covering import Row, covering_rows, greatest_rows
 from conformance.generate.dimensions.mixing import varied
 from conformance.generate.dimensions.table import KEPT_CHECK, dimensions_for
@@ -19,7 +20,7 @@ from conformance.generate.scenarios import STRATEGIES, repository, silence
 from conformance.generate.scenarios.over_http import SURFACE
 from conformance.generate.scenarios.scale import CORE_SIZES
 from conformance.generate.scenarios.words import STRATEGIES as WORD_STRATEGIES
-from conformance.generate.scenarios.words import Trial, trials
+from conformance.generate.scenarios.words import Trial
 from conformance.model.capabilities import Capabilities
 from conformance.model.case import Case
 from conformance.model.steps import Check, Import
@@ -94,6 +95,8 @@ class Stored:
 
     name: str
     stored: tuple[Case, ...]
+    is_owed: bool = True
+    """They guard against a failure, so a run that cannot play them says so."""
 
     @property
     def count(self) -> int:

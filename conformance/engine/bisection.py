@@ -89,6 +89,14 @@ def has_sizes(case: Case) -> bool:
     return any(_sizes(case))
 
 
+def largest_size(case: Case) -> int:
+    """A thousand bytes count as one, since they cost about as much as one file, commit or edge."""
+    return max(
+        (size.value // (1000 if size.field in ("padding", "trailing") else 1) for size in _sizes(case)),
+        default=0,
+    )
+
+
 def boundaries(case: Case, call: Call, fails: Fails) -> Iterator[str]:
     """For each size that was seen to hold at one less."""
     for group in _groups(case)[:_MOST_BOUNDARIES]:

@@ -11,7 +11,8 @@ from conformance.engine.causes import CACHE_RULE, causes_first, root_causes
 from conformance.engine.result import CaseResult, run_case
 from conformance.engine.saved import Failure, SavedCase, annotated, failure_of, save
 from conformance.engine.session import Session
-from conformance.engine.shrink import fewest, shrink
+from conformance.engine.shrink import shrink
+from conformance.engine.simplification import fewest
 from conformance.errors import Blocked
 from conformance.model.case import Case
 from conformance.rules.against import is_difference
@@ -82,7 +83,11 @@ class Search:
                 return
             fewest(before, lambda kept: self._has_time() and self._fails_afresh(case, tuple(kept)))
         # Trying on the running process is much faster, and enough unless what it remembers matters.
-        if self._before or not self._has_time() or not self._fails_afresh(shrink(case, self._fails)):
+        if (
+            self._before
+            or not self._has_time()
+            or not self._fails_afresh(shrink(case, self._fails, self._seen.fact))
+        ):
             shrink(case, lambda smaller: self._has_time() and self._fails_afresh(smaller, self._before))
         self._has_ended = True
         if (result := self.confirmed) and self._deadline is not None:

@@ -1,33 +1,45 @@
-"""Replays a corpus, then explores with fresh seeds until time is up, and adds what it finds to the corpus."""
+"""Replays a corpus, then explores until time is up, and adds what it finds to the corpus.
 
+Batches from fresh seeds take turns with mutations of the corpus's cases. A passing case joins the corpus if
+it has a feature that none there has, so the next run starts from where this one got to.
+"""
+
+import random
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field, replace
-from itertools import combinations, count
+from itertools import chain, combinations, count
 from pathlib import Path
 
 from conformance import limits
 from conformance.engine import corpus
-from conformance.engine.batches import Batch, Drawn
-from conformance.engine.causes import is_excused, root_causes
+from conformance.engine.batches import Batch, Drawn, Stored
+from conformance.engine.causes import is_excused, is_listed, root_causes
 from conformance.engine.coverage import Coverage
 from conformance.engine.diagnosis import Search
 from conformance.engine.differences import with_previous_verdict
+from conformance.engine.mutation import can_be_mutated, mutated
 from conformance.engine.pool import play_all
 from conformance.engine.run import Findings, Options, Progress, drawn_for, note, settle_differences
 from conformance.engine.saved import SavedCase, annotated, failure_of
 from conformance.engine.session import Session
+from conformance.engine.words import with_needed_words
 from conformance.engine.worker import Played
+from conformance.generate.values.basic import Vocabulary
+from conformance.model.case import Case
+from conformance.model.words import plain_values
 from conformance.registry.model import Registry
 from conformance.rules.against import is_harmless
 
 _LONGEST_REST = 7
+_MUTATIONS = 6
+"""After each drawn batch."""
 
 
 class Steering:
-    """An entry whose batches reach no new clause and no new pair sits out more and more of its turns."""
+    """An entry whose batches reach nothing new sits out more and more of its turns."""
 
     def __init__(self) -> None:
         self._clauses: set[tuple[str, str]] = set()
@@ -42,7 +54,7 @@ class Steering:
         self._rested[name] = 0 if is_wanted else self._rested[name] + 1
         return is_wanted
 
-    def learn(self, name: str, coverage: Coverage) -> None:
+    def learn(self, name: str, coverage: Coverage, *, was_kept: bool = False) -> None:
         """Drops the rows that add no pair from `coverage`, since there is no end of rows."""
         known = len(self._clauses) + len(self._combined)
         self._clauses.update((name, check) for check in coverage.checks)
@@ -51,11 +63,27 @@ class Steering:
                 if not (new := self._new_in(tuple(row.split()))):
                     del rows[row]
                 self._combined |= new
-        is_fruitful = len(self._clauses) + len(self._combined) > known
+        is_fruitful = was_kept or len(self._clauses) + len(self._combined) > known
         self._fruitless[name] = 0 if is_fruitful else self._fruitless[name] + 1
 
     def _new_in(self, row: tuple[str, ...]) -> set[tuple[str, ...]]:
         return set(combinations(row, min(len(row), 2))) - self._combined
+
+
+@dataclass
+class Tally:
+    """What a fuzz has done so far."""
+
+    replayed: int = 0
+    failing: int = 0
+    """Of the corpus's files."""
+    known: frozenset[str] = frozenset()
+    """The features that the corpus had."""
+    drawn: int = 0
+    mutated: int = 0
+    new: set[str] = field(default_factory=set)
+    added: int = 0
+    removed: int = 0
 
 
 @dataclass(frozen=True)
@@ -66,19 +94,50 @@ class Fuzz:
     seconds: float
     progress: Progress
     announce: Callable[[SavedCase, Path], None]
+    replayed: Callable[[], None]
+    """Called when the corpus has been replayed."""
+    kept: corpus.Kept
+    tally: Tally = field(default_factory=Tally)
     steering: Steering = field(default_factory=Steering)
 
     def __call__(self, session: Session, findings: Findings) -> None:
-        deadline = time.monotonic() + self.seconds
-        # Every shard replays the whole corpus, or it would add again what another's part of it holds.
-        for played in self._play(session, iter(self.options.corpus), findings, deadline=None):
+        deadline, tally = time.monotonic() + self.seconds, self.tally
+        self._replay(session, findings, until=deadline - self.seconds / 2)
+        self.replayed()
+        before = {*self.kept.cases}
+        try:
+            for _, played in self._play(session, self._fresh_batches(session), findings, deadline):
+                for sighting in self._new_among(played, findings):
+                    self._keep(session, sighting, findings, deadline)
+        finally:
+            self.kept.prune()
+            tally.added, tally.removed = (
+                len(self.kept.cases.keys() - before),
+                len(before - self.kept.cases.keys()),
+            )
+
+    def _replay(self, session: Session, findings: Findings, until: float) -> None:
+        """Every shard replays the whole corpus, or it would add again what another's part of it holds.
+
+        Failures are all replayed. Passing cases are only until `until`, or they could use up every night.
+        """
+        failures = [batch for batch in self.options.corpus if batch.is_owed]
+        waiting = [batch for batch in self.options.corpus if not batch.is_owed]
+        random.Random(self.options.seed).shuffle(waiting)
+        in_time = (waiting.pop() for _ in range(len(waiting)) if time.monotonic() < until)
+        for batch, played in self._play(session, chain(failures, in_time), findings, deadline=None):
+            self.tally.replayed += 1
+            self.tally.failing += bool(played.sightings)
+            for case, features in self._passing(played)[-1:]:
+                self.kept.recall(Path(batch.name), case, features)
             for sighting in self._new_among(played, findings):
                 search = Search(session, sighting, seconds=None)
                 search.run()
-                note(findings, with_previous_verdict(session, search.best()), self.options)
-        for played in self._play(session, self._fresh_batches(session), findings, deadline):
-            for sighting in self._new_among(played, findings):
-                self._keep(session, sighting, findings, deadline)
+                saved = with_needed_words(session, search.best(), self.options.words)
+                note(findings, with_previous_verdict(session, saved), self.options)
+        for batch in waiting:
+            self.kept.recall_unplayed(Path(batch.name), batch.stored[-1])
+        self.tally.known = frozenset(self.kept.reached)
 
     def _new_among(self, played: Played, findings: Findings) -> Iterator[SavedCase]:
         """Notes every sighting, and gives those that no excuse and no other failure accounts for."""
@@ -97,10 +156,12 @@ class Fuzz:
         search = Search(
             session, sighting, min(budget, deadline + limits.FUZZ_OVERTIME_SECONDS - time.monotonic())
         )
+        saved = None
         try:
             search.run()
+            saved = with_needed_words(session, search.best(), self.options.words)
         finally:
-            note(findings, saved := with_previous_verdict(session, search.best()), self.options)
+            note(findings, saved := with_previous_verdict(session, saved or search.best()), self.options)
             # A file that was not there to replay has just come from another job.
             if corpus.files_like(self.folder, saved) <= {Path(batch.name) for batch in self.options.corpus}:
                 self.announce(saved, corpus.add_to_corpus(self.folder, saved))
@@ -112,19 +173,53 @@ class Fuzz:
                 batches := drawn_for(self.registry, replace(self.options, seed=seed), session.capabilities)
             ):
                 return
-            yield from filter(self.steering.wants, batches)
+            source = random.Random(seed)
+            for batch in filter(self.steering.wants, batches):
+                yield batch
+                yield from self._mutations(session, source)
+
+    def _mutations(self, session: Session, source: random.Random) -> Iterator[Stored]:
+        is_core, values = session.capabilities.level == "core", plain_values(self.options.words)
+        texts, numbers = (tuple(each for each in values if type(each) is kind) for kind in (str, int))
+        vocabulary = Vocabulary(
+            words=tuple(map(str, texts)), numbers=tuple(map(int, numbers)), is_core=is_core
+        )
+        if cases := [case for case, _ in self.kept.cases.values() if can_be_mutated(case, is_core=is_core)]:
+            made = (mutated(source.choice(cases), cases, vocabulary, source) for _ in range(_MUTATIONS))
+            yield Stored("a mutated case", tuple(made), is_owed=False)
+
+    def _passing(self, played: Played) -> list[tuple[Case, frozenset[str]]]:
+        """A known failure that every case shows must not keep the corpus from growing."""
+
+        def is_allowed(check: str) -> bool:
+            return is_listed(check, self.options.excused) or is_harmless(check.partition("/")[0])
+
+        return [(each.case, each.features) for each in played.explored if all(map(is_allowed, each.broken))]
+
+    def _learn(self, batch: Batch, played: Played) -> None:
+        new = {
+            feature for case, features in self._passing(played) for feature in self.kept.offer(case, features)
+        }
+        self.tally.new |= new
+        if isinstance(batch, Stored):
+            self.tally.mutated += played.coverage.cases
+        else:
+            self.tally.drawn += played.coverage.cases
+            self.steering.learn(batch.name, played.coverage, was_kept=bool(new))
 
     def _play(
         self, session: Session, batches: Iterator[Batch], findings: Findings, deadline: float | None
-    ) -> Iterator[Played]:
+    ) -> Iterator[tuple[Batch, Played]]:
         if deadline and time.monotonic() >= deadline:
             return
         gave_up = 0
         under_way: dict[int, Batch] = {}
         numbered = ((number, under_way.setdefault(number, batch)) for number, batch in enumerate(batches))
-        with closing(play_all(session, numbered, self.options.jobs)) as results:
+        with closing(play_all(session, numbered, self.options.jobs, explores=True)) as results:
             for number, played in results:
-                self.steering.learn(under_way.pop(number).name, played.coverage)
+                batch = under_way.pop(number)
+                if deadline:
+                    self._learn(batch, played)
                 findings.coverage.add(played.coverage)
                 for new in settle_differences(
                     session, self.registry, self.options, findings, played.sightings
@@ -132,7 +227,7 @@ class Fuzz:
                     is_kept = is_harmless(new.rule) or corpus.files_like(self.folder, new)
                     if not (is_kept or is_excused(failure_of(new), self.options.excused)):
                         self.announce(new, corpus.add_to_corpus(self.folder, new))
-                yield played
+                yield batch, played
                 self.progress("fuzzing", findings.coverage.cases, 0, len(findings.failures))
                 # One kind of case may crash it every time; that is no reason to leave the others unexplored.
                 gave_up = gave_up + 1 if played.gave_up else 0

@@ -34,15 +34,22 @@ _CLEARER = "clears up after the parent"
 
 
 def play_all(
-    session: Session, batches: Iterable[tuple[int, Batch]], jobs: int, stop_at: frozenset[str] = frozenset()
+    session: Session,
+    batches: Iterable[tuple[int, Batch]],
+    jobs: int,
+    stop_at: frozenset[str] = frozenset(),
+    *,
+    explores: bool = False,
 ) -> Generator[tuple[int, Played]]:
     """Yields each numbered batch's result as it comes. Closing the generator stops the workers at once."""
     if jobs == 1:
-        worker = Worker(session.harness, session.capabilities)
+        worker = Worker(session.harness, session.capabilities, explores=explores)
         for number, batch in batches:
             yield number, worker.play(batch, stop_at)
     else:
-        yield from _distribute(_Player(session.scratch, session.capabilities, stop_at), batches, jobs)
+        yield from _distribute(
+            _Player(session.scratch, session.capabilities, stop_at, explores), batches, jobs
+        )
 
 
 def map_in_workers(
@@ -184,6 +191,7 @@ class _Player:
     scratch: Scratch
     capabilities: Capabilities
     stop_at: frozenset[str]
+    explores: bool
 
     def __call__(self, batch: Batch) -> Played:
         return self._worker.play(batch, self.stop_at)
@@ -191,7 +199,7 @@ class _Player:
     @cached_property
     def _worker(self) -> Worker:
         threading.Thread(target=self._clear_up_after_parent, name=_CLEARER, daemon=True).start()
-        return Worker(Harness(self.scratch), self.capabilities)
+        return Worker(Harness(self.scratch), self.capabilities, explores=self.explores)
 
     def _clear_up_after_parent(self) -> None:
         parent = multiprocessing.parent_process()

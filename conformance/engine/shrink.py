@@ -1,18 +1,20 @@
 """Makes a failing case small. It works on the steps themselves, so a stored case shrinks like a drawn one."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from itertools import permutations
-from typing import Any, TypeVar
+from typing import Any
 
 from msgspec.structs import replace
 
 from conformance.engine.bisection import has_sizes, shrink_sizes
+from conformance.engine.simplification import fewest, simplified
+from conformance.engine.values import files_in, has_free_values
 from conformance.model import steps as s
 from conformance.model.case import Case
 
-T = TypeVar("T")
 # The search for a pair is quadratic, and must stay short where time ran out on a large graph.
 _JOINED_EDGES = 40
+_MANY_STEPS = 30
 _LISTS_IN: dict[type, list[tuple[str, ...]]] = {
     s.Plan: [("edits",), ("changes", "files")],
     s.Accept: [("edits",), ("changes", "files"), ("unselected",), ("unaccounted",)],
@@ -29,20 +31,14 @@ _LISTS_IN: dict[type, list[tuple[str, ...]]] = {
 }
 
 
-def fewest(items: Sequence[T], suffice: Callable[[list[T]], bool]) -> list[T]:
-    """Drops ever smaller runs of items, from the end, for as long as the rest suffice."""
-    kept, size = list(items), len(items)
-    while size:
-        for end in range(len(kept), 0, -size):
-            candidate = kept[: max(0, end - size)] + kept[end:]
-            if suffice(candidate):
-                kept = candidate
-        size = min(len(kept), (size + 1) // 2) if size > 1 else 0
-    return kept
-
-
-def shrink(case: Case, fails: Callable[[Case], bool]) -> Case:
-    """`fails` keeps the time: once it says no to everything, this soon returns."""
+def shrink(case: Case, fails: Callable[[Case], bool], fact: str = "") -> Case:
+    """`fails` keeps the time: once it says no to everything, this soon returns. `fact` is what went wrong."""
+    if (
+        len(case.steps) > _MANY_STEPS
+        and has_free_values(case)
+        and fails(named := _with_named_files(case, fact))
+    ):
+        case = named
     if has_sizes(case):
         # Each play of a large case is slow, so its other calls and its sizes go first.
         quiet = _with_last_call_only(case)
@@ -56,8 +52,17 @@ def shrink(case: Case, fails: Callable[[Case], bool]) -> Case:
                 smaller = _drop_within(smaller, position, place, fails)
             smaller = _shorten_chains(smaller, position, fails)
         if smaller == case:
-            return case
+            # Plainer values may make further steps needless.
+            plain = simplified(case, fails)
+            return case if plain == case else _drop_steps(plain, fails)
         case = smaller
+
+
+def _with_named_files(case: Case, fact: str) -> Case:
+    """Among hundreds of files, the one that the failure names is mostly enough."""
+    unnamed = {path for path in files_in(case) if path not in fact}
+    kept = (step for step in case.steps if getattr(step, "path", None) not in unnamed)
+    return replace(case, steps=tuple(kept))
 
 
 def _with_last_call_only(case: Case) -> Case:

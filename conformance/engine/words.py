@@ -8,7 +8,7 @@ from conformance.engine.batches import Worded
 from conformance.engine.result import CaseResult
 from conformance.engine.saved import SavedCase, annotated, failure_of
 from conformance.engine.session import Session
-from conformance.engine.values import substituted, values_in
+from conformance.engine.values import has_free_values, substituted, values_in
 from conformance.generate.scenarios.words import PLACES
 from conformance.model.case import Case
 from conformance.model.words import BRANCH, Word, Words, escaped
@@ -67,12 +67,16 @@ def with_needed_words(session: Session, saved: SavedCase, words: Words) -> Saved
     if not (words and failure.is_reproduced) or failure.ending == "hang" or session.has_lost_its_server():
         return saved
     case, needed = saved.case, list[Word]()
+    if not (has_free_values(case) or "words" in case.scenario):
+        return saved
     for word in _candidates(saved, words)[:_MOST_CANDIDATES]:
         text = _text_of(word)
         if any(text in _text_of(longer) for longer in needed):
             continue
         plainer = substituted(case, _whole(text), _plain_for(text))
-        if plainer and failure.name not in session.replay(plainer, saved.before).judgement.findings:
+        judgement = plainer and session.replay(plainer, saved.before).judgement
+        # A case that no longer reaches the check has lost its point, as when a test file is no longer one.
+        if judgement and failure.name not in judgement.findings and failure.rule in judgement.exercised:
             needed.append(word)
     bounds = [int(n.replace(",", "")) for n in re.findall(r"breaks at ([\d,]+)", failure.fact)]
     bounds += [getattr(step, "age", 0) for step in case.steps] if failure.is_shrunk else []

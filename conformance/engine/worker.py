@@ -10,6 +10,7 @@ from conformance import limits
 from conformance.engine.batches import Batch, Drawn, Stored, Worded
 from conformance.engine.causes import CACHE_RULE
 from conformance.engine.coverage import Coverage
+from conformance.engine.features import Explored, features_of
 from conformance.engine.harness import Harness
 from conformance.engine.result import CaseResult, run_case
 from conformance.engine.saved import SavedCase, save
@@ -31,6 +32,8 @@ class Played:
     """Each distinct failure, with its place in the batch. `before` is all that the worker recalls."""
     hangs: int = 0
     gave_up: bool = False
+    explored: list[Explored] = field(default_factory=list)
+    """For `fuzz`: each case that was played as it was written."""
 
 
 def _results(cases: Iterable[Case], play: Callable[[Case], CaseResult]) -> Iterator[CaseResult]:
@@ -49,8 +52,8 @@ def _is_of_form(difference: str) -> bool:
 
 
 class Worker:
-    def __init__(self, harness: Harness, capabilities: Capabilities) -> None:
-        self._harness, self._capabilities = harness, capabilities
+    def __init__(self, harness: Harness, capabilities: Capabilities, *, explores: bool = False) -> None:
+        self._harness, self._capabilities, self._explores = harness, capabilities, explores
         self._recent: deque[Case] = deque(maxlen=limits.EARLIER_CASES)
         self._deaths_in_a_row = 0
         self._second_opinions = 0
@@ -66,8 +69,10 @@ class Worker:
             # Not a copy in a corpus, which is shrunk and would count twice.
             if isinstance(batch, Drawn) and batch.strategy == EVERYDAY:
                 played.coverage.record_saving(result)
-            if isinstance(batch, Stored) and position == batch.count - 1:
+            if isinstance(batch, Stored) and batch.is_owed and position == batch.count - 1:
                 played.coverage.record_stored(os.path.basename(batch.name), result)
+            if self._explores and not result.why_unplayed():
+                played.explored.append(Explored(result.case, features_of(result), tuple(result.findings)))
             for name, finding in result.findings.items():
                 if (key := (name, finding.verdict.follows)) not in seen:
                     seen.add(key)

@@ -28,7 +28,7 @@ def glob_examples(pattern: str) -> list[str]:
             return [{"*": WILD, "?": WILD, "**/": ""}.get(token, token)]
         return token[1:-1].replace("*", "").split(",") if token[0] == "{" else _members(token)
 
-    return _joined([options(token) for token in _GLOB_TOKEN.findall(pattern.strip("*"))])
+    return _joined([options(token) for token in _GLOB_TOKEN.findall(pattern.removeprefix("**/").strip("*"))])
 
 
 def _alternatives(tokens: Iterator[re.Match[str]], depth: int) -> tuple[list[str], str]:

@@ -1,150 +1,229 @@
-"""Mutates the reference one operator at a time, with the suite as the only judge, and prints the survivors.
+"""Scores `release` on mechanical mutants of the independent planner and of the reference's selection.
 
-Run from the checkout's top: python -m tests.benchmarks.mutants [--minutes 10] [--only FILE:LINE]...
+Run from the checkout's top, with the group `benchmarks` installed: python -m tests.benchmarks.mutants
+
+A whole run for each mutant would take hours. So `release` is played once, on the original, and every request
+is also put to each living mutant in this process, where git's answers are shared. A case in which a mutant
+answers otherwise is then played on that mutant for real, and only a failure there counts as a catch.
 """
 
 import argparse
-import ast
-import random
+import importlib
+import json
+import os
+import re
 import shlex
 import shutil
+import signal
+import subprocess
 import sys
 import tempfile
 import time
 from collections import Counter
-from concurrent.futures import ProcessPoolExecutor
-from functools import cache
+from dataclasses import dataclass, field
 from pathlib import Path
+from unittest import mock
 
-from conformance.cli.options import make_target
-from conformance.engine.batches import Stored, batches_of
-from conformance.engine.coverage import Coverage
+from conformance.cli.target import make_target
+from conformance.engine.result import run_case
+from conformance.engine.run import Options, drawn_for
 from conformance.engine.session import open_session
-from conformance.engine.worker import Worker
 from conformance.errors import Blocked
 from conformance.registry import load
+from conformance.words import read_words
+from conformance.words.sources import files_of
+from tests.benchmarks.mutations import by_cosmic_ray, mutants_of, without_a_condition
 
-TOP = Path(__file__).parents[2]
-PLANNER, EXECUTOR = TOP / "reference_planner", TOP / "fixtures/reference_executor"
-_SELECTING = "selection accounting executor-patterns"
-# A survivor costs all of its cases, so each file gets only the release scenarios that are aimed at it.
-SCENARIOS = {
-    PLANNER / "accept.py": "evidence listed-evidence consumer-patterns",
-    PLANNER / "changes.py": "bases listed-changes escalation",
-    PLANNER / "paths.py": "listed-changes tampered-plans",
-    PLANNER / "plan.py": "escalation valid-policies listed-changes",
-    PLANNER / "policy.py": "valid-policies invalid-policies",
-    PLANNER / "service.py": "bad-requests",
-    PLANNER / "worktree.py": "local-changes",
-    EXECUTOR / "decision.py": "accounting unscoped-plans stale-plans own-selection",
-    EXECUTOR / "graph.py": _SELECTING,
-    EXECUTOR / "health.py": "accounting stale-plans selection",
-    EXECUTOR / "integrity.py": "tampered-plans unscoped-plans bad-requests",
-    EXECUTOR / "selection.py": _SELECTING,
-}
-RULES = frozenset(load().rules)
-_DRAWN = {}
-_OTHER = {ast.Lt: ast.LtE, ast.LtE: ast.Lt, ast.Gt: ast.GtE, ast.GtE: ast.Gt}
+FIXTURES = Path(__file__).parents[2] / "fixtures"
+EQUIVALENT = Path(__file__).with_name("equivalent_mutants.json")
+OPERATORS = {"cosmic-ray": by_cosmic_ray, "conditions": without_a_condition}
+# A request that takes longer is not put to the mutants, which can only lower the score.
+LONGEST_SECONDS = 0.3
 
 
-def replacements(node):
-    """Mostly those that take a condition away, since reversing one is caught by the first case."""
-    match node:
-        case ast.BoolOp(op, values):
-            for left_out in values:
-                kept = [value for value in values if value is not left_out]
-                yield ast.BoolOp(op, kept) if kept[1:] else kept[0]
-        case ast.Compare(left, operators, rest):
-            for at, operator in enumerate(operators):
-                if other := _OTHER.get(type(operator)):
-                    yield ast.Compare(left, [*operators[:at], other(), *operators[at + 1 :]], rest)
-        case ast.If(_, body, orelse):
-            yield ast.If(ast.Constant(False), body, orelse)
-        case ast.IfExp(_, body, orelse):
-            yield from (body, orelse)
-        case ast.comprehension(target, source, [_, *_], is_async):
-            yield ast.comprehension(target, source, [], is_async)
-        case ast.Call(ast.Name("sorted"), arguments):
-            yield ast.Call(ast.Name("list"), arguments, [])
-        case ast.Call(ast.Name("all" | "any" as name), arguments):
-            yield ast.Call(ast.Name("any" if name == "all" else "all"), arguments, [])
-        case ast.Constant(int(value)):
-            yield ast.Constant(not value if isinstance(value, bool) else value + 1)
+class Planner:
+    package, arguments, files = "seeded_faults.independent", [], ["[a-z]*.py", "__main__.py"]
+
+    def wants(self, scenario):
+        return True
+
+    def load(self, name):
+        return importlib.import_module(f"{name}.__main__")
+
+    def answer(self, module, message, top):
+        request = {"jsonrpc": "2.0", "id": 1, "method": message.method, "params": message.params}
+        answer = module.answer(json.dumps(request).encode() if message.raw is None else message.raw)
+        return json.dumps(answer).replace(module.__package__, "")
 
 
-class Swap(ast.NodeTransformer):
-    def __init__(self, old, new):
-        self.old, self.new = old, new
+class Selection:
+    package, arguments, files = "reference_executor", ["serve"], ["selection.py", "graph.py"]
 
-    def visit(self, node):
-        return self.new if node is self.old else self.generic_visit(node)
+    def wants(self, scenario):
+        """An own analysis is made in the implementation's process, so it cannot be put to the mutants."""
+        return scenario.surface == "execute" and "own" not in scenario.needs
 
+    def load(self, name):
+        return importlib.import_module(f"{name}.selection")
 
-def mutants_of(path):
-    """The file, a description, and the mutated source."""
-    source = path.read_text()
-    for place, node in enumerate(ast.walk(ast.parse(source))):
-        for number, _ in enumerate(replacements(node)):
-            tree = ast.parse(source)
-            old = list(ast.walk(tree))[place]
-            new = list(replacements(old))[number]
-            before, after = (ast.unparse(each).strip().splitlines()[0] for each in (old, new))
-            line = getattr(old, "iter", old).lineno
-            yield path, f"{path.name}:{line} {before}  ->  {after}", ast.unparse(Swap(old, new).visit(tree))
+    def answer(self, module, message, top):
+        params = message.params
+        impact = module.impact_of(Path(top, params["workspace_id"]), params["plan"], params["analysis"])
+        accounted = module.accounted_files(impact)
+        unmapped = module.unmapped_files(impact, accounted)
+        return module.select_tests(impact), accounted, unmapped, module.reported_limitations(impact)
 
 
-@cache
-def batches_for(scenarios, capabilities):
-    registry = load()
-    entries = [entry for entry in registry.pairings("release") if entry.scenario in scenarios.split()]
-    return batches_of(registry, entries, capabilities, seed=1)
+SUBJECTS = {"planner": Planner(), "selection": Selection()}
 
 
-def judge(path, description, source, deadline):
-    if time.time() > deadline:
-        return "not tried", description
-    with tempfile.TemporaryDirectory() as folder:
-        for package in (PLANNER, EXECUTOR):
-            shutil.copytree(package, Path(folder, package.name))
-        Path(folder, path.parent.name, path.name).write_text(source)
-        command = ["env", f"PYTHONPATH={folder}", sys.executable, "-P", "-m", "reference_executor", "serve"]
-        try:
-            with open_session(make_target(shlex.join(command), timeout=10)) as session:
-                worker, coverage = Worker(session.harness, session.capabilities), Coverage()
-                for batch in batches_for(SCENARIOS[path], session.capabilities):
-                    if batch.seed not in _DRAWN:
-                        _DRAWN[batch.seed] = Stored(batch.name, tuple(batch.cases()))
-                    played = worker.play(_DRAWN[batch.seed], stop_at=RULES)
-                    coverage.add(played.coverage)
-                    if played.sightings:
-                        return "caught", description
-        except Blocked:
-            return "caught", description
-    # One that always runs everything breaks no rule, but is not certified either.
-    is_timid = coverage.selection_total("chances", "supplied") and not coverage.selection_total(
-        "narrowed", "supplied"
-    )
-    return "caught" if is_timid else "survived", description
+@dataclass(eq=False)
+class Mutant:
+    name: str
+    operators: str
+    package: str
+    module: object = None
+    suspects: list = field(default_factory=list)
+    """The cases in which it answered otherwise, and that have not been played on it."""
+    differed: int = 0
+
+
+class OutOfTime(BaseException):
+    pass
+
+
+def within(seconds, function, *arguments):
+    def stop(*_):
+        raise OutOfTime
+
+    signal.signal(signal.SIGVTALRM, stop)
+    signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
+    try:
+        return function(*arguments)
+    except (Exception, OutOfTime, SystemExit) as error:
+        return type(error).__name__
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+
+
+def copy_of(subject, folder, package, file=None, source=None):
+    """The subject as a package of another name, so that many can be imported side by side."""
+    home = FIXTURES / subject.package.replace(".", "/")
+    shutil.copytree(home, folder / package, ignore=shutil.ignore_patterns("__pycache__"))
+    for path in (folder / package).rglob("*.py"):
+        text = source if path == folder / package / str(file) else path.read_text()
+        path.write_text(text.replace(subject.package, package))
+    importlib.invalidate_caches()
+    # A mutant of the guard of `__main__` reads its input on import.
+    with mock.patch("sys.stdin", None):
+        return within(5, subject.load, package)
+
+
+def target_for(subject, folder, package, timeout=60):
+    command = ["env", f"PYTHONPATH={folder}", sys.executable, "-P", "-m", package, *subject.arguments]
+    # A mutant may loop and allocate without end.
+    return make_target(command=shlex.join(["prlimit", f"--as={2**31}", *command]), timeout=timeout)
+
+
+def sharing_answers(workspaces):
+    real, known = subprocess.run, {}
+
+    def run(command, *, cwd, env, **given):
+        # The planner matches patterns in a scratch repository, which only its one file tells from the next.
+        is_scratch = not os.fsdecode(cwd).startswith(workspaces)
+        place = Path(os.fsdecode(cwd), ".git/info/exclude").read_bytes() if is_scratch else cwd
+        if (key := repr((command, place, env, given))) not in known:
+            known[key] = real(command, cwd=cwd, env=env, **given)
+        return known[key]
+
+    return mock.patch("subprocess.run", run)
+
+
+def differing(subject, original, mutants, message, environment):
+    top = environment["PRD_WORKSPACES"]
+    with mock.patch.dict(os.environ, environment, clear=True), sharing_answers(top):
+        due = within(LONGEST_SECONDS, subject.answer, original, message, top)
+        if isinstance(due, str) and due.isidentifier():
+            return []
+        return [
+            m for m in mutants if within(LONGEST_SECONDS * 4, subject.answer, m.module, message, top) != due
+        ]
+
+
+def first_failure(subject, folder, mutant):
+    cases, mutant.suspects = mutant.suspects, []
+    try:
+        with open_session(target_for(subject, folder, mutant.package, timeout=10)) as session:
+            for case in cases:
+                result = run_case(case, session.harness, session.capabilities, second_opinion=False)
+                if result.judgement.findings:
+                    return min(result.judgement.findings)
+    except Blocked:
+        return "no handshake"
+    return None
+
+
+def survivors_of(subject, folder, original, mutants, seed):
+    registry, living = load(), list(mutants)
+    target = target_for(subject, folder, original.__package__)
+    options = Options("release", seed, frozenset(registry.rules), words=read_words(files_of(target)))
+    with open_session(target) as session:
+        harness, ask = session.harness, session.harness.ask
+
+        def ask_all(world, message):
+            unsuspected = [each for each in living if case not in each.suspects[-1:]]
+            for mutant in differing(subject, original, unsuspected, message, harness.environment(world)):
+                mutant.suspects.append(case)
+                mutant.differed += 1
+            return ask(world, message)
+
+        harness.ask = ask_all
+        batches = drawn_for(registry, options, session.capabilities)
+        batches = [each for each in batches if subject.wants(registry.scenarios[each.context.scenario])]
+        for number, batch in enumerate(batches, 1):
+            for case in batch.cases():
+                if broken := run_case(case, harness, session.capabilities).judgement.findings:
+                    sys.exit(f"The original breaks {min(broken)} in {batch.name}.")
+                # One that has differed and passed does so often, and is played in larger lots.
+                for mutant in [each for each in living if len(each.suspects) > min(each.differed // 2, 30)]:
+                    if first_failure(subject, folder, mutant):
+                        living.remove(mutant)
+            print(f"{number} of {len(batches)} batches, {len(living)} alive", end="\r", file=sys.stderr)
+    return [each for each in living if not (each.suspects and first_failure(subject, folder, each))]
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--minutes", type=float, default=10)
-    parser.add_argument("--seed", type=int, default=1, help="orders the mutants")
-    parser.add_argument("--only", action="append", default=[], metavar="FILE:LINE")
-    parser.add_argument("--skip", type=int, default=0, help="how many an earlier run has tried")
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--subject", choices=SUBJECTS, action="append")
+    parser.add_argument("--only", default="", metavar="TEXT", help="a pattern for the mutants' names")
     options = parser.parse_args()
-    mutants = [mutant for path in SCENARIOS for mutant in mutants_of(path)]
-    mutants = [each for each in mutants if not options.only or each[1].split()[0] in options.only]
-    random.Random(options.seed).shuffle(mutants)
-    deadline, results = time.time() + 60 * options.minutes, Counter()
-    with ProcessPoolExecutor() as pool:
-        for future in [pool.submit(judge, *mutant, deadline) for mutant in mutants[options.skip :]]:
-            result, description = future.result()
-            results[result] += 1
-            if result == "survived":
-                print(description, flush=True)
-    print(", ".join(f"{count} {result}" for result, count in results.items()))
+    equivalent = {name for names in json.loads(EQUIVALENT.read_text()).values() for name in names}
+    for name in options.subject or SUBJECTS:
+        subject, began = SUBJECTS[name], time.monotonic()
+        with tempfile.TemporaryDirectory() as scratch:
+            sys.path.insert(0, str(folder := Path(scratch)))
+            original, mutants = copy_of(subject, folder, f"original_{name}"), {}
+            home = FIXTURES / subject.package.replace(".", "/")
+            for path in sorted(path for pattern in subject.files for path in home.glob(pattern)):
+                for operators, mutate in OPERATORS.items():
+                    for line, source in mutants_of(path.read_text(), mutate).items():
+                        if (title := f"{path.name} {line}") not in mutants and re.search(options.only, title):
+                            package = f"mutant_{name}_{len(mutants)}"
+                            module = copy_of(subject, folder, package, path.name, source)
+                            mutants[title] = Mutant(title, operators, package, module)
+            survivors = survivors_of(subject, folder, original, mutants.values(), options.seed)
+        for each in survivors:
+            verdict = "equivalent" if each.name in equivalent else "MISSED"
+            print(f"{verdict} ({each.operators}; other answers in {each.differed} cases) {each.name}")
+        for operators in OPERATORS:
+            fates = Counter(
+                "caught" if each not in survivors else "equivalent" if each.name in equivalent else "missed"
+                for each in mutants.values()
+                if each.operators == operators
+            )
+            print(f"{name}, {operators}: {fates.total()} mutants, {dict(fates)}")
+        print(f"{name}: {time.monotonic() - began:.0f} s", flush=True)
 
 
 if __name__ == "__main__":

@@ -4,13 +4,10 @@ Most faults show among many words at once: a file is missing from the plan. Some
 the one change, such as a hash that is blind to it, so the likeliest words are also tried alone.
 """
 
-import random
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
-
-import msgspec
 
 from conformance import limits
 from conformance.ecosystems.language import languages
@@ -20,7 +17,7 @@ from conformance.generate.projects.strategies import add_bystanders, begin
 from conformance.model import steps as s
 from conformance.model.paths import all_folders_above, folders_above
 from conformance.model.witnesses import ORPHAN
-from conformance.model.words import BRANCH, Words, is_name
+from conformance.model.words import is_name
 
 PLACES: dict[str, Callable[[str], list[str]]] = {
     "folder": lambda word: [f"{word}/m.py", f"lib/{word}/m.py"],
@@ -34,7 +31,6 @@ _NOT_AT_THE_TOP = re.compile(
     r"(\w*HEAD|main|@|-.*|\..+cache.*)(/.*)?|[^/]*\.(toml|json|cfg|ini|ya?ml|txt|lock|py)/.*|[^/]*\.py|.*/__\w+__\.py"
     r"|package\.json|go\.(mod|work)|Gemfile|(uv|\.?mise)\.toml|rust-toolchain.*|\..*(rc|versions?|cache)|\.?venv"
 )
-_CHANGES = ("edited", "new", "listed", "counted", "deleted")
 
 
 class Trial(NamedTuple):
@@ -45,47 +41,9 @@ class Trial(NamedTuple):
     changes: tuple[str, ...] = ("edited",)
 
 
-def trials(strategy: str, words: Words, alone: int, seed: int, *, is_bare: bool) -> Iterator[Trial]:
-    """`alone` is how many words are tried alone: the likeliest, and a quarter that the seed picks."""
-    texts = [w.value for w in words if isinstance(w.value, str) and not w.value.startswith(BRANCH)]
-    names, numbers = tuple(filter(is_name, texts)), [w.value for w in words if isinstance(w.value, int)]
-    refs = [str(w.value).removeprefix(BRANCH) for w in words if str(w.value).startswith(BRANCH)] + [*names]
-
-    def best(options: list[str]) -> list[str]:
-        rest = options[alone - alone // 4 :]
-        return options[: alone - alone // 4] + random.Random(seed).sample(rest, min(len(rest), alone // 4))
-
-    if strategy == "words-as-remotes":
-        yield from [Trial("remote", tuple(dict.fromkeys(refs))[: alone * 4])] if refs else []
-        return
-    is_planner = strategy == "planner-words"
-    if names and (is_planner or not is_bare):
-        yield from (Trial(place, names, _CHANGES if is_planner else _CHANGES[:1]) for place in PLACES)
-    chosen = best(texts if is_planner else [*names])
-    yield from (Trial("alone", tuple(chosen[at : at + 4])) for at in range(0, len(chosen), 4))
-    if not is_planner:
-        return
-    yield from [Trial("header", tuple(texts), _CHANGES)] if texts else []
-    branches = dict.fromkeys(filter(_is_branch, (re.sub(r"(?<=[/_-])$", "x", ref) for ref in refs)))
-    yield from (Trial("branch", (name,)) for name in [*branches][: alone // 4])
-    sizes = [number for number in numbers if number <= limits.CASE_PADDING_BYTES]
-    yield from [Trial("number", tuple(numbers), _CHANGES[:2])] if numbers else []
-    yield from (Trial("size", (size,)) for size in sizes if size > limits.MIB or size == max(sizes))
-    yield from (Trial("count", (n,)) for n in [n for n in numbers if 10 <= n <= 2000][: alone // 8])
-
-
-def _fits(step: type, name: str) -> bool:
-    try:
-        return bool(msgspec.convert({"name": name}, step))
-    except msgspec.ValidationError:
-        return False
-
-
-def _is_branch(name: str) -> bool:
-    is_taken = re.fullmatch(
-        r"(main|work|refs|heads|tags)/.*|work|\w*HEAD|[\da-f]{4,}|lib(/.*)?|.*\.lock", name
-    )
-    return _fits(s.SetRef, name) and not is_taken
+def is_branch(name: str) -> bool:
+    is_taken = re.fullmatch(r"main/.*|(work|lib)(/.*)?|[\da-f]{4,}|app\.py", name)
+    return s.is_ref_name(name) and not is_taken
 
 
 def _text(path: str, version: int, header: str = "") -> str:
@@ -179,9 +137,9 @@ def _plan_each_alone(draw: Draw, words: list[str]) -> None:
 def as_remotes(draw: Draw) -> None:
     words = [str(word) for word in draw.context.parameters["trial"].words]
     _start(draw, [])
-    draw.do(*map(s.SetRef, [*filter(_is_branch, words)][:6]), s.Write("lib/m.py"), s.Commit())
+    draw.do(*map(s.SetRef, [*filter(is_branch, words)][:6]), s.Write("lib/m.py"), s.Commit())
     names = (word.partition("/")[0] for word in words)
-    for name in dict.fromkeys(name for name in names if _fits(s.AddRemote, name) and _is_branch(name)):
+    for name in dict.fromkeys(name for name in names if s.is_remote_name(name) and is_branch(name)):
         draw.do(s.AddRemote(name, "path", reachable=False, tracking="diverged"))
     draw.do(s.Write("app.py"), s.Plan(), s.Plan(s.Changes("main")))
 

@@ -3,7 +3,8 @@ import pytest
 from conformance.engine.bisection import least
 from conformance.engine.diagnosis import Search
 from conformance.engine.saved import failure_of, save
-from conformance.engine.shrink import fewest, shrink
+from conformance.engine.shrink import shrink
+from conformance.engine.simplification import fewest
 from conformance.model import steps as s
 from conformance.model.case import Case
 from tests.seeded_faults.pins import session_with
@@ -73,3 +74,30 @@ def test_a_failure_of_size_says_where_it_begins():
         result = session.replay(case)
         (search := Search(session, save(result, next(iter(result.judgement.findings))), 600)).run()
     assert failure_of(search.best()).fact.endswith("It breaks at 257 changed files, holds at 256.")
+
+
+def test_values_become_plain_in_every_step_but_for_what_the_failure_needs():
+    odd, other = "deep/er/vendor/caf\u00e9 x.rb", "lib/\U0001f600.bin"
+    steps = (
+        s.Write(odd, "one\ntwo\r\nthree\n", 0o600, age=99),
+        s.Write(other, "anything\0", 0o755),
+        s.Switch("feature/na\u00efve"),
+        s.Plan(s.Changes("feature/na\u00efve~1", files=(odd, other))),
+    )
+
+    def fails(case):
+        match case.steps:
+            case (s.Write() as first, s.Write() as second, s.Switch(branch), s.Plan(changes)):
+                agree = changes.files == (first.path, second.path) and changes.base == f"{branch}~1"
+                is_odd = "vendor/" in first.path and "\u00e9" in first.path and "\r" in first.text
+                return agree and is_odd and first.path != second.path and second.permissions == 0o755
+        return False
+
+    first, second, switch, _ = shrink(Case("any", "any", steps), fails).steps
+    assert first == s.Write("vendor/\u00e9", "\r")
+    assert (second, switch) == (s.Write("a.py", "", 0o755), s.Switch("b"))
+
+
+def test_the_values_of_a_project_stay_since_its_tests_depend_on_them():
+    steps = (s.Write("shop/basket.py", "x = 1\n"), s.Execute("plan", breaks=("tests/test_basket.py",)))
+    assert shrink(Case("any", "any", steps), lambda case: len(case.steps) == 2).steps == steps
