@@ -40,6 +40,8 @@ class Coverage(Struct):
     """Cases, by what was missing and state."""
     left_open: Table = field(default_factory=dict)
     """Calls that were not made because the contract does not settle the answer, by cause and state."""
+    unjudged: Table = field(default_factory=dict)
+    """The cases that had such a call, by scenario and state."""
     http_surface: Table = field(default_factory=dict)
     """The requests of Schemathesis's part, by method and whether they were `served` or `not served`."""
     rows: Table = field(default_factory=dict)
@@ -77,6 +79,7 @@ class Coverage(Struct):
             (self.broken, result.judgement.broken_rules),
             (self.not_covered, history.not_covered),
             (self.left_open, history.doubts),
+            (self.unjudged, [result.case.scenario] if history.doubts else []),
             (self.timed_out, filter(None, [history.timed_out])),
         ):
             for row in rows:

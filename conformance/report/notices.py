@@ -59,6 +59,9 @@ def notices(report: Report) -> list[Notice]:
     found += [
         Notice("NOT COVERED", f"the {name}, which is declared and was never tried") for name in report.untried
     ]
+    if unjudged := sum(sum(states.values()) for states in report.tally.unjudged.values()):
+        words = f"{unjudged:,} of {report.tally.cases:,} cases had a request that the contract leaves open."
+        found.append(Notice("UNJUDGED", words))
     unreached = [
         c.check
         for rule in report.rules

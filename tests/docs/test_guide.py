@@ -45,7 +45,8 @@ WALKS = {
         ("level wire", "congratulations", "PASS prd_test_scope.py", "PASS reference-executor verify"),
         "git clone -q top clone; cd clone; cp fixtures/planner_scripts/flat.py prd_test_scope.py",
     ),
-    "docs/architecture.md": Walk(("1 passed", "caught ")),
+    "docs/architecture.md": Walk(("caught ",)),
+    "docs/cases.md": Walk(("2 passed",)),
     "docs/audit.md": Walk(
         ("audit.html",),
         f"{PROJECT}popd; mkdir bin; PATH=$PWD/bin:$PATH\n"

@@ -16,7 +16,7 @@ from conformance.model import ci
 from conformance.model import steps as s
 from conformance.model.capabilities import Abilities, Capabilities
 from conformance.model.paths import POLICY_FILE
-from tests.conformance.drawing import EVERYTHING, draw, registry
+from tests.conformance.drawing import EVERYTHING, conformance, draw, registry, report_in, tiny_profile
 
 SCRIPT = Capabilities(("planner",), transport=Abilities(speaks_wire=False, level="core"))
 
@@ -119,3 +119,15 @@ def test_each_small_edit_finds_its_place_in_code_or_in_data():
 def test_an_unknown_action_is_named():
     with pytest.raises(ValueError, match="no action edit/juggle"):
         machine.actions_of("edit/juggle")
+
+
+def test_a_run_counts_the_cases_that_it_left_unjudged(tmp_path):
+    (tmp_path / "registry/states").mkdir(parents=True)
+    state = {"id": "linked-policy", "title": "T", "objective": "O", "riskArea": "R", "ownerArea": "A"}
+    state |= {"traits": ["git"], "setupEvidence": ["has-commit"], "cleanupGuarantees": []}
+    state["setup"] = [{"step": "link", "path": ".prd_plugin", "target": "elsewhere"}]
+    (tmp_path / "registry/states/linked-policy.json").write_text(json.dumps(state))
+    profile = tiny_profile(tmp_path, ("core-patterns", "linked-policy", 2), ("core-patterns", "no-remote", 1))
+    done = conformance("run", "--reference", *profile, "--seed=1", "--jobs=1", cwd=tmp_path)
+    assert "UNJUDGED 2 of 3 cases" in done.stdout, done.stdout + done.stderr
+    assert report_in(tmp_path)["tally"]["unjudged"] == {"core-patterns": {"linked-policy": 2}}
