@@ -129,7 +129,7 @@ CORE: dict[str, Strategy] = {
         "start/for-hashes", _ASK, Stage("small", 3), "moved", "sorts/others", "differ differ/large*2"
     ),
     "core-remotes": walk(
-        *("start/project", Stage("remote/usual", chance=50), "core/edit", Stage("edit/add", chance=50)),
+        *("start/project", "remote/usual", "core/edit", Stage("edit/add", chance=50)),
         "plan/ask*2 core/plan-since-main",
     ),
 }

@@ -42,7 +42,8 @@ def _remote(w: Walk) -> s.AddRemote:
 
 def _usual_remotes(w: Walk) -> None:
     """The branches that a planner may take for the base, each with an upstream that is somewhere else."""
-    require(w.world.remotes and not any(remote.blobless for remote in w.world.remotes.values()))
+    require(w.world.remotes and not w.draw.is_first)
+    require(not any(remote.blobless for remote in w.world.remotes.values()))
     w.do(*(s.SetRef(name, "main") for name in d.BRANCHES[:4]), *w.world.remotes.values())
     w.do(_remote(w))
 

@@ -7,10 +7,16 @@ import pytest
 from conformance import limits
 from conformance.engine.saved import read_case
 from conformance.errors import UsageError
+from conformance.generate.scenarios import words
 from conformance.model.case import Case
 from tests.conformance.drawing import draw, registry
 
-ONE_PER_SCENARIO = {entry.scenario: entry for entry in reversed(registry().pairings("release"))}
+# The scenarios for an implementation's words have no cases without them.
+ONE_PER_SCENARIO = {
+    entry.scenario: entry
+    for entry in reversed(registry().pairings("release"))
+    if registry().scenarios[entry.scenario].strategy not in words.STRATEGIES
+}
 
 
 def stored(folder, *steps, **fields):
