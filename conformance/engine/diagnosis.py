@@ -1,4 +1,4 @@
-"""Turns sightings into failures that replay: confirmed in a fresh process, shrunk, root causes first."""
+"""Turns occurrences into failures that replay: confirmed in a fresh process, shrunk, root causes first."""
 
 import time
 from collections.abc import Collection, Iterator
@@ -22,17 +22,17 @@ _CONFIRMATIONS = 3
 
 
 def diagnose_all(
-    session: Session, sightings: dict[str, SavedCase], seconds: float, excuses: Collection[str]
+    session: Session, occurrences: dict[str, SavedCase], seconds: float, excuses: Collection[str]
 ) -> Iterator[SavedCase]:
-    """`sightings` has one for each check. `seconds` is the budget for them all."""
+    """`occurrences` has one for each check. `seconds` is the budget for them all."""
     deadline = time.monotonic() + seconds
-    waiting = causes_first([failure_of(saved) for saved in sightings.values()], excuses)
+    waiting = causes_first([failure_of(saved) for saved in occurrences.values()], excuses)
     roots = root_causes(waiting)
     while waiting:
         # The first are the likeliest causes, and their small cases often show the other checks too.
         causes_left, seen = sum(roots[each.name] == each.name for each in waiting), waiting.pop(0)
         share = (deadline - time.monotonic()) / min(causes_left, 2) if causes_left and seconds else None
-        search = Search(session, sightings[seen.name], share)
+        search = Search(session, occurrences[seen.name], share)
         try:
             search.run()
         finally:
@@ -56,12 +56,12 @@ def _shows(result: CaseResult, seen: Failure) -> str | None:
 
 
 class Search:
-    """For the smallest case that fails as the sighting did. Without `seconds`, it only confirms."""
+    """For the smallest case that fails as the occurrence did. Without `seconds`, it only confirms."""
 
-    def __init__(self, session: Session, sighting: SavedCase, seconds: float | None) -> None:
-        steps = sighting.case.steps[: sighting.exchanges[-1]["step"] + 1]
-        self._sighting = replace(sighting, case=without_checks(replace(sighting.case, steps=steps)))
-        self._session, self._seen = session, failure_of(sighting)
+    def __init__(self, session: Session, occurrence: SavedCase, seconds: float | None) -> None:
+        steps = occurrence.case.steps[: occurrence.exchanges[-1]["step"] + 1]
+        self._occurrence = replace(occurrence, case=without_checks(replace(occurrence.case, steps=steps)))
+        self._session, self._seen = session, failure_of(occurrence)
         self._deadline = None if seconds is None else time.monotonic() + seconds
         self._second_opinion = self._seen.rule == CACHE_RULE
         self._before: tuple[Case, ...] = ()
@@ -71,15 +71,15 @@ class Search:
         """The latest result that failed in a fresh process."""
 
     def run(self) -> None:
-        case = self._sighting.case
+        case = self._occurrence.case
         # Confirming a hang would mean waiting it out again.
         if self._seen.ending == "hang" or self._session.has_lost_its_server():
-            self._sighting = replace(self._sighting, before=())
+            self._occurrence = replace(self._occurrence, before=())
             return
         if not any(self._fails_afresh(case) for _ in range(_CONFIRMATIONS)):
-            before = tuple(map(without_checks, self._sighting.before))
+            before = tuple(map(without_checks, self._occurrence.before))
             if not (before and self._fails_afresh(case, before)):
-                self._sighting = annotated(replace(self._sighting, before=before), is_reproduced=False)
+                self._occurrence = annotated(replace(self._occurrence, before=before), is_reproduced=False)
                 return
             fewest(before, lambda kept: self._has_time() and self._fails_afresh(case, tuple(kept)))
         # Trying on the running process is much faster, and enough unless what it remembers matters.
@@ -100,7 +100,7 @@ class Search:
     def best(self) -> SavedCase:
         """At any moment, so that an interruption loses nothing."""
         if self.confirmed is None:
-            return self._sighting
+            return self._occurrence
         saved = self.noted(save(self.confirmed, self._name_in(self.confirmed), self._before), self._seen)
         edges = "".join(f" It {boundary}." for boundary in self._boundaries)
         return annotated(saved, fact=failure_of(saved).fact + edges)

@@ -107,8 +107,8 @@ class Fuzz:
         before = {*self.kept.cases}
         try:
             for _, played in self._play(session, self._fresh_batches(session), findings, deadline):
-                for sighting in self._new_among(played, findings):
-                    self._keep(session, sighting, findings, deadline)
+                for occurrence in self._new_among(played, findings):
+                    self._keep(session, occurrence, findings, deadline)
         finally:
             self.kept.prune()
             tally.added, tally.removed = (
@@ -127,11 +127,11 @@ class Fuzz:
         in_time = (waiting.pop() for _ in range(len(waiting)) if time.monotonic() < until)
         for batch, played in self._play(session, chain(failures, in_time), findings, deadline=None):
             self.tally.replayed += 1
-            self.tally.failing += bool(played.sightings)
+            self.tally.failing += bool(played.occurrences)
             for case, features in self._passing(played)[-1:]:
                 self.kept.recall(Path(batch.name), case, features)
-            for sighting in self._new_among(played, findings):
-                search = Search(session, sighting, seconds=None)
+            for occurrence in self._new_among(played, findings):
+                search = Search(session, occurrence, seconds=None)
                 search.run()
                 saved = with_needed_words(session, search.best(), self.options.words)
                 note(findings, with_previous_verdict(session, saved), self.options)
@@ -140,21 +140,21 @@ class Fuzz:
         self.tally.known = frozenset(self.kept.reached)
 
     def _new_among(self, played: Played, findings: Findings) -> Iterator[SavedCase]:
-        """Notes every sighting, and gives those that no excuse and no other failure accounts for."""
+        """Notes every occurrence, and gives those that no excuse and no other failure accounts for."""
         before = dict(findings.failures)
-        for _, sighting in played.sightings:
-            note(findings, annotated(sighting, after_cases=findings.coverage.cases), self.options)
+        for _, occurrence in played.occurrences:
+            note(findings, annotated(occurrence, after_cases=findings.coverage.cases), self.options)
         roots = root_causes(map(failure_of, findings.failures.values()))
         for name, saved in list(findings.failures.items()):
             is_new = name not in before or failure_of(before[name]).follows != failure_of(saved).follows
             if is_new and roots[name] == name and not is_excused(failure_of(saved), self.options.excused):
                 yield saved
 
-    def _keep(self, session: Session, sighting: SavedCase, findings: Findings, deadline: float) -> None:
+    def _keep(self, session: Session, occurrence: SavedCase, findings: Findings, deadline: float) -> None:
         budget = self.registry.profiles[self.options.profile].shrink_seconds / 4
         # A failure found in the last moments is still worth a few seconds.
         search = Search(
-            session, sighting, min(budget, deadline + limits.FUZZ_OVERTIME_SECONDS - time.monotonic())
+            session, occurrence, min(budget, deadline + limits.FUZZ_OVERTIME_SECONDS - time.monotonic())
         )
         saved = None
         try:
@@ -222,7 +222,7 @@ class Fuzz:
                     self._learn(batch, played)
                 findings.coverage.add(played.coverage)
                 for new in settle_differences(
-                    session, self.registry, self.options, findings, played.sightings
+                    session, self.registry, self.options, findings, played.occurrences
                 ):
                     is_kept = is_harmless(new.rule) or corpus.files_like(self.folder, new)
                     if not (is_kept or is_excused(failure_of(new), self.options.excused)):

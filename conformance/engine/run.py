@@ -49,10 +49,10 @@ class Options:
     kinds: tuple[str, ...] = ()
     """The states that --kind leaves."""
 
-    def wants(self, sighting: SavedCase) -> bool:
+    def wants(self, occurrence: SavedCase) -> bool:
         # No filter hides a crash: the rules that were asked for went unjudged in that case.
-        is_asked = sighting.rule in self.rules or is_difference(sighting.rule)
-        return is_asked or failure_of(sighting).ending is not None
+        is_asked = occurrence.rule in self.rules or is_difference(occurrence.rule)
+        return is_asked or failure_of(occurrence).ending is not None
 
 
 @dataclass
@@ -73,21 +73,21 @@ class Findings:
     """Why not every case was played."""
     blocked: str | None = None
     seconds: float = 0.0
-    _sightings: dict[tuple[str, tuple[str, ...]], SavedCase] = field(default_factory=dict)
+    _occurrences: dict[tuple[str, tuple[str, ...]], SavedCase] = field(default_factory=dict)
 
-    def note(self, sighting: SavedCase, excuses: Collection[str]) -> None:
-        """Each check keeps the sighting that is hardest to explain away, so that no excuse hides another bug.
+    def note(self, occurrence: SavedCase, excuses: Collection[str]) -> None:
+        """Each check keeps the occurrence that is hardest to explain away, so no excuse hides another bug.
 
         Among equals that is the earliest, so that it does not depend on which job was quicker.
         """
-        seen = failure_of(sighting)
+        seen = failure_of(occurrence)
         if seen.rule == OWN_RULE:
-            self.note_miss(sighting)
-        held = self._sightings.get((seen.name, seen.follows))
+            self.note_miss(occurrence)
+        held = self._occurrences.get((seen.name, seen.follows))
         if held and failure_of(held).after_cases < seen.after_cases:
             return
-        self._sightings[seen.name, seen.follows] = sighting
-        broken = {name for name, _ in self._sightings}
+        self._occurrences[seen.name, seen.follows] = occurrence
+        broken = {name for name, _ in self._occurrences}
 
         def weakness(saved: SavedCase) -> tuple[bool, bool, int, int]:
             each = failure_of(saved)
@@ -99,12 +99,12 @@ class Findings:
             )
 
         self.failures = {}
-        for saved in sorted(self._sightings.values(), key=weakness):
+        for saved in sorted(self._occurrences.values(), key=weakness):
             self.failures.setdefault(failure_of(saved).name, saved)
 
-    def note_miss(self, sighting: SavedCase) -> None:
-        both = (self.misses.get(sighting.case.state, sighting), sighting)
-        self.misses[sighting.case.state] = min(both, key=lambda each: failure_of(each).after_cases)
+    def note_miss(self, occurrence: SavedCase) -> None:
+        both = (self.misses.get(occurrence.case.state, occurrence), occurrence)
+        self.misses[occurrence.case.state] = min(both, key=lambda each: failure_of(each).after_cases)
 
 
 def run(
@@ -197,9 +197,11 @@ def _play_batches(
     with closing(play_all(session, mine, min(options.jobs, len(mine)) or 1, stop_at)) as results:
         for number, played in results:
             findings.coverage.add(played.coverage)
-            for position, sighting in played.sightings:
-                note(findings, annotated(sighting, after_cases=cases_before[number] + position + 1), options)
-            settle_differences(session, registry, options, findings, played.sightings)
+            for position, occurrence in played.occurrences:
+                note(
+                    findings, annotated(occurrence, after_cases=cases_before[number] + position + 1), options
+                )
+            settle_differences(session, registry, options, findings, played.occurrences)
             progress("playing", findings.coverage.cases, total, len(findings.failures))
             hangs += played.hangs
             if played.gave_up or hangs >= limits.DEATHS_IN_A_ROW:
@@ -221,17 +223,17 @@ def settle_differences(
     registry: Registry,
     options: Options,
     findings: Findings,
-    sightings: Iterable[tuple[int, SavedCase]],
+    occurrences: Iterable[tuple[int, SavedCase]],
 ) -> list[SavedCase]:
     """Returns those that are new."""
     seconds = registry.profiles[options.profile].shrink_seconds if options.shrink else None
-    seen = [saved for _, saved in sightings if is_difference(saved.rule)]
+    seen = [saved for _, saved in occurrences if is_difference(saved.rule)]
     seen.sort(key=lambda saved: len(failure_of(saved).follows))
     return [
         new for each in seen if (new := findings.differences.settle(session, each, options.excused, seconds))
     ]
 
 
-def note(findings: Findings, sighting: SavedCase, options: Options) -> None:
-    if options.wants(sighting) and not is_difference(sighting.rule):
-        findings.note(sighting, options.excused)
+def note(findings: Findings, occurrence: SavedCase, options: Options) -> None:
+    if options.wants(occurrence) and not is_difference(occurrence.rule):
+        findings.note(occurrence, options.excused)

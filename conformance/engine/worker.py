@@ -28,7 +28,7 @@ _FRUITLESS_SECOND_OPINIONS = 8
 @dataclass
 class Played:
     coverage: Coverage = field(default_factory=Coverage)
-    sightings: list[tuple[int, SavedCase]] = field(default_factory=list)
+    occurrences: list[tuple[int, SavedCase]] = field(default_factory=list)
     """Each distinct failure, with its place in the batch. `before` is all that the worker recalls."""
     hangs: int = 0
     gave_up: bool = False
@@ -76,7 +76,7 @@ class Worker:
             for name, finding in result.findings.items():
                 if (key := (name, finding.verdict.follows)) not in seen:
                     seen.add(key)
-                    played.sightings.append((position, save(result, name, tuple(self._recent))))
+                    played.occurrences.append((position, save(result, name, tuple(self._recent))))
             if len(result.case.steps) <= limits.EARLIER_CASE_STEPS:
                 self._recent.append(result.case)
             self._count_deaths(result, played)

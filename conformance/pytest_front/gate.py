@@ -56,13 +56,13 @@ class Gate:
         for result in self._results.values():
             findings.coverage.add(result.coverage)
             findings.blocked = findings.blocked or result.blocked
-            for place, sighting in result.sightings:
+            for place, occurrence in result.occurrences:
                 note(
                     findings,
-                    annotated(sighting, after_cases=cases_before[result.number] + place + 1),
+                    annotated(occurrence, after_cases=cases_before[result.number] + place + 1),
                     job.options,
                 )
-            settle_differences(session, job.registry, job.options, findings, result.sightings)
+            settle_differences(session, job.registry, job.options, findings, result.occurrences)
         index, shards = job.options.shard
         missing = {*range(index - 1, len(batches), shards)} - self._results.keys()
         if any(result.was_cut_short for result in self._results.values()):

@@ -28,7 +28,7 @@ class Result(msgspec.Struct):
 
     number: int
     coverage: Coverage = msgspec.field(default_factory=Coverage)
-    sightings: list[tuple[int, SavedCase]] = []
+    occurrences: list[tuple[int, SavedCase]] = []
     was_cut_short: bool = False
     blocked: str | None = None
 
@@ -69,7 +69,7 @@ class Suite(pytest.Directory):
         return played
 
     def is_earliest(self, failure: Failure, number: int) -> bool:
-        """pytest keeps every report, and the gate wants only the first sighting of each kind."""
+        """pytest keeps every report, and the gate wants only the first occurrence of each kind."""
         kind = failure.name, failure.follows
         self._earliest[kind] = min(number, self._earliest.get(kind, number))
         return self._earliest[kind] == number
@@ -95,7 +95,7 @@ class BatchItem(pytest.Item):
             played = suite.play(self._batch)
         except Blocked as error:
             return Result(self._number, blocked=str(error)), [f"BLOCKED {error}"]
-        wanted = [(place, saved) for place, saved in played.sightings if options.wants(saved)]
+        wanted = [(place, saved) for place, saved in played.occurrences if options.wants(saved)]
         first = [
             (place, saved) for place, saved in wanted if suite.is_earliest(failure_of(saved), self._number)
         ]

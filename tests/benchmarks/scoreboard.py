@@ -127,7 +127,7 @@ def score(tool, python):
         for batch in batches_of(registry, once, session.capabilities, SEED):
             played, state = worker.play(batch), registry.states[batch.context.state]
             # A crash or a refusal must not be scored as a kind that was seen.
-            for _, saved in played.sightings:
+            for _, saved in played.occurrences:
                 if saved.failure.ending or saved.rule.startswith(("protocol.", "execute.outcome-shape")):
                     print(f"{tool}, {state.id}: {saved.rule}: {saved.failure.fact}", file=sys.stderr)
                     result.is_sound = False
@@ -136,12 +136,12 @@ def score(tool, python):
                 result.is_sound = False
             result.coverage.add(played.coverage)
             kind, family = state.parameters["kind"], state.risk_area.removeprefix("missed tests: ")
-            misses = [saved for _, saved in played.sightings if saved.rule == RULE]
+            misses = [saved for _, saved in played.occurrences if saved.rule == RULE]
             result.families[family][kind] = bool(misses)
-            for sighting in misses[:1]:
+            for occurrence in misses[:1]:
                 is_kept = result.kept.setdefault(family, kind) == kind
                 [saved] = diagnose_all(
-                    session, {sighting.failure.name: sighting}, SHRINK_SECONDS * is_kept, ()
+                    session, {occurrence.failure.name: occurrence}, SHRINK_SECONDS * is_kept, ()
                 )
                 findings.failures.setdefault(saved.failure.name, saved)
                 if not saved.failure.is_reproduced:

@@ -149,7 +149,7 @@ def search(fault, seed, like):
         for case in _cases(fault, session.capabilities, seed, like):
             played = worker.play(Stored(case.scenario, (case,)))
             findings.coverage.add(played.coverage)
-            for _, saved in played.sightings:
+            for _, saved in played.occurrences:
                 if is_catch(saved, fault.rule, fault.kind):
                     return saved, findings
     return None, findings

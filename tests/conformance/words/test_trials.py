@@ -56,7 +56,7 @@ def play(tmp_path, monkeypatch):
             batches = drawn_for(registry(), options, session.capabilities)
             batch = next(each for each in batches if isinstance(each, Worded) and each.trial.place == place)
             played = Worker(session.harness, session.capabilities).play(batch, options.rules)
-        return {saved.failure.check for _, saved in played.sightings}, played.coverage
+        return {saved.failure.check for _, saved in played.occurrences}, played.coverage
 
     return play
 
