@@ -1,4 +1,4 @@
-"""Which cases a run has, in fixed batches. The seed alone decides them, whoever plays which."""
+"""Which cases a run has, in fixed batches. The seed and the words decide them, whoever plays which."""
 
 import dataclasses
 import hashlib

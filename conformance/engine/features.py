@@ -79,7 +79,7 @@ def _classes(key: str, value: Any) -> Iterator[str]:
 
 
 def _magnitude(number: int) -> str:
-    return f"under {4 ** ((abs(number).bit_length() + 1) // 2)}"
+    return "no" if number == 0 else f"under {4 ** ((abs(number).bit_length() + 1) // 2)}"
 
 
 def _kind_of(call: Call) -> str:

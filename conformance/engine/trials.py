@@ -5,10 +5,11 @@ import re
 from collections.abc import Iterator
 
 from conformance import limits
-from conformance.generate.scenarios.words import PLACES, Trial, is_branch
-from conformance.model.words import BRANCH, Words, is_name
+from conformance.generate.scenarios.words import PLACES, Trial
+from conformance.model.words import BRANCH, Words, is_branch, is_name
 
-_CHANGES = ("edited", "new", "listed", "counted", "deleted")
+_CHANGES = ("edited", "new", "listed", "counted", "committed", "moved", "deleted")
+"""The last are the likeliest to make a planner run everything, which takes a word out of the later ones."""
 
 
 def trials(strategy: str, words: Words, alone: int, seed: int, *, is_bare: bool) -> Iterator[Trial]:
@@ -31,6 +32,13 @@ def trials(strategy: str, words: Words, alone: int, seed: int, *, is_bare: bool)
     yield from (Trial("alone", tuple(chosen[at : at + 4])) for at in range(0, len(chosen), 4))
     if not is_planner:
         return
+    # No dialect of patterns reads these as anything but themselves.
+    exact = tuple(name for name in names if re.fullmatch(r"[\w./-]+", name, re.ASCII))[: alone // 2]
+    yield from (
+        Trial(place, exact, changes)
+        for place, changes in (("pair", _CHANGES[:2]), ("core", _CHANGES[:1]))
+        if exact
+    )
     yield from [Trial("header", tuple(texts), _CHANGES)] if texts else []
     branches = dict.fromkeys(filter(is_branch, (re.sub(r"(?<=[/_-])$", "x", ref) for ref in refs)))
     yield from (Trial("branch", (name,)) for name in [*branches][: alone // 4])

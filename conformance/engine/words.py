@@ -30,7 +30,7 @@ def sifted(batch: Worded, play: Callable[[Case], CaseResult]) -> Iterator[CaseRe
     def sift(change: str, part: Values, is_whole: bool) -> Generator[CaseResult, None, Values]:
         nonlocal plays
         result, plays = play(batch.case(change, part)), plays + 1
-        is_hidden = _is_cautious(result) and batch.trial.place in (*PLACES, "header", "number")
+        is_hidden = _is_cautious(result) and batch.trial.place in (*PLACES, "pair", "header", "number")
         if is_hidden and plays > limits.WORD_SIFTING_CASES and len(part) > 1:
             result.history.not_covered.add(_GAP)
         yield result

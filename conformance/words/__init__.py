@@ -16,12 +16,12 @@ from msgspec import Struct
 
 from conformance import contract, limits
 from conformance.files import read_as
-from conformance.model.words import BRANCH, Word, Words, is_name
+from conformance.model.words import BRANCH, WILD, Word, Words, is_name
 from conformance.transport.concealment import NO_SECRETS, Secrets
 from conformance.words import secrecy
 from conformance.words.dictionary import read_dictionary, unescaped
 from conformance.words.literals import Literal, language_of, literals
-from conformance.words.patterns import WILD, glob_examples, regex_examples
+from conformance.words.patterns import glob_examples, regex_examples
 from conformance.words.sources import text_of
 
 _GIVEN, _MESSAGE = 100, -2
@@ -133,6 +133,7 @@ def _words_in(text: str, *, is_regex: bool, splits: bool) -> Iterator[tuple[int,
         examples += regex_examples(re.sub(r"(^\^?|(?<=[|/]))(\.|\[\^/\])[*+]|\.[*+](\$?$|(?=\|))", "", text))
     else:
         examples = glob_examples(text) if re.search(r"[*?\[{]", text) and " " not in text else [text]
+        examples += [text] * bool(re.fullmatch(r"\[[\w:-]{4,}\]", text))  # A tag in a commit message.
     for example in dict.fromkeys(examples):
         if is_name(name := example if example.startswith(BRANCH) else example.removeprefix("./").strip("/")):
             yield is_regex + bool(re.search(r"/|\.\w|^_[a-z]", example)), name

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-WILD = "7"
-"""What stands for any character. It is a digit, so that it also does for `\\d` and `\\w`."""
+from conformance.model.words import WILD
+
 _MOST = 200
 _ESCAPED = {"d": WILD, "w": WILD, "S": WILD, "D": "x", "W": "-", "s": " ", "n": "\n", "t": "\t", "r": "\r"}
 _REGEX_TOKEN = re.compile(

@@ -69,6 +69,15 @@ def play(tmp_path, monkeypatch):
         ("suffix", "qux", dropping("p.endswith('.qux')"), "plan.exact-changes"),
         ("stem", "_qux", dropping("p.endswith('_qux.py')"), "plan.exact-changes"),
         ("header", "Made by qux", dropping("'Made by qux' in open(p).readline()"), "plan.exact-changes"),
+        ("header", "qux-made", dropping("'qux-made' in git('check-attr', '-a', p)"), "plan.exact-changes"),
+        ("header", "[skip qux]", dropping("'[skip qux]' in git('log', '-1')"), "plan.exact-changes"),
+        ("pair", "qux", dropping("p.startswith('qux/') and p.endswith('.qux')"), "plan.exact-changes"),
+        (
+            "core",
+            ".qux",
+            {AT_CHANGED: "    if '.qux' in str(changed): policy['core_paths'] = []\n"},
+            "plan.escalation",
+        ),
         ("number", 777, dropping("os.path.getsize(p) == 777"), "plan.exact-changes"),
         ("count", 77, dropping("len(changed) == 77"), "plan.exact-changes"),
         ("size", 2**20 + 7, dropping("os.path.getsize(p) > 2**20 + 7"), "plan.exact-changes"),
@@ -109,7 +118,7 @@ def test_a_word_that_gives_full_neither_fails_a_planner_nor_hides_another(play):
 def test_a_planner_that_is_cautious_about_a_whole_place_is_not_asked_word_by_word(play):
     cautious = {next(iter(LOCKS)): '"not_code": any(not p.endswith(".py") for p in changed),'}
     checks, coverage = play(cautious, "suffix", *(f"word{number}" for number in range(50)))
-    assert (checks, coverage.cases) == (set(), 9)
+    assert (checks, coverage.cases) == (set(), 13)
 
 
 def test_a_failure_names_its_word_and_the_report_gives_the_run_again(tmp_path):
