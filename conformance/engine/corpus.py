@@ -119,7 +119,9 @@ def add_to_corpus(folder: Path, saved: SavedCase) -> Path:
     """Named for its content and written atomically, so jobs need no lock and a kill leaves no half."""
     path = folder / f"{_stem(saved)}-{_hash([saved.before, saved.case])[:8]}.json"
     # Logs and answers hold paths and ids of one machine and one run, which are not fit to commit.
-    write_json(path, msgspec.structs.replace(annotated(saved, stderr="", after_cases=0), exchanges=()))
+    write_json(
+        path, msgspec.structs.replace(annotated(saved, stderr="", stdout="", after_cases=0), exchanges=())
+    )
     return path
 
 
