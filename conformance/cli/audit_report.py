@@ -2,13 +2,11 @@
 
 from pathlib import Path
 
-from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
-
 from conformance import files
 from conformance.audit.model import FORMAT_VERSION, Audit
 from conformance.cli import audit_terminal
 from conformance.errors import UsageError
-from conformance.report.text import printable
+from conformance.report.page import templates
 
 
 def read_audit(path: Path) -> Audit:
@@ -23,16 +21,7 @@ def read_audit(path: Path) -> Audit:
 
 
 def write_report(found: Audit, folder: Path) -> Path:
-    environment = Environment(
-        loader=ChoiceLoader([PackageLoader("conformance.audit", "."), PackageLoader("conformance.report")]),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        # Escaping deals with markup, and this with control characters, in every value.
-        finalize=lambda value: printable(str(value)),
-    )
-    page = environment.get_template("audit.html").render(found=found, words=audit_terminal)
+    page = templates("conformance.audit").get_template("audit.html").render(found=found, words=audit_terminal)
     files.write_json(folder / "audit.json", found)
     files.write_atomically(folder / "audit.html", page + "\n")
     return folder / "audit.html"

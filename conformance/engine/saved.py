@@ -1,7 +1,6 @@
 """A failure as it is stored: the case that replays it, and what was seen."""
 
 import json
-import shlex
 from pathlib import Path
 from typing import Any, Literal
 
@@ -9,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from conformance import limits
+from conformance.engine import brief
 from conformance.engine.result import CaseResult
 from conformance.errors import UsageError
 from conformance.files import parse, read_json
@@ -27,7 +27,6 @@ from conformance.transport.concealment import Secrets
 from conformance.workspace.evidence import FACTS
 
 FORMAT_VERSION = 1
-_REQUEST_CHARACTERS = 300
 
 
 class Link(Struct, frozen=True):
@@ -48,6 +47,8 @@ class Failure(Struct, frozen=True, kw_only=True):
     clause: str = ""
     """At the level `core`, which asks less than the rule's description says: what should have held."""
     request: str = ""
+    answer: str = ""
+    """Like `request`, in one line. The saved case's exchanges have all of both."""
     scenario: str
     state: str
     ending: str | None = None
@@ -155,7 +156,8 @@ def _describe(result: CaseResult, finding: Finding) -> Failure:
         follows=verdict.follows,
         kind=verdict.check,
         clause=checks.get(verdict.check, Check()).clause,
-        request=_request(call, result.secrets),
+        request=brief.request(call, result.secrets),
+        answer=brief.answer(call, fact, result.secrets),
         scenario=result.case.scenario,
         state=result.case.state,
         ending=("hang" if call.answer.is_hang else "crash") if isinstance(call.answer, Death) else None,
@@ -174,25 +176,6 @@ def _describe(result: CaseResult, finding: Finding) -> Failure:
 
 def _label(edge: s.Edge) -> str:
     return edge.type + (" (guess)" if edge.basis == "name_heuristic" else "")
-
-
-def _request(call: Call, secrets: Secrets) -> str:
-    """In one line. The exchanges have all of it."""
-    params = secrets.conceal_within(call.params)
-    if call.argv:
-        return shlex.join(map(secrets.in_command, call.argv))[:_REQUEST_CHARACTERS]
-    if call.message.raw is not None:
-        return repr(call.message.raw[:200])
-    if isinstance(params, dict):
-        params = {key: _in_brief(value) for key, value in params.items()}
-    text = f"{call.method} {json.dumps(params, ensure_ascii=False)}"
-    return text if len(text) <= _REQUEST_CHARACTERS else text[:_REQUEST_CHARACTERS] + "…"
-
-
-def _in_brief(value: Any) -> Any:
-    if not isinstance(value, dict):
-        return value
-    return {key: value[key] for key in ("strategy", "status", "total_edges") if key in value} | {"…": "…"}
 
 
 def _exchange(call: Call, secrets: Secrets) -> dict[str, Any]:

@@ -108,7 +108,7 @@ def _facts(report: Report) -> dict[str, dict[str, Any]]:
         "failures": {failure.name: "broken" for failure in report.failures},
         "saving": {each.name: each.value for each in report.savings},
         "narrowing": {pair: _rate(report, pair) for pair in sorted(report.tally.selection)},
-        "metrics": {measure.id: measure.value for measure in report.metrics},
+        "metrics": {measure.id: measure.value for measure in report.metrics if measure.id in _NARROWING},
     }
 
 

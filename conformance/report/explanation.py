@@ -9,8 +9,11 @@ from conformance.engine.causes import is_excused, root_causes
 from conformance.engine.saved import Failure
 from conformance.registry.model import Registry, Rule, State
 from conformance.report import text
+from conformance.report.chains import Hop, chains, spelled
+from conformance.report.departures import Departure, departures
 from conformance.report.model import Report
 from conformance.rules.against import KINDS, is_difference, is_harmless
+from conformance.rules.rule import Check, checks_of
 
 _LOG_LINES = 6
 _NOT_REPRODUCED = "It did not fail again in a fresh process, so it may depend on chance or on a long life."
@@ -49,12 +52,22 @@ class Explanation:
         return text.printable(self.failure.clause or self.rule.requirement.description)
 
     @property
-    def differences(self) -> list[str]:
-        return text.differences(self.failure) if self._captures("difference") else []
+    def expectation(self) -> str:
+        """The clause that was broken, which is narrower than its rule."""
+        check = checks_of(self.failure.rule).get(self.failure.kind, Check())
+        return self.failure.clause or check.clause or self.description
 
     @property
-    def shows_graph(self) -> bool:
-        return self._captures("graph") and bool(self.failure.graph)
+    def departures(self) -> list[Departure]:
+        return departures(self.failure.expected, self.failure.actual) if self._captures("difference") else []
+
+    @property
+    def chains(self) -> list[list[Hop]]:
+        return chains(self.failure) if self._captures("graph") else []
+
+    @property
+    def kind_of_dependency(self) -> str:
+        return self.state.title if self.state and "dependency-kind" in self.state.traits else ""
 
     @property
     def logs(self) -> dict[str, list[str]]:
@@ -70,7 +83,10 @@ class Explanation:
     @property
     def caveats(self) -> list[str]:
         failure = self.failure
+        drawn = [hop.arrow for chain in self.chains for hop in chain if hop.arrow]
+        has_more = 0 < len(drawn) < len(failure.graph) and not any(each[0].isdigit() for each in drawn)
         notes = {
+            f"Of its {len(failure.graph)} edges, only those that bear on the fact are shown.": has_more,
             _NOT_REPRODUCED: not failure.is_reproduced,
             _RAN_OUT: failure.shrinking_ran_out,
             _IN_PREVIOUS.get(failure.in_previous or "", ""): failure.in_previous,
@@ -81,11 +97,14 @@ class Explanation:
     def lines(self) -> list[str]:
         """The plain-text form, which goes under the rule's id and description."""
         failure = self.failure
-        lines = [failure.fact, *(f"  {line}" for line in self.differences)]
-        lines += [f"Request: {failure.request}"] if failure.request else []
+        form = "{}expected {}, got {}" if self.rule else "{}was {}, now {}"
+        lines = [failure.fact, *(f"  {spelled(chain)}" for chain in self.chains)]
+        lines += [f"  {form.format(each.lead, each.expected, each.actual)}" for each in self.departures]
+        lines += [f"Sent: {failure.request}"] if failure.request else []
+        if self.rule and self.expectation != self.description and not self.departures:
+            lines.append(f"Expected: {self.expectation}")
+        lines += [f"Came back: {failure.answer}"] if failure.answer and not self.departures else []
         lines.append(text.size_of_case(failure))
-        if self.shows_graph:
-            lines += [f"  {line}" for line in text.chains(failure)]
         lines += self.caveats
         for name, log in self.logs.items():
             lines += [f"{name} ends with:", *(f"  | {line}" for line in log)]

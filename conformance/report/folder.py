@@ -20,6 +20,7 @@ from conformance.report.junit import junit_xml
 from conformance.report.markdown import summary_markdown
 from conformance.report.model import FORMAT_VERSION, Report, miss_file
 from conformance.report.page import report_html
+from conformance.report.text import verdict_line
 from conformance.repro import script_for
 from conformance.rules.against import KINDS, is_harmless
 
@@ -51,12 +52,12 @@ def write_report(
     for failure in (*report.failures, *report.differences):
         write_json(folder / failure.file, by_name[failure.name])
     _write_misses(folder, report, registry, misses or {})
-    write_json(folder / "report.json", report)
+    write_json(folder / "report.json", msgspec.structs.replace(report, summary=verdict_line(report)))
     write_repros(folder, report, by_name)
     explained = explanations(report, registry, folder)
     write_atomically(folder / "junit.xml", junit_xml(report, explained))
     write_atomically(folder / "summary.md", summary_markdown(report, explained))
-    write_atomically(folder / "report.html", report_html(report, explained, registry))
+    write_atomically(folder / "report.html", report_html(report, explained, registry, by_name))
 
 
 def write_repros(folder: Path, report: Report, cases: Mapping[str, SavedCase]) -> None:

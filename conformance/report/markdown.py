@@ -7,7 +7,7 @@ What others wrote goes into code spans and blocks. Escaping would not do: hosts 
 import re
 from collections.abc import Iterable
 
-from conformance.report import metrics, text
+from conformance.report import text
 from conformance.report.eligibility import obstacle
 from conformance.report.explanation import Explanation
 from conformance.report.model import Report
@@ -20,18 +20,10 @@ def summary_markdown(report: Report, explained: Iterable[Explanation]) -> str:
         f"## Conformance: {text.label(report)}",
         _span(text.headline(report)),
         f"No certificate: {reason}." if reason else "The run earned a certificate.",
-        text.pairs_covered(report.pairs) if report.pairs else "",
-        f"Forms of `core_paths`: {_span(forms)}" if (forms := text.core_forms(report)) else "",
-        "\n".join(
-            f"- **{notice.label}** {_span(f'{notice.text} {notice.detail}'.strip())}"
-            for notice in notices(report)
-        ),
     ]
     for each in explained:
         blocks += [f"### {each.label} {_span(each.failure.name)}", each.description]
         blocks.append(code_block(each.lines()))
-    values = [(m.title, metrics.display(m.unit, m.value)) for m in report.metrics if m.value is not None]
-    values += [(f"Saving, {each.name} (95% interval)", each.shown) for each in report.savings]
     rules = [
         (
             f"`{rule.id}`",
@@ -39,10 +31,14 @@ def summary_markdown(report: Report, explained: Iterable[Explanation]) -> str:
             f"{rule.cases:,}",
             ", ".join(f"`{each.check.partition('/')[2]}`" for each in rule.clauses if not each.cases),
         )
-        for rule in report.rules
+        for rule in text.judged_rules(report)
     ]
     blocks += [
-        table(("Metric", "Value"), values),
+        f"Forms of `core_paths`: {_span(forms)}" if (forms := text.core_forms(report)) else "",
+        "\n".join(
+            f"- **{notice.label}** {_span(f'{notice.text} {notice.detail}'.strip())}"
+            for notice in notices(report)
+        ),
         "<details><summary>Every rule</summary>",
         table(("Rule", "Status", "Cases", "Clauses that no case reached"), rules),
         "</details>",

@@ -12,7 +12,7 @@ from conformance.errors import UsageError
 from conformance.files import write_atomically, write_json
 from conformance.registry import load
 from conformance.registry.model import Registry
-from conformance.report import metrics, text
+from conformance.report import text
 from conformance.report.folder import read_failure
 from conformance.report.model import Report, RuleResult
 from conformance.report.notices import notices
@@ -42,7 +42,7 @@ class Column:
 
     @cached_property
     def rules(self) -> dict[str, RuleResult]:
-        return {rule.id: rule for rule in self.report.rules}
+        return {rule.id: rule for rule in text.judged_rules(self.report)}
 
     @cached_property
     def savings(self) -> dict[str, Saving]:
@@ -60,8 +60,10 @@ class Column:
         if self.report.verdict != "pass":
             return text.label(self.report).lower()
         standing = "pass" if self.result.is_certified else "pass, no certificate"
-        least = min((each.value for each in self.report.savings), default=None)
-        return standing if least is None else f"{standing}, saves {percent(least)}"
+        if not (savings := self.report.savings):
+            return standing
+        whose = "" if any(each.mode == "own" for each in savings) else " on the suite's graph"
+        return f"{standing}, saves {percent(min(each.value for each in savings))}{whose}"
 
     def anchor(self, rule: str) -> str:
         return f"{self.slug}--{rule}"
@@ -75,18 +77,14 @@ def write_matrix(results: Sequence[Result], folder: Path) -> list[Column]:
         for failure in column.report.failures
         if (saved := _saved_case(column, failure, registry))
     }
-    template = templates().get_template("matrix.html")
-    rules = dict.fromkeys(rule for column in columns for rule in column.rules)
-    page = template.render(
+    pages = templates()
+    page = pages.get_template("matrix.html").render(
         columns=columns,
-        rules={
-            name: name in registry.rules and registry.rules[name].requirement.description for name in rules
-        },
-        pairs=sorted({pair for column in columns for pair in column.savings}),
-        measures={m.id: m for column in columns for m in column.report.metrics if m.value is not None},
+        groups=_groups(columns),
+        descriptions={name: rule.requirement.description for name, rule in registry.rules.items()},
+        savings=sorted({(each.name, each.title) for column in columns for each in column.report.savings}),
         case_files={key: name for key, (name, _) in cases.items()},
         notices=notices,
-        display=metrics.display,
         text=text,
     )
     # An implementation that has left the page must not keep its badge.
@@ -94,12 +92,22 @@ def write_matrix(results: Sequence[Result], folder: Path) -> list[Column]:
         if _BADGE_MARK in path.read_bytes():
             path.unlink()
     for column in columns:
-        badge = template.blocks["badge"](template.new_context({"column": column}))
-        write_atomically(folder / column.badge, "".join(badge))
+        write_atomically(folder / column.badge, pages.get_template("badge.svg").render(column=column))
     for name, saved in cases.values():
         write_json(folder / name, saved)
     write_atomically(folder / "index.html", page)
     return columns
+
+
+def _groups(columns: Sequence[Column]) -> dict[str, list[str]]:
+    """The rules under their headings. Only the columns that were judged on a rule can differ in it."""
+    different, unproven, proven = groups = list[str](), list[str](), list[str]()
+    for name in dict.fromkeys(rule.id for column in columns for rule in column.report.rules):
+        if statuses := {column.rules[name].status for column in columns if name in column.rules}:
+            (different if len(statuses) > 1 else proven if statuses == {"proven"} else unproven).append(name)
+    failed = {failure.rule for column in columns for failure in column.report.failures}
+    different.sort(key=lambda name: name not in failed)
+    return dict(zip(("Where they differ", "Proven by none", "Proven wherever judged"), groups, strict=True))
 
 
 def _saved_case(column: Column, failure: Failure, registry: Registry) -> SavedCase | None:

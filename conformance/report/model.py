@@ -164,6 +164,8 @@ class Previous(Struct, frozen=True):
 class Report(Struct, frozen=True, kw_only=True):
     format_version: int
     verdict: Verdict
+    summary: str = ""
+    """The line that the terminal ends with."""
     profile: str
     seed: int
     level: Level = "wire"

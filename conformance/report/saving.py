@@ -76,7 +76,8 @@ def savings_of(table: dict[str, dict[str, int]]) -> tuple[Saving, ...]:
 
 
 def summary(savings: Iterable[Saving]) -> str:
-    return ", ".join(f"{each.name} {each.shown}" for each in savings)
+    whose = {"supplied": " on the suite's graph"}
+    return ", ".join(f"{each.name} {each.shown}{whose.get(each.mode, '')}" for each in savings)
 
 
 def parse_share(text: str, option: str) -> float:

@@ -46,15 +46,4 @@ def show_report(report: Report, registry: Registry, folder: Path) -> None:
             say(f"{title}: p50 {p50}, p95 {p95}")
     if forms := text.core_forms(report):
         say(f"The planner is held to these forms of core_paths: {forms}")
-    if report.pairs:
-        say(text.pairs_covered(report.pairs) + " The report lists the rest." * bool(report.pairs.missing))
-    values = (
-        f"{m.title}: {metrics.display(m.unit, m.value)}" for m in report.metrics[1:] if m.value is not None
-    )
-    if line := "; ".join(values):
-        say(line)
-    say(
-        text.headline(report),
-        label=text.label(report),
-        colour=_COLOURS[report.verdict if report.exit_code else "pass"],
-    )
+    say(text.headline(report), label=text.label(report), colour=_COLOURS[text.tone(report)])

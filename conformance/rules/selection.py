@@ -1,7 +1,7 @@
 """The `execute.*` rules about what a scoped outcome selects. Only an outcome that narrows proves them."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Set
 from typing import Any
 
 from conformance.model.expected.execution import Execution
@@ -38,6 +38,13 @@ def scoped_rule(
     return register
 
 
+def _with_and_without(missing: Set[str], call: Call) -> tuple[Any, Any]:
+    """The least selection that would have been right, and the one that was made."""
+    if not missing:
+        return None, None
+    return {"selected_tests": sorted({*call.selected, *missing})}, {"selected_tests": sorted(call.selected)}
+
+
 # An executor may rightly run everything whenever a test changes or an analysis has a limitation, and never
 # predict. So a check that it cannot avoid stands beside each of those that it can.
 @scoped_rule(
@@ -51,7 +58,7 @@ def exact_precedence(call: Call, truth: Execution) -> Verdicts:
     if changed_tests := truth.changed & truth.tests:
         missing = changed_tests - call.selected.keys()
         fact = f"{show(missing)} is a changed test file, but was not selected."
-        yield check("changed-test-missing", missing and fact)
+        yield check("changed-test-missing", missing and fact, *_with_and_without(missing, call))
     sources = truth.graph.required if truth.graph else dict.fromkeys(changed_tests, "exact")
     for path, test in call.selected.items():
         first, given = sources.get(path, test["source"]), test["source"]
@@ -73,9 +80,9 @@ def structural_expansion(call: Call, truth: Execution) -> Verdicts:
     fact = None
     if missing := required - call.selected.keys():
         chain = truth.graph.shortest_chain(test := min(missing))
-        ids = " → ".join(edge["id"] for edge in chain) if len(chain) < 9 else f"{len(chain)} edges"
-        fact = f"{test} reaches {chain[-1]['to']} ({ids}), but was not selected."
-    yield check("required-test-missing", fact)
+        way = f"through {len(chain)} edges" if len(chain) > 1 else "directly"
+        fact = f"{test} reaches {chain[-1]['to']} {way}, but was not selected."
+    yield check("required-test-missing", fact, *_with_and_without(missing, call))
 
 
 @scoped_rule(
@@ -92,7 +99,7 @@ def unknown_widens(call: Call, truth: Execution) -> Verdicts:
     if uncertain := graph.uncertain - graph.required.keys():
         missing = uncertain - call.selected.keys()
         fact = f"{show(missing)} is uncertain, by a limitation or a guessed link, but was not selected."
-        yield check("uncertain-test-missing", missing and fact)
+        yield check("uncertain-test-missing", missing and fact, *_with_and_without(missing, call))
     reported = {(entry["path"], entry["kind"]) for entry in call.outcome["limitations"]}
     path, kind = min(graph.limitations - reported, default=("", ""))
     fact = f"The limitation {kind!r} of {path} makes a test uncertain, but is not in limitations."
@@ -149,9 +156,7 @@ def real_evidence(call: Call, truth: Execution) -> Verdicts:
             yield check("wrong-exact-file", test["changed_file"] != path and fact)
         elif truth.graph and test["source"] in ("ownership", "structural"):
             flaw = _flaw_in_chain(test, truth.graph, truth.changed)
-            yield check(
-                "wrong-chain", flaw and f"The evidence of {path} ({' → '.join(test['evidence'][:9])}) {flaw}."
-            )
+            yield check("wrong-chain", flaw and f"The evidence of {path}, {test['evidence'][:9]}, {flaw}.")
 
 
 def _flaw_in_chain(test: dict[str, Any], graph: Graph, changed: frozenset[str]) -> str | None:
@@ -196,7 +201,7 @@ def safe_selection(call: Call, history: History) -> Verdicts:
                 "stale-index-trusted", fact, follows=[*follows, "execute.safe-selection/broken-test-missing"]
             )
         else:
-            yield check("broken-test-missing", fact, follows=follows)
+            yield check("broken-test-missing", fact, *_with_and_without(missed, call), follows=follows)
     elif call.has_stale_index:
         yield check("stale-index-trusted")
     elif call.narrows:

@@ -128,7 +128,7 @@ def test_the_root_cause_comes_alone_with_its_request_and_shrinks_later(run, tmp_
     assert headline.startswith("FAILED plan.escalation/release-missing")
     assert result_of(tmp_path, "plan.hash-deterministic")["status"] == "proven"
     assert "It would also explain accept.current-evidence/" in done.stdout
-    assert any("Request: plan {" in line and '"release": true' in line for line in done.stdout.splitlines())
+    assert any("Sent: plan {" in line and '"release": true' in line for line in done.stdout.splitlines())
 
     path = tmp_path / "conformance-report/failures/plan.escalation.json"
     again = conformance("replay", path, "--shrink", "--command", command, cwd=tmp_path)
@@ -177,9 +177,13 @@ def test_a_log_on_standard_output_breaks_a_protocol_rule(run, tmp_path):
     assert (done.returncode, "log to standard error" in done.stdout) == (1, True)
 
 
-def test_a_healthy_shard_is_not_called_incomplete(run):
+def test_a_healthy_shard_is_not_called_incomplete(run, tmp_path):
     done = run(seeded("planner-only"), CHANGES, ("handshake", "no-remote", 1), options=["--shard=1/2"])
     assert (done.returncode, "INCOMPLETE" in done.stdout, "NO FAILURE" in done.stdout) == (0, False, True)
+    said = report_in(tmp_path)
+    assert said["summary"] in done.stdout.splitlines()
+    assert f"the verdict is {said['verdict']}" in said["summary"]
+    assert "not applicable" not in done.stdout + (tmp_path / "conformance-report/report.html").read_text()
 
 
 @pytest.mark.parametrize(("name", "code"), [("planner-only", 0), ("precedence-is-sorted", 1)])

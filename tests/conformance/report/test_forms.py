@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
@@ -10,7 +11,9 @@ from markdown_it import MarkdownIt
 from msgspec.structs import replace
 
 from conformance.certificate.document import certificate_for
-from conformance.engine.saved import read_case
+from conformance.engine.saved import Failure, Link, read_case
+from conformance.report.chains import chains, spelled
+from conformance.report.departures import departures
 from conformance.exports.schemas import all_schemas
 from conformance.files import write_json
 from conformance.report.saving import savings_of
@@ -83,7 +86,12 @@ def test_the_page_shows_the_failure_as_text_and_needs_nothing_else(loud, browser
     assert "FAIL" in page.inner_text("h1").upper()
     assert page.locator("article.failure").count() == len(report(loud)["failures"])
     assert page.locator("pre.difference").first.is_visible()
-    assert page.locator("svg g.changed").first.is_visible()
+    changed = page.locator(".chain .changed").first.bounding_box()
+    assert 0 <= changed["x"] <= width - changed["width"]
+    first = page.locator("main > *").first
+    assert first.locator("dt").all_inner_texts()[:3] == ["Sent", "Expected", "Came back"]
+    assert '"method": "' in first.locator("details").last.text_content()
+    assert not re.search("not applicable|pairs|darwin|area:|Narrowing", page.text_content("main"))
     contrast = lightness(page, "backgroundColor") - lightness(page, "color")
     assert contrast > 150 if scheme == "light" else contrast < -150
     assert page.evaluate("document.documentElement.scrollWidth") <= width
@@ -127,7 +135,7 @@ def test_the_matrix_shows_grades_and_leads_to_each_failure(matrix, browser):
         return page.locator("tr", has=page.get_by_text(name, exact=True)).locator("td")
 
     assert row("Verdict").all_inner_texts() == ["FAIL", "PASS", "FAIL"]
-    assert row("Saving, own/pytest").all_inner_texts() == ["", "40% (25%–58%)", ""]
+    assert row("Saving in pytest, by its own analysis").all_inner_texts() == ["", "40% (25%–58%)", ""]
     assert row("plan.instructions").all_inner_texts()[:2] == ["failed", "proven"]
     links = page.locator("#rules a").all()
     assert len(links) == page.locator("#rules td.failed").count() > 2
@@ -135,5 +143,76 @@ def test_the_matrix_shows_grades_and_leads_to_each_failure(matrix, browser):
         link.click()
         saved = page.locator(":target a").first.evaluate("link => link.href")
         assert page.url.endswith(read_case(Path(unquote(urlsplit(saved).path))).rule)
-    page.locator("thead a:has(svg)").nth(1).click()
+    page.locator("a:has(svg)").nth(1).click()
     assert page.locator("text").all_text_contents() == ["test-scope wire", "pass, saves 40%"]
+
+
+@pytest.mark.browser
+def test_a_matrix_of_twelve_fits_the_screen_and_starts_with_the_differences(browser, tmp_path):
+    passed = passing_report()
+    *rules, last = passed.rules
+    named = replace(passed, implementation=replace(passed.implementation, name="a-long-name-" * 4))
+    write_json(tmp_path / "a.json", named)
+    write_json(tmp_path / "b.json", replace(named, rules=(*rules, replace(last, status="unproven"))))
+    assert not command(
+        "matrix", *[tmp_path / "a.json", tmp_path / "b.json"] * 6, "--output", tmp_path
+    ).exit_code
+    page = browser.new_page(viewport={"width": 1280, "height": 800})
+    page.goto((tmp_path / "index.html").as_uri())
+    table = page.locator("table").bounding_box()
+    assert table["x"] + table["width"] <= 1280
+    assert page.locator("#rules th").all_inner_texts()[:3] == [
+        "Where they differ",
+        last.id,
+        "Proven wherever judged",
+    ]
+
+
+def test_the_file_has_the_line_that_the_terminal_ends_with(loud):
+    assert report(loud)["summary"] in loud.printed.splitlines()
+
+
+def graph_of(fact, *edges):
+    links = tuple(Link(*edge.split()) for edge in edges)
+    failure = Failure(rule="r", fact=fact, kind="k", scenario="s", state="s", changed=("c",), graph=links)
+    return list(map(spelled, chains(failure)))
+
+
+def test_only_the_chain_from_the_named_test_to_the_change_is_drawn():
+    edges = [
+        "t1 related c",
+        "t imports x",
+        "t related c",
+        "t imports b",
+        "b imports t",
+        "b reads c",
+        "y reads z",
+    ]
+    assert graph_of("t was not selected.", *edges) == ["t ─imports→ b ─reads→ c (changed)"]
+    assert graph_of("c is unmapped.", *edges[:2]) == ["t1 ─related→ c (changed)"]
+    assert graph_of("other was not selected.", "y reads z") == []
+    long = [f"m{number} imports m{number + 1}" for number in range(11)]
+    assert graph_of("m0 reaches c.", *long, "m11 reads c") == [
+        "m0 ─imports→ m1 ─imports→ m2 ─9 edges→ m11 ─reads→ c (changed)"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("expected", "actual", "found"),
+    [
+        ({"a": ["x", "y"], "b": 1}, {"a": ["x"], "b": 1}, [("a", '["x", "y"]', '["x"]')]),
+        (
+            {"a": [{"b c": 1}]},
+            {"a": [{"b c": True}], "d": None},
+            [("a[0][b c]", "1", "true"), ("d", "nothing", "null")],
+        ),
+        (
+            [*range(500)],
+            [*range(300), *range(301, 500)],
+            [("", "[(300 alike), 300, (199 alike)]", "[(300 alike), (199 alike)]")],
+        ),
+        (None, None, []),
+    ],
+)
+def test_departures_name_the_field_and_keep_the_differing_item_in_view(expected, actual, found):
+    assert departures(expected, actual) == found

@@ -51,8 +51,8 @@ def test_plain_pytest_is_incomplete_even_if_it_stops_at_a_failure(tmp_path):
 
 def test_a_selector_that_shies_from_tests_which_open_files_is_seen_to_narrow(tmp_path):
     script = f"grep -qE 'open|__file__' tests/*.py && exec {PYTEST}; {PYTEST} tests/test_companion.py"
-    printed = verified(tmp_path, shlex.join(["sh", "-c", script]), ("core-runs", "no-remote", 1))[2]
-    assert "Narrowing rate: 100%" in printed
+    verified(tmp_path, shlex.join(["sh", "-c", script]), ("core-runs", "no-remote", 1))
+    assert {each["id"]: each["value"] for each in report_in(tmp_path)["metrics"]}["narrowing-rate"] == 1
 
 
 def shell(script):
