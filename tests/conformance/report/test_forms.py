@@ -12,10 +12,10 @@ from msgspec.structs import replace
 
 from conformance.certificate.document import certificate_for
 from conformance.engine.saved import Failure, Link, read_case
-from conformance.report.chains import chains, spelled
-from conformance.report.departures import departures
 from conformance.exports.schemas import all_schemas
 from conformance.files import write_json
+from conformance.report.chains import chains, spelled
+from conformance.report.departures import departures
 from conformance.report.saving import savings_of
 from conformance.report.text import printable
 from tests.conformance.report.loud import LOUD
