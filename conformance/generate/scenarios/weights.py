@@ -17,7 +17,8 @@ WIRE: dict[str, Strategy] = {
         *("start/project", Stage(EDITS, 3, 5), *_CHANGES, _BASE, _ASK, Stage("plan/exact-list", chance=25)),
         Stage(f"{EDITS} git/commit*9 plan/no-longer-ignored*9", 1, 2, then=_ASK, chance=25),
     ),
-    "conventional-names": walk("conventions/sweep"),
+    "conventional-names": walk("conventions/planner"),
+    "conventional-tests": walk("conventions/executor"),
     "bases": walk(
         *("start/project", "git/tag", "git/new-branch", Stage("git/work", 1, 2)),
         *(Stage("git/work-on-main", chance=70), Stage("git/merge", then="git/work", chance=25)),
@@ -104,7 +105,10 @@ CORE: dict[str, Strategy] = {
     # One sort of change and at most a plain edit, since another might rightly give `full` and hide it.
     "core-changes": walk(
         *("start/project", Stage("git/new-branch*3 git/tag", chance=35), "in-state/submodule"),
-        *(Stage("edit ignore", then=_ASK), Stage("core/edit*50 edit ignore", then=_ASK, chance=30)),
+        *(
+            Stage("edit ignore", then=_ASK),
+            Stage("core/edit*25 core/edit-on-branch*50 edit ignore", then=_ASK, chance=30),
+        ),
     ),
     "core-bases": walk(
         *("start/project", "core/since-base", Stage("git/work", 2, 3), _ASK, "core/plan-without-base"),

@@ -27,6 +27,7 @@ _NOT_ON += map(
 # Read letter by letter, the string for `core_paths` matches nothing that changes.
 _MISTYPED: dict[str, list[object]] = {"core_paths": ["kernel.py", 7, [7]], "test_patterns": [7]}
 _MISTYPED |= {"max_changed_files": ["many", [5]], "neighbour_limit": ["many"]}
+_NOT_ON += [*policies.ONLY_DEFAULTS[-3:-1], whole({"enabled": "true"})]
 _NOT_ON += [whole({"enabled": True, key: value}) for key, values in _MISTYPED.items() for value in values]
 
 
@@ -43,16 +44,16 @@ def _with_limits(w: Walk) -> None:
     draw = w.draw
     # No dialect of patterns reads these as anything but themselves.
     exact = paths.paths(Vocabulary(20, 0, is_core=True)).filter(re.compile(r"[\w./-]+", re.ASCII).fullmatch)
-    prose, test = f"docs/{draw(PLAIN_WORDS)}.md", f"tests/test_{draw(PLAIN_WORDS)}.py"
     found = [f"core{number}/{draw(exact)}" for number in range(2)]
-    w.subjects = [
-        *draw.shuffled([*found, prose, test, ".hidden/kernel.py", "Kernel.py"]),
-        "pkg/core/added.py",
-    ]
+    found += [f"docs/{draw(PLAIN_WORDS)}.md", "tests/test_it.py", ".hidden/kernel.py", "The caf\u00e9.py"]
+    w.subjects = [*draw.shuffled(found), "pkg/core/added.py"]
+    unused = [f"0-unused/{number}.py" for number in range(draw(sizes(0, 130)))]
     limit = draw(sizes(*draw.rotate("limit", [(3, 4), (3, 8), (9, 64), (1, 2)])))
     w.do(*map(w.edit, [*w.subjects[:-1], "README.md", *(f"lib/part{number}.py" for number in range(limit))]))
     w.do(s.Write("lib/source.py", draw(contents.sources("lib/source.py"))))
-    project(w, {"enabled": True, "max_changed_files": limit, "core_paths": draw.shuffled(w.subjects)})
+    project(
+        w, {"enabled": True, "max_changed_files": limit, "core_paths": unused + draw.shuffled(w.subjects)}
+    )
 
 
 def _alone(w: Walk, *steps: s.Step, changes: s.Changes = s.Changes()) -> None:  # noqa: B008
@@ -96,7 +97,8 @@ def _listing(w: Walk) -> None:
             for each in (files, files[::-1], files * 2, dotted, files + dotted)
         )
     )
-    w.do(w.edit(files[0]), s.Plan(s.Changes(files=tuple(files))))
+    last = w.edit(files[0]) if draw.chance(50) else s.Delete(files[1])
+    w.do(last, s.Plan(s.Changes(files=tuple(files))))
 
 
 def _since_base(w: Walk) -> None:
@@ -104,6 +106,17 @@ def _since_base(w: Walk) -> None:
     base = w.ref if re.fullmatch(r"\w[\w./-]*", w.ref, re.ASCII) else "start"
     w.do(s.SetRef(base, kind=w.pick(("branch", "branch", "tag", "annotated-tag"))), s.Switch("work-on-it"))
     w.changes = s.Changes(base)
+
+
+def _usual_branch(w: Walk) -> str:
+    name = w.draw.rotate("branch", d.BRANCHES)
+    require(w.world.head_commit and len(w.world.refs) == 1 and is_free(w.draw, name))
+    return name
+
+
+def _committed(w: Walk, *files: s.Write) -> None:
+    """Only a plan since the base has the files."""
+    w.do(s.SetRef("start"), *files, s.Commit(), s.Plan(s.Changes("start")), s.Reset("start", "hard"))
 
 
 START: Group = {
@@ -117,6 +130,7 @@ START: Group = {
     "plan-without-base": lambda w: w.do(s.Plan()),
     "plan-since-main": lambda w: w.do(s.Plan(s.Changes("main"))),
     "edit": lambda w: w.do(w.edit("main.py")),
+    "edit-on-branch": lambda w: w.do(s.Switch(_usual_branch(w)), w.edit("main.py")),
     "for-locales": lambda w: w.do(
         *(w.edit(f"in/{name}.py") for group in d.LOOKALIKES[2::4] for name in group)
     ),
@@ -127,6 +141,7 @@ CORE_PATH: Group = {
     "beside-another": lambda w: _alone(w, w.edit(_core(w)), *_beside(w)),
     "staged": lambda w: _alone(w, w.edit(path := _core(w)), s.Stage(path)),
     "deleted": lambda w: _alone(w, s.Delete(_core(w)), *_beside(w)),
+    "committed": lambda w: _committed(w, w.edit(_core(w))),
     "added": lambda w: _alone(w, w.edit(w.subjects[-1])),
     "renamed": lambda w: _alone(w, s.Move(_core(w), "pkg/elsewhere.py"), s.Stage()),
     "listed": lambda w: _alone(w, w.edit(path := _core(w)), changes=s.Changes(files=(f"./{path}",))),
@@ -137,6 +152,7 @@ TOO_MANY: Group = {
     "prose": lambda w: _alone(w, *_at_limit(w), w.edit("README.md")),
     "new-test": lambda w: _alone(w, *_at_limit(w), w.edit("tests/test_new.py")),
     "deleted": lambda w: _alone(w, *_at_limit(w), s.Delete("main.py")),
+    "committed": lambda w: _committed(w, *_at_limit(w), w.edit("main.py")),
     "listed": _too_many_listed,
 }
 _RELEASE = s.Changes(release=True)

@@ -6,7 +6,7 @@ from conformance.generate.values.basic import PLAIN_WORDS, sizes
 from conformance.generate.walk.choices import is_free, link_target, text_of
 from conformance.generate.walk.state import Action, Group, Walk, require
 from conformance.model import steps as s
-from conformance.model.paths import is_open_pattern, is_valid_pattern
+from conformance.model.paths import is_open_pattern, is_valid_pattern, name_of
 from conformance.model.witnesses import EXECUTOR_FOLDERS
 
 
@@ -20,9 +20,8 @@ def _renamed(w: Walk) -> tuple[s.Step, ...]:
     return s.Move(w.file, w.new), s.Stage(w.file), s.Stage(w.new)
 
 
-def _rename_slightly(w: Walk) -> None:
-    to = w.draw(paths.relatives([w.file]))
-    require(paths.is_usable(to, w.draw.vocabulary) and is_free(w.draw, to))
+def _move_near(w: Walk, to: str) -> None:
+    require(paths.is_usable(to, w.draw.vocabulary) and is_free(w.draw, to) and to == paths.placed(to))
     w.do(s.Move(w.file, to), *[s.Stage()] * w.draw.chance(60))
 
 
@@ -75,7 +74,8 @@ EDIT: Group = {
         *[w.edit(w.file)] * w.draw.chance(50), s.Chmod(w.file, w.pick([0o654, 0o645, 0o655, 0o600]))
     ),
     "move": lambda w: w.do(s.Move(w.file, w.new)),
-    "move-slightly": _rename_slightly,
+    "change-case": lambda w: _move_near(w, w.file.removesuffix(name := name_of(w.file)) + name.swapcase()),
+    "move-slightly": lambda w: _move_near(w, w.draw(paths.relatives([w.file]))),
     # Git's status has two columns, and a planner may know only the commonest pairs.
     "stage-edit": lambda w: w.do(w.edit(w.file), s.Stage(w.file)),
     "stage-add": lambda w: w.do(w.fill(w.new), s.Stage(w.new)),

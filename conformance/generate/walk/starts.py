@@ -100,7 +100,7 @@ def _for_hashes(w: Walk) -> None:
     w.do(
         *(s.Write(path, draw(contents.sources(path))) for path in w.subjects), *[s.Stage()] * draw.chance(25)
     )
-    w.do(*(s.Write(f"m/{number}.py") for number in range(draw.rotate("others", [0, 0, 0, 0, 12, 70]))))
+    w.do(*(s.Write(f"0/{number}.py") for number in range(draw.rotate("others", [0, 0, 0, 0, 12, 70]))))
 
 
 def _for_evidence(w: Walk) -> None:
