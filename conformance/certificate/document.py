@@ -62,13 +62,16 @@ class Certificate(Struct, frozen=True, kw_only=True):
     command: tuple[str, ...] = ()
     """The options that attached the implementation. There are none for the bundled reference."""
     binding: tuple[str, ...] = ()
-    """For a script with a format of its own: how it was asked and read, as lines of conformance.toml."""
+    """For a format of its own: how it was asked and read, as lines of conformance.toml."""
     artifacts: tuple[Artifact, ...] = ()
     savings: tuple[Saving, ...] = ()
     selection: dict[str, dict[str, int]] = {}
     """For each `mode/ecosystem`: the `chances` to leave a test out, and in how many it `narrowed`."""
     words: tuple[str | int, ...] = ()
     """With the seed, they decide the cases. A string is spelled as in a libFuzzer dictionary."""
+
+    runs_tests: bool = True
+    """False for an executor that selects tests and does not run them."""
 
     def __post_init__(self) -> None:
         require_each_once(self.rules, self.savings)
@@ -99,6 +102,7 @@ def certificate_for(report: Report) -> dict[str, Any] | None:
         rules=tuple(map(_certified, report.rules)),
         metrics=report.metrics,
         not_covered=(
+            *["running tests: it selects them and does not run them"] * (not abilities.runs_tests),
             *_undeclared(implementation),
             *_unjudged(report),
             *report.not_covered,
@@ -108,6 +112,7 @@ def certificate_for(report: Report) -> dict[str, Any] | None:
         untried=report.untried,
         command=setup.target,
         binding=abilities.binding,
+        runs_tests=abilities.runs_tests,
         artifacts=setup.artifacts,
         savings=report.savings,
         words=tuple(w.value if isinstance(w.value, int) else escaped(w.value) for w in setup.words),

@@ -74,7 +74,11 @@ _TARGET_OPTIONS = (
         help="Send this with every HTTP request. $VAR is read from the environment. Values are never shown.",
     ),
     click.option(
-        "--ecosystem", "ecosystems", multiple=True, metavar="NAME", help="What --verify-command can run."
+        "--ecosystem",
+        "ecosystems",
+        multiple=True,
+        metavar="NAME",
+        help="What an executor with no handshake can run.",
     ),
     click.option("--baseline-command", metavar="CMD", help="Run before each change, for a tool that learns."),
     click.option(
@@ -124,8 +128,12 @@ def _overridden(config: Configuration, typed: dict[str, Any]) -> Sequence[str]:
     ways = {name: config.options[name] for name in _WAY_NAMES if config.options.get(name)}
     if not ways or typed.items() <= ways.items():
         return ()
+    if len(ways) > 1 and len(typed) == 1 and typed.keys() != {"reference"}:
+        # One half of a pair is replaced, and the other stays.
+        others = () if "plan_command" in typed else ways.keys() - {"plan_command"} - typed.keys()
+        return (*others, *["headers"] * ("plan_command" not in typed))
     # The same way may be the same implementation, spelled otherwise. Headers go to no other server, though.
-    return ("headers",) if typed.keys() == ways.keys() else _OF_IMPLEMENTATION
+    return ("headers",) if typed.keys() >= ways.keys() else _OF_IMPLEMENTATION
 
 
 def with_target(

@@ -1,4 +1,4 @@
-"""Tries an implementation that does not speak the wire format, and learns how to read it."""
+"""Tries an implementation before it is judged. If it has a format of its own, learns how to read that."""
 
 import json
 import re
@@ -13,7 +13,10 @@ from conformance.engine.hooks import with_hooks_of
 from conformance.engine.runner import Runner
 from conformance.errors import Blocked
 from conformance.generate.scenarios import runtimes
+from conformance.model import steps as s
 from conformance.model.capabilities import Capabilities
+from conformance.model.case import Case
+from conformance.model.witnesses import GITIGNORE
 from conformance.model.world import World
 from conformance.rules.history import Call, History
 from conformance.transport import Death, Refusal, Target
@@ -60,6 +63,33 @@ def _try_verifier(scratch: Scratch) -> None:
                     raise Blocked(f"{command} {describe_exit(code)} {project}.{output}")
     finally:
         harness.stop_processes()
+
+
+def require_service(harness: Harness, declared: Capabilities) -> None:
+    """Raises Blocked if it answers the plainest requests of all its roles with nothing but errors."""
+    errors = []
+    for policy in ([s.WritePolicy({"enabled": True})], []) if declared.transport.speaks_wire else ():
+        start: Any = (
+            s.Write(".gitignore", GITIGNORE),
+            s.Write("a.py"),
+            *policy,
+            s.Commit(),
+            s.Write("a.py", "1"),
+        )
+        for request in (s.Plan(), s.Execute("plan"), s.Accept("plan")):
+            runner = Runner(harness, declared)
+            try:
+                calls = runner.play(Case("", "", (*start, s.Plan(name="plan", ask=False), request))).calls
+            finally:
+                runner.workspaces.clear()
+            if not all(isinstance(call.answer, Refusal) for call in calls):
+                return
+            errors += calls
+    if errors:
+        answer = errors[0].answer
+        assert isinstance(answer, Refusal)
+        said = ": ".join(str(part)[:600] for part in (answer.reason, answer.message) if part)
+        raise Blocked(f"it answers every call with an error. To a plain {errors[0].method}, it said: {said}")
 
 
 def _probe(scratch: Scratch, *names: str) -> dict[str, Call]:

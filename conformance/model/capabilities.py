@@ -113,6 +113,7 @@ class Capabilities(Struct, frozen=True):
             "takes-plan": transport.takes_plan,
             "runs-tests": transport.runs_tests,
             "core": self.level == "core",
+            "wire": self.level == "wire",
             "order-of-evidence": transport.states_order,
             "core-patterns": transport.core_forms != ("exact",),
             **{f"core-{sort_of(form)}": True for form in transport.core_forms},

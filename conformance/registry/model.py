@@ -17,7 +17,7 @@ Purpose = Literal["release", "regression", "diagnostic", "performance", "soak"]
 NEEDS = (
     *("planner", "executor", "consumer", "supplied", "own", "base", "files", "release"),
     *("http", "overlap", "own-process", "wire-format", "bare-command", "core", "index"),
-    *("outcome", "takes-plan", "runs-tests", "core-patterns"),
+    *("wire", "outcome", "takes-plan", "runs-tests", "core-patterns"),
 )
 """What an entry may need, beside an ecosystem."""
 Diagnostic = Literal["difference", "stderr", "graph"]

@@ -4,6 +4,7 @@ The case is played once more, against a target that only writes down what a shel
 """
 
 import contextlib
+import json
 import os
 import re
 import shlex
@@ -25,17 +26,21 @@ from conformance.model.settings import CI_VARIABLE, REPOSITORY_VARIABLE
 from conformance.model.witnesses import WITNESS_FILE
 from conformance.printing import printable
 from conformance.repro import disk, facts, shell
+from conformance.repro.runtime_symptoms import RuntimeSymptoms
+from conformance.repro.runtimes import PLAN_FILE, Service
 from conformance.repro.shell import command_word, word
 from conformance.repro.symptoms import Symptoms
 from conformance.rules.history import Call
-from conformance.transport import Answer, Death, Message, Refusal, Result
-from conformance.transport.attachment import WAYS, options_in
+from conformance.transport import TEARDOWN, Answer, Death, Message, Refusal, Result
+from conformance.transport.attachment import PLANNER, WAYS, options_in
 from conformance.transport.concealment import NO_SECRETS
+from conformance.transport.runtime.command import filled
 from conformance.workspace.builder import Workspace
 
 _NOT_INHERITED = re.sub(r"\s", "", f"{CI_VARIABLE.pattern}|{REPOSITORY_VARIABLE.pattern}").replace(
     r"\w", "[A-Z_]"
 )
+_COMMANDS = ("--execute-command", "--select-command")
 _ABOUT_RUNS = ("execute.really-runs", "execute.true-status", "execute.plan-integrity")
 _HEAD = r"""#!/bin/sh
 # Shows one failure of an implementation of the test-scope contract. It rebuilds the workspace with git,
@@ -54,10 +59,6 @@ def script_for(saved: SavedCase, arguments: Sequence[str], capabilities: Capabil
     """`arguments` are the options that name the target."""
     # A script would hold a copy of all the user's code.
     if not saved.exchanges or any(isinstance(step, s.Import) for step in saved.case.steps):
-        return None
-    if capabilities.transport.reads_outcome and any(
-        "plan" in str(e["request"])[30:] for e in saved.exchanges
-    ):
         return None
     script = _Script(saved, options_in(arguments), capabilities)
     try:
@@ -80,6 +81,12 @@ class _Script:
         self._saved, self._capabilities, self.abilities = saved, capabilities, capabilities.transport
         self._sender, self._options = shell.sender(options, self.abilities), dict(options)
         self._secrets = shell.secrets(options, self.abilities)
+        # $IMPLEMENTATION stands for the part that is at fault.
+        self._tried = "plan" if saved.rule.startswith(("plan.", "policy.", "protocol.")) else "execute"
+        is_served = self.abilities.reads_outcome and not self._options.keys() & _COMMANDS
+        self._service = is_served and Service(options, self.abilities, is_tried=self._tried == "execute")
+        self._lasts: dict[str, dict[str, Any]] = {}
+        """By method, the last exchange."""
         self.lines: list[str] = []
         self._helpers: set[str] = set()
         self._exchanges: list[dict[str, Any]] = []
@@ -125,6 +132,7 @@ class _Script:
                 disk.FUNCTIONS,
                 facts.FUNCTIONS,
                 self._sender.functions,
+                *([self._service.functions] if self._service else []),
                 *sorted(self._helpers),
                 f"trap 'for n in $(seq {self.processes}); do stop $n; done' EXIT\n",
                 *self.lines[: self._end],
@@ -142,7 +150,8 @@ class _Script:
             return next((n for n, answer in self._answers.items() if answer is call.answer), last)
 
         is_shown = self._end is not None and history.calls
-        symptom = Symptoms(failure, history.calls[-1], history, number).choose() if is_shown else None
+        symptoms = RuntimeSymptoms if self.abilities.reads_outcome else Symptoms
+        symptom = symptoms(failure, history.calls[-1], history, number).choose() if is_shown else None
         if symptom is None:
             return [
                 _CANNOT_TELL.format(
@@ -189,7 +198,13 @@ class _Script:
         top = self.runner.workspaces.current.top
         if self.abilities.speaks_wire:
             words = self._sender.words(message)
-        elif argv := self.argv_for(message):
+        elif (argv := self.argv_for(message)) and self._is_for_service(message):
+            assert self._service
+            said = f"say {word(f'-> execute in {top.name}')}; call=$work/{len(self._answers) + 1}"
+            return "\n".join(
+                [f"{said} inside={self.place(top)}", *self._service.lines(process, top, message)]
+            )
+        elif argv:
             words = " ".join([self.place(top), self._build_in(argv, message), *map(_from_start, argv)])
         else:
             return ""
@@ -198,14 +213,36 @@ class _Script:
         title = word(printable(f"-> {message.method or 'not a request'}" + (f" in {named}" if named else "")))
         return f"say {title}{under and ' with' + under}\n{ask} {process} {words}"
 
+    def _is_for_service(self, message: Message) -> bool:
+        is_command = message.params.get("baseline") and "--baseline-command" in self._options
+        return bool(self._service) and message.method == "execute" and not is_command
+
+    def _handing(self, message: Message) -> list[str]:
+        """What puts the plan where a runtime is going to get it from."""
+        if not self.abilities.reads_outcome or message.method == "handshake":
+            return []
+        if message.method == "plan" or (
+            message.params.get("baseline") and "--baseline-command" in self._options
+        ):
+            return ["is_handed="]
+        paths = " ".join(map(word, filled(("{changed}",), "", tuple(message.params.get("changed", ())))))
+        is_own = self._capabilities.has("planner") and not message.params.get("baseline")
+        source = (
+            'cat "$call.out"' if is_own else f"printf %b {shell.escaped(message.params['plan'].encode())}"
+        )
+        return [f"{source} > {PLAN_FILE}; is_handed=1 changed={word(paths)}"]
+
     def _build_in(self, argv: tuple[str, ...], message: Message) -> str:
         """Where the words start and end that $IMPLEMENTATION stands for."""
-        way = {"plan": "--plan-command"}.get(message.method) or min(self._options.keys() & WAYS.keys())
+        way = {"plan": "--plan-command"}.get(message.method) or min(
+            self._options.keys() & WAYS.keys() - {PLANNER}, default=PLANNER
+        )
         # A list on standard input is piped in by a shell, whose own arguments come first.
         first = 4 if argv[:2] == ("sh", "-c") and argv[3:4] == ("sh",) else 0
         return (
             "0 0"
             if message.params.get("baseline")
+            or (len(self._capabilities.roles) > 1 and message.method != self._tried)
             else f"{first} {first + len(shlex.split(self._options[way]))}"
         )
 
@@ -213,11 +250,17 @@ class _Script:
         if self._end is not None:
             raise _Shown
         self.catch_up()
+        if message.method == TEARDOWN:
+            going = self.runner.workspaces.current.top.with_name(message.params["workspace_id"])
+            if lines := "\n".join(self._service.lines(process, going, message) if self._service else ()):
+                self.lines += [f"call=$work/going inside={self.place(going)}", lines]
+            return Result(None)
         is_visit = isinstance(self.runner.taking, s.Visit)
         exchange = (
             None if is_visit else next((each for each in self._exchanges if self._is(each, message)), None)
         )
-        earlier, self._last = self._last, exchange or {}
+        earlier = self._lasts.get(message.method, {})
+        self._lasts[message.method] = self._last = exchange or {}
         number, top = len(self._answers) + 1, self.place(self.runner.workspaces.current.top)
         if lines := self.request(process, variables, message, f"observe {number} {top}"):
             self._observe(message, lines)
@@ -263,7 +306,7 @@ class _Script:
         if workspace.side.exists():
             self._helpers.add(disk.CONTACTS)
             after.append(f"contacts {self.place(workspace.side)}")
-        self.lines += [*before, lines, *after]
+        self.lines += [*before, *self._handing(message), lines, *after]
 
 
 def _from_start(argument: str) -> str:
@@ -274,12 +317,16 @@ def _from_start(argument: str) -> str:
 
 
 def _anywhere(params: Any) -> Any:
-    return params | {"workspace_id": None} if isinstance(params, dict) else params
+    """A planner's text is not kept as it was printed."""
+    if not isinstance(params, dict):
+        return params
+    return params | {"workspace_id": None} | ({"plan": None} if "hashes" in params else {})
 
 
 def _answer(exchange: dict[str, Any]) -> Answer:
     if "result" in exchange:
-        return Result(exchange["result"])
+        result = exchange["result"]
+        return Result(result, printed=json.dumps(result.get("output") if isinstance(result, dict) else None))
     return Refusal(None, None) if "refusal" in exchange else Death(exchange["no_answer"])
 
 

@@ -105,22 +105,22 @@ def at(*keys: str) -> str:
 def places(expressions: Iterable[str]) -> str:
     """The same for JMESPath. A filter is left out, so the places may hold more than the expression finds."""
     return "|".join(
-        place for expression in expressions for place in _places(jmespath.compile(expression).parsed)
+        place for expression in expressions for place in places_in(jmespath.compile(expression).parsed)
     )
 
 
-def _places(node: Any) -> list[str]:
+def places_in(node: Any) -> list[str]:
     kind, children = node["type"], [child for child in node["children"] if isinstance(child, dict)]
     if kind == "field":
         return [at(node["value"].replace(".", " "))]
     if kind in ("subexpression", "pipe", "projection", "value_projection", "filter_projection"):
         found, between = [""], r"\..+" if kind == "value_projection" else ""
         for position, child in enumerate(children[:2] if kind == "filter_projection" else children):
-            found = [head + between * position + tail for head in found for tail in _places(child)]
+            found = [head + between * position + tail for head in found for tail in places_in(child)]
         return found
     if kind == "index_expression":
-        return _places(children[0])
-    return [place for child in children for place in _places(child)] or [""]
+        return places_in(children[0])
+    return [place for child in children for place in places_in(child)] or [""]
 
 
 def part_of(value: Any, pattern: str) -> list[str]:

@@ -10,7 +10,7 @@ import os
 import re
 import shlex
 import tomllib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from conformance import limits
@@ -188,9 +188,18 @@ built() { # FROM TO ARGUMENT...: runs them, with $IMPLEMENTATION in place of tho
     if [ $position -le "$from" ] || [ $position -gt "$to" ]; then set -- "$@" "$each"
     elif [ $position = "$to" ]; then eval "anchor $IMPLEMENTATION"; eval "set -- \"\$@\" $anchored"; fi
   done
+  input=/dev/null
+  [ "$is_handed" ] && input=$work/plan.json && for each; do
+    shift
+    case $each in
+      '{changed}') eval "set -- \"\$@\" $changed" ;;
+      *'{plan}'*) set -- "$@" "${each%%\{plan\}*}$work/plan.json${each#*\{plan\}}"; input=/dev/null ;;
+      *) set -- "$@" "$each" ;;
+    esac
+  done
   set -- timeout "$timeout" "$@"
   case " $* " in *" -m "*) set -- "PYTHONPATH=$start${PYTHONPATH:+:$PYTHONPATH}" "$@" ;; esac
-  "process_$process" "$@"
+  "process_$process" "$@" < "$input"
 }
 anchor() { # The command runs in the workspace, but its paths are meant from where this script was started.
   anchored= count=0
@@ -203,12 +212,13 @@ understand() {
   code=$(tail -n 1 "$call.answer" | sed 's/.*(the command exited with \([0-9]*\))$/\1/')
   echo "exit$tab$code"; [ "$code" -lt 124 ] && echo "answered$tab"
   LC_ALL=C sed -E '1s/^<- ('"$(printf '\357\273\277')"')?//; $s/\(the command exited with [0-9]*\)$//' |
-    leaves
+    awk -v last="$is_handed" 'last && /^\{/ { text = "" } { text = text $0 "\n" } END { print text }' | leaves
 }
 ask() { # PROCESS TOP FROM TO ARGUMENT...
   process=$1 at=$2; shift 2
 COPYING
-  say "<- $(cd "$at" && (built "$@") < /dev/null 2> "$call.log"; echo "(the command exited with $?)")"
+  (cd "$at" && built "$@") > "$call.out" 2> "$call.log"; code=$?
+  say "<- $(cat "$call.out"; echo "(the command exited with $code)")"
   [ -s "$call.log" ] && say "$(cat "$call.log")" >&2
 }
 stop() { :; }
@@ -229,17 +239,22 @@ class Sender(NamedTuple):
 def sender(options: Sequence[tuple[str, str]], abilities: Abilities) -> Sender:
     """From the options that name a target. $IMPLEMENTATION can name another."""
     given = dict(options)
-    if not given.keys() & WAYS.keys():
-        given["--command"] = "reference-executor serve"
     binding = tomllib.loads("\n".join(abilities.binding))
     timeout = math.ceil(float(given.get("--timeout", limits.CALL_SECONDS)))
     if not abilities.speaks_wire:
         folder = os.path.dirname(given.get("--config", ""))
         return Sender(f"timeout={timeout}" + _one_shot(binding.get("copy", {}), folder), _line)
-    tools = binding.get("tools", {})
+    return service(options, binding.get("tools", {}))
+
+
+def service(
+    options: Sequence[tuple[str, str]], tools: Mapping[str, str] | None = None, *, keeps_prefix: bool = False
+) -> Sender:
+    given = {"--command": "reference-executor serve"} | dict(options)
+    timeout = math.ceil(float(given.get("--timeout", limits.CALL_SECONDS)))
 
     def call(message: Message) -> str:
-        params = {"name": tools.get(message.method, message.method), "arguments": message.params}
+        params = {"name": (tools or {}).get(message.method, message.method), "arguments": message.params}
         return _line(Message("tools/call", params))
 
     http = _fetch(header for option, header in options if option == "--header") + _HTTP
@@ -255,7 +270,11 @@ def sender(options: Sequence[tuple[str, str]], abilities: Abilities) -> Sender:
     }
     option = next(option for option in ways if option in given)
     if option.endswith("url"):
-        url = given[option] if option == "--mcp-url" else given[option].rstrip("/").removesuffix("/v1")
+        url = (
+            given[option]
+            if option == "--mcp-url"
+            else given[option].rstrip("/").removesuffix("/v1" * (not keeps_prefix))
+        )
         value = command_word(url)
     else:
         value = word(" ".join(map(command_word, shlex.split(given[option]))))  # The suite uses no shell.

@@ -186,7 +186,7 @@ class Symptoms:
             expected = f"part {self._number(other)} {word(pattern)} | sed 's/^\\.*/not /'"
             return Symptom(f"same {numbers} {word(pattern)}", pattern, expected, both)
         if call.method == "execute":
-            pattern = "test|exit" if call.exit_code is not None else at("strategy", "selected_tests.path")
+            pattern = self._of_runs()
         elif call.expected.core:
             parts = {"strategy": ["strategy"], "changed": ["changed_files.path"], "hashes": _HASHES}
             pattern = "|".join(self._where(key, *at_wire) for key, at_wire in parts.items())
@@ -196,6 +196,10 @@ class Symptoms:
         expected = f"part {self._number(other)} {word(pattern)}"
         either = f"{self._served(other)} || {self._served(call)}"
         return Symptom(f"! same {numbers} {word(pattern)}", pattern, expected, either)
+
+    def _of_runs(self) -> str:
+        """The places that show which tests an executor chose."""
+        return "test|exit" if self._call.exit_code is not None else at("strategy", "selected_tests.path")
 
     def _of_known_answer(self) -> Symptom:
         """A plan in the wire format, or an acceptance."""

@@ -179,6 +179,10 @@ def _may_be_malformed(params: dict[str, Any]) -> bool:
 def _expect_outcome(params: dict[str, Any], setting: Setting) -> Expected:
     world, plan, planned = setting.world, params["plan"], setting.planned
     assert planned, "an execute request is always built from a plan"
+    policies = (planned.plan["policy"], effective_policy(world))
+    has_command = any(isinstance(each, dict) and each["fallback"] != "full" for each in policies)
+    if has_command and setting.capabilities.level == "core":
+        raise Doubt("the core leaves the form of fallback open")
     damage = None if plan is planned.plan else damage_to(plan)
     if defect := damage or foreign_command(plan, world):
         also = {"unsupported"} if plan.get("schema_version") != "1.0" else set()

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
+from itertools import islice
 from typing import Any
 from urllib.parse import quote, urlencode
 
@@ -88,12 +89,19 @@ def parse(table: Mapping[str, Any], *, over_http: bool) -> Calls:
         _require_sound(f"calls.{name}", call, calls, over_http)
         if name not in (*STAGES, *(each.poll for each in calls.values())) or name in GIVEN:
             raise UsageError(f"[calls.{name}]: it is none of {', '.join(STAGES)}, and no call polls it")
-        chain = [name]
-        while (following := calls[chain[-1]].poll) in calls:
-            if following in chain:
-                raise UsageError(f"[calls.{name}]: poll goes round in a circle; `until` alone repeats a call")
-            chain.append(following)
+    for name in calls:
+        if len([*islice(chain(calls, name), len(calls) + 1)]) > len(calls):
+            raise UsageError(f"[calls.{name}]: poll goes round in a circle; `until` alone repeats a call")
     return calls
+
+
+def chain(calls: Calls, name: str | None) -> Iterator[tuple[str, str | None]]:
+    """A call and those that follow it, each with the condition until which it is repeated."""
+    until = None
+    while name:
+        call = calls[name]
+        yield name, until or (None if call.poll else call.until)
+        name, until = call.poll, call.until
 
 
 def _require_sound(name: str, call: OwnCall, calls: Calls, over_http: bool) -> None:

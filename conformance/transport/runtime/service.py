@@ -131,13 +131,12 @@ class _OwnCalls:
 
     def _call(self, name: str, context: dict[str, Any]) -> Reply | Death:
         """With all the calls that follow it, within one time limit."""
-        deadline, inherited = time.monotonic() + self._timeout, None
-        while True:
-            call = self._calls[name]
-            reply = self._repeated(name, inherited or (None if call.poll else call.until), context, deadline)
-            if isinstance(reply, Death) or reply.error or not call.poll:
-                return reply
-            name, inherited = call.poll, call.until
+        deadline = time.monotonic() + self._timeout
+        for link, until in calls.chain(self._calls, name):
+            reply = self._repeated(link, until, context, deadline)
+            if isinstance(reply, Death) or reply.error:
+                break
+        return reply
 
     def _repeated(
         self, name: str, until: str | None, context: dict[str, Any], deadline: float

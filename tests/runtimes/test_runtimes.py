@@ -1,0 +1,138 @@
+"""The two independent runtimes as they are deployed: each is certified, and its faults are caught."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tomllib
+
+import pytest
+
+from tests.conformance.drawing import conformance, report_in, tiny_profile
+from tests.runtimes.deployed import FAULTS, HOME, WAYS, deploy
+
+nightly = pytest.mark.nightly
+RUNTIMES = ("sieve", "lantern")
+CLAIMS, STALE, FULL, CROWD = ("core-claims", "core-stale-plans", "core-full-plans", "crowded-changes")
+# For each fault: the check that it breaks, and the first cases of a scenario that show it.
+CAUGHT = {
+    "sieve-direct-imports-only": ("broken-test-missing", CROWD, 1),
+    "sieve-top-level-imports-only": ("broken-test-missing", "breaking-changes", 1, "pytest-lazy-import"),
+    "sieve-changed-tests-left-out": ("changed-test-missing", CLAIMS, 3),
+    "sieve-full-plan-runs-nothing": ("full-plan-narrowed", FULL, 1),
+    "sieve-unmapped-stays-scoped": ("unmapped-but-narrowed", CLAIMS, 1),
+    "sieve-degraded-stays-scoped": ("degraded-but-narrowed", CLAIMS, 2),
+    "sieve-remote-widens-run": ("differs-with-remote", "core-runs-with-remotes", 1, "reachable-remote"),
+    "sieve-claims-every-test-file": ("claimed-test-not-run", CLAIMS, 3),
+    "sieve-one-pass-is-a-pass": ("failure-passed", CROWD, 1),
+    "sieve-bookkeeping-counts-as-failure": ("pass-failed", CLAIMS, 1),
+    "sieve-accounts-for-unmapped": ("unused-file-accounted", CLAIMS, 1),
+    "sieve-accounting-omits-tests": ("changed-file-unaccounted", CLAIMS, 3),
+    "sieve-no-reason-for-unmapped": ("no-reason", CLAIMS, 1),
+    "sieve-no-reason-for-degraded": ("no-reason", CLAIMS, 2),
+    "sieve-stale-plan-restamped": ("stale-plan-passed-off", STALE, 1),
+    "sieve-always-degraded": ("degraded-but-narrowed", CLAIMS, 3),
+    "lantern-first-pick-only": ("broken-test-missing", CROWD, 1),
+    "lantern-dynamic-imports-ignored": (
+        "broken-test-missing",
+        "breaking-changes",
+        1,
+        "pytest-importlib-computed",
+    ),
+    "lantern-full-plan-narrowed": ("full-plan-narrowed", FULL, 1),
+    "lantern-data-files-forgotten": ("unmapped-file-narrowed", CLAIMS, 5),
+    "lantern-fallback-runs-the-picks": ("unmapped-but-narrowed", CLAIMS, 1),
+    "lantern-ci-widens-run": ("differs-with-ci", "core-runs-with-remotes", 1, "ci-variables"),
+    "lantern-ok-ignores-failures": ("failure-passed", CROWD, 1),
+    "lantern-ok-ignores-collection-errors": ("failure-passed", CLAIMS, 4),
+    "lantern-everything-is-mapped": ("unused-file-accounted", CLAIMS, 1),
+    "lantern-last-file-not-reported": ("changed-file-unaccounted", CLAIMS, 3),
+    "lantern-changed-test-called-unmapped": ("unmapped-but-narrowed", CLAIMS, 3),
+    "lantern-reasons-only-for-gaps": ("no-reason", CLAIMS, 1),
+    "lantern-degraded-stays-scoped": ("degraded-but-narrowed", CLAIMS, 2),
+    "lantern-stale-plan-shown-as-current": ("stale-plan-passed-off", STALE, 1),
+}
+# A witness shows that a file ran, and not which of its tests did.
+UNSEEN = {"lantern-skipped-shown-as-passed"}
+
+
+@pytest.fixture(autouse=True)
+def quick_pytest(monkeypatch):
+    monkeypatch.setenv(
+        "PATH", os.environ.get("RUNTIMES_PATH", os.path.dirname(sys.executable)), prepend=os.pathsep
+    )
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+
+
+def run(folder, name, way, *arguments):
+    if name.startswith("lantern") and not shutil.which("node"):
+        pytest.skip("needs Node.js")
+    if way == "mcp":
+        pytest.importorskip("mcp")
+    return conformance("run", *deploy(folder, name, way), "--no-shrink", *arguments, cwd=folder)
+
+
+def failures_of(folder, name, way, seed):
+    check, scenario, count, state = (*CAUGHT[name], "no-remote")[:4]
+    narrow = (*tiny_profile(folder, (scenario, state, count)), "--jobs=1", f"--seed={seed}")
+    done = run(folder, name, way, *narrow)
+    found = {each["check"]: each for each in report_in(folder)["failures"]}
+    assert f"{FAULTS[name]['rule']}/{check}" in found, done.stdout
+    return found[f"{FAULTS[name]['rule']}/{check}"]
+
+
+def repro(folder, failure):
+    name = failure["check"].replace("/", ".") if failure["is_further"] else failure["rule"]
+    script = folder / "conformance-report/failures" / name / "repro.sh"
+    done = subprocess.run(["sh", script], cwd=folder, capture_output=True, text=True, timeout=300)
+    return done.returncode, done.stdout + done.stderr
+
+
+def mend(folder, name):
+    shutil.copytree(HOME / name.partition("-")[0], folder / name, dirs_exist_ok=True)
+
+
+def test_every_fault_is_accounted_for_and_each_configuration_is_short():
+    assert CAUGHT.keys() | UNSEEN == FAULTS.keys()
+    for text in (path.read_text() for path in HOME.glob("*/*.toml")):
+        assert (len(text.splitlines()) <= 15, "outcome" in tomllib.loads(text)) == (True, False)
+
+
+def test_a_false_claim_is_found_saved_and_shown_without_the_suite(tmp_path):
+    failure = failures_of(tmp_path, name := "sieve-accounts-for-unmapped", "command", 1)
+    assert len(report_in(tmp_path)["failures"]) == 1
+    assert (shown := repro(tmp_path, failure))[0] == 1, shown[1]
+    mend(tmp_path, name)
+    assert (shown := repro(tmp_path, failure))[0] == 0, shown[1]
+
+
+@nightly
+@pytest.mark.parametrize("name", CAUGHT)
+@pytest.mark.parametrize(("seed", "way"), list(enumerate(WAYS, 1)))
+def test_a_fault_is_caught_and_its_script_shows_it_until_it_is_mended(name, seed, way, tmp_path):
+    failure = failures_of(tmp_path, name, way, seed)
+    assert (shown := repro(tmp_path, failure))[0] == 1, shown[1]
+    mend(tmp_path, name)
+    assert (shown := repro(tmp_path, failure))[0] == 0, shown[1]
+
+
+@nightly
+def test_a_saved_case_replays(tmp_path):
+    failures_of(tmp_path, name := "sieve-stale-plan-restamped", "http", 1)
+    replay = ("replay", "conformance-report/failures/execute.fallback.json", "--config", f"{name}/http.toml")
+    assert conformance(*replay, cwd=tmp_path).returncode == 1
+    mend(tmp_path, name)
+    assert conformance(*replay, cwd=tmp_path).returncode == 0
+
+
+@nightly
+@pytest.mark.parametrize("way", WAYS)
+@pytest.mark.parametrize("name", RUNTIMES)
+def test_a_right_runtime_is_certified(name, way, tmp_path):
+    done = run(tmp_path, name, way, "--seed=1")
+    assert done.returncode == 0, done.stdout
+    binding = tomllib.loads(
+        "\n".join(json.loads((tmp_path / "conformance-report/certificate.json").read_text())["binding"])
+    )
+    assert ("calls" in binding, len(binding["outcome"])) == (way != "command", 7)
