@@ -14,7 +14,6 @@ from conformance.engine.coverage import Coverage
 from conformance.engine.diagnosis import diagnose_all
 from conformance.engine.differences import Differences, with_previous_verdict
 from conformance.engine.pool import play_all
-from conformance.engine.probing import require_service
 from conformance.engine.saved import SavedCase, annotated, failure_of
 from conformance.engine.session import Session, open_session
 from conformance.engine.words import with_needed_words
@@ -124,7 +123,6 @@ def observe(target: Target, work: Callable[[Session, Findings], None]) -> Findin
             findings.handshake, findings.capabilities = session.handshake, session.capabilities
             findings.previous = session.previous and session.previous.handshake
             findings.coverage.seconds += session.harness.waited
-            require_service(session.harness, session.capabilities)
             work(session, findings)
     except KeyboardInterrupt:
         findings.stopped = "it was interrupted"

@@ -12,6 +12,7 @@ from conformance.engine.causes import CACHE_RULE
 from conformance.engine.coverage import Coverage
 from conformance.engine.features import Explored, features_of
 from conformance.engine.harness import Harness
+from conformance.engine.probing import require_service
 from conformance.engine.result import CaseResult, run_case
 from conformance.engine.saved import SavedCase, save
 from conformance.engine.words import sifted
@@ -20,7 +21,7 @@ from conformance.generate.projects.everyday import EVERYDAY
 from conformance.generate.scenarios import silence
 from conformance.model.capabilities import Capabilities
 from conformance.model.case import Case
-from conformance.transport import Death
+from conformance.transport import Death, Refusal
 
 _FRUITLESS_SECOND_OPINIONS = 8
 
@@ -57,6 +58,7 @@ class Worker:
         self._recent: deque[Case] = deque(maxlen=limits.EARLIER_CASES)
         self._deaths_in_a_row = 0
         self._second_opinions = 0
+        self._can_serve = False
 
     def play(self, batch: Batch, stop_at: frozenset[str] = frozenset()) -> Played:
         """Ends early at the first case that breaks one of the rules in `stop_at`."""
@@ -91,6 +93,13 @@ class Worker:
             result = run_case(case, self._harness, self._capabilities, second_opinion=wanted)
         except Blocked as error:
             raise Blocked(f"{batch.name}: {error}") from error
+        calls = [call for call in result.history.calls if call.method != "handshake"]
+        self._can_serve |= any(call.result is not None for call in calls)
+        if not self._can_serve and any(
+            isinstance(c.answer, Refusal) and not c.expected.must_refuse for c in calls
+        ):
+            require_service(self._harness, self._capabilities)
+            self._can_serve = True
         self._second_opinions += result.had_second_opinion and CACHE_RULE not in result.judgement.broken_rules
         return result
 

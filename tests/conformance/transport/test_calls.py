@@ -110,7 +110,9 @@ def test_so_is_one_that_speaks_the_wire_format(tmp_path):
         "    answer = {'result': declared} if request['method'] == 'handshake' else error\n"
         "    print(json.dumps({'jsonrpc': '2.0', 'id': request['id']} | answer), flush=True)\n"
     )
-    done = conformance("run", "--command", shlex.join([sys.executable, "server.py"]), cwd=tmp_path)
+    done = conformance(
+        "run", "--command", shlex.join([sys.executable, "server.py"]), "--jobs=1", cwd=tmp_path
+    )
     assert (done.returncode, report_in(tmp_path)["cases"], "the index is not built" in done.stdout) == (
         3,
         0,
