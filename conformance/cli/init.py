@@ -1,102 +1,132 @@
 """`conformance init`."""
 
-import tomllib
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
+import msgspec
 
 from conformance import limits
 from conformance.cli import options
-from conformance.cli.configuration import FILE_NAME, read_document
-from conformance.engine import hooks
-from conformance.errors import UsageError
-from conformance.transport.attachment import WAYS
+from conformance.cli.configuration import FILE_NAME, Configuration, read_document
+from conformance.cli.target import make_target, name_of
+from conformance.errors import Blocked, UsageError
+from conformance.transport.attachment import PLANNER, WAYS, options_in
 
-# The keys that `run` refuses beside plan-command.
-_OF_OTHER_WAYS = {
-    option.removeprefix("--")
-    for name, way in WAYS.items()
-    if name != "--plan-command"
-    for option in (name, *way.takes, *hooks.OPTIONS, "--reference")
-}
-# Each group's comment, and for each key an example, which is written where nothing was learned.
-_GROUPS: tuple[tuple[str, dict[str, Any]], ...] = (
-    (
-        "Where things are in the script's output, as JMESPath. What is left out is learned on each run.",
-        {
-            "strategy": "strategy",
-            "changed": "changes[].path",
-            "hashes": "plan_hash",
-            "impact": "requests[].path",
-            "order": "evidence_order[]",
-        },
-    ),
-    (
-        "The forms of core_paths that the script is held to.",
-        {"core_paths": ["exact", "folder/"]},
-    ),
-    ("What the strategies are called.", {"full": "full", "impact_scoped": "impact_scoped", "none": "none"}),
-    (
-        "How these are passed. One that is left out is looked for in --help. For a list, {files} gives\n"
-        "a word for each file, {file} repeats the whole text for each, {files,} joins them with commas,\n"
-        "and a final < {files} sends them as lines on standard input.",
-        {"base": "--base {base}", "release": "--release", "files": "--files {files}"},
-    ),
-    (
-        "The exit codes that are refusals. Any other is then a crash, if it comes without a plan.",
-        {"refusals": [2]},
-    ),
-    (
-        "What to copy into each workspace, for a script that finds the repository from its own place.",
-        {"copy": {"planner.py": ".prd_plugin/scripts/prd_test_scope.py"}},
-    ),
-)
+if TYPE_CHECKING:
+    from conformance.transport import Target
+    from conformance.transport.runtime.calls import OwnCall
+    from conformance.transport.script import ScriptTarget
+
+_SERVICES = ("--mcp", "--mcp-url", "--serve", "--url")
+_ECOSYSTEM = "pytest"
 
 
-def _updated(path: Path, learned: str) -> str:
-    """The user's file, with its comments and its other keys, and with what was learned."""
-    import tomlkit
-
-    from conformance.transport.script.binding import toml
-
-    document, fresh = tomlkit.parse(path.read_text("utf-8-sig")), tomllib.loads(learned)
-    for key, value in document.unwrap().items():
-        name = key.replace("_", "-")
-        if name in fresh and name != key:
-            del document[key]
-        elif name in _OF_OTHER_WAYS and (not isinstance(value, dict) or "command" in value):
-            del document[key]
-            document.add(tomlkit.comment(f"Not for plan-command: {key} = {toml(value)}"))
-    script = fresh.pop("script")
-    document.update(fresh)
-    document.setdefault("script", {}).update(script)
-    return document.as_string()
+def _way_options(function: options.Command) -> options.Command:
+    for option, way in reversed(WAYS.items()):
+        function = click.option(option, metavar=way.metavar, help=way.help)(function)
+    return function
 
 
 @click.command()
-@click.option("--plan-command", required=True, metavar="CMD", help="A planner script that prints JSON.")
+@_way_options
+@click.option(
+    "--openapi", metavar="FILE|PATH", help="The service's OpenAPI document. [default: /openapi.json]"
+)
+@click.option(
+    "--header", "headers", multiple=True, metavar="NAME:VALUE", help="Send this with every HTTP request."
+)
+@click.option(
+    "--ecosystem",
+    "ecosystems",
+    multiple=True,
+    metavar="NAME",
+    help=f"What it can run. [default: {_ECOSYSTEM}]",
+)
+@click.option("--baseline-command", metavar="CMD", help="Run before each change, for a tool that learns.")
+@click.option("--workspaces", type=options.EXISTING_FOLDER, help="Put workspaces directly in this folder.")
 @options.timeout_option
 @click.option("--force", is_flag=True, help=f"Update a {FILE_NAME} that is there, and keep its other keys.")
-def command(plan_command: str, timeout: float, force: bool) -> None:
-    """Learn a planner script's format and flags, and write them to conformance.toml.
+def command(openapi: str | None, force: bool, **given: Any) -> None:
+    """Learn how an implementation is called, try that, and write it to conformance.toml.
 
-    After that, a bare `conformance run` judges the script.
+    For a planner script that is its format and flags. For a service it is the table [calls], which is drafted
+    from its MCP tools or its OpenAPI document. After that, a bare `conformance run` judges it.
     """
+    from conformance.cli import init_file
     from conformance.engine.session import open_session
     from conformance.files import write_atomically
+    from conformance.report.terminal import say
+
+    path, ways = Path(FILE_NAME), [option for option in WAYS if given[name_of(option)] is not None]
+    executors = [option for option in ways if option != PLANNER]
+    if not ways:
+        raise UsageError(f"give one of {', '.join(WAYS)}")
+    if executors[1:]:
+        raise UsageError(f"give only one of {' and '.join(executors)}")
+    if openapi and executors not in (["--serve"], ["--url"]):
+        raise UsageError("--openapi needs --serve or --url")
+    if path.exists() and not force:
+        raise UsageError(f"{path} is there already; --force updates it")
+    earlier = path.exists() and read_document(path)
+    own = {key: given[key] for key in ("plan_command", "timeout")} if executors else given
+    planner, lines = _learned_script(make_target(**own)) if PLANNER in ways else (None, {})
+    flags = [line for key, line in lines.items() if key in ("base", "files", "release")]
+    if planner and not executors:
+        text = init_file.for_script(_options_of(planner, given), lines)
+    else:
+        ecosystems = given["ecosystems"] or (_ECOSYSTEM,)
+        calls = _drafted(executors[0], given | {"ecosystems": ecosystems}, planner, openapi)
+        if calls or "--ecosystem" in WAYS[executors[0]].takes:
+            given["ecosystems"] = ecosystems
+        tables = msgspec.to_builtins({"script": planner and planner.binding, "calls": calls})
+        target = make_target(**given, config=Configuration(tables={k: v for k, v in tables.items() if v}))
+        try:
+            with open_session(target) as session:
+                outcome = [
+                    line for line in session.capabilities.transport.binding if line.startswith("outcome.")
+                ]
+        except Blocked:
+            for line in init_file.for_executor({}, (), (), calls).splitlines()[3:]:
+                say(line, label="DRAFT")
+            raise
+        learned = [*(f"script.{line}" for line in lines.values() if line not in flags), *outcome]
+        text = init_file.for_executor(_options_of(target, given), flags, learned, calls)
+    write_atomically(path, init_file.updated(path, text) if earlier else text)
+    say(f"Wrote {path}. Look it over, commit it, and run: conformance run")
+
+
+def _options_of(target: "Target", given: dict[str, Any]) -> dict[str, Any]:
+    """By their keys in the file, which is to be committed and so holds no credential."""
+    from conformance.transport.secret_places import revealed
+
+    commands = {option[2:]: given[name_of(option)] for option in (*WAYS, "--baseline-command")}
+    found: dict[str, Any] = {
+        key: target.secrets.in_command(revealed(text), only_credentials=True)
+        for key, text in commands.items()
+        if text is not None
+    }
+    for name in ("ecosystem", "header", "workspaces"):
+        if values := [value for option, value in options_in(target.arguments) if option == f"--{name}"]:
+            found[name] = values if values[1:] else values[0]
+    seconds = given["timeout"]
+    return found | (
+        {"timeout": int(seconds) if seconds.is_integer() else seconds}
+        if seconds != limits.CALL_SECONDS
+        else {}
+    )
+
+
+def _learned_script(given: "Target") -> tuple["ScriptTarget", dict[str, str]]:
+    """The script as it was learned, and its lines of `[script]` by key."""
+    from conformance.engine.session import open_session
     from conformance.model.capabilities import BINDINGS
     from conformance.model.world import World
     from conformance.report.terminal import say
     from conformance.transport.script import ScriptTarget, flags
     from conformance.transport.script.binding import toml
-    from conformance.transport.secret_places import revealed
 
-    path = Path(FILE_NAME)
-    if path.exists() and not force:
-        raise UsageError(f"{path} is there already; --force updates it")
-    earlier = path.exists() and read_document(path)
-    with open_session(options.make_target(plan_command=plan_command, timeout=timeout)) as session:
+    with open_session(given) as session:
         target, trial = session.scratch.target, (session.scratch.folder, session.harness.environment(World()))
         assert isinstance(target, ScriptTarget)
         text, lines = flags.help_of(target, *trial), target.binding.lines()
@@ -107,28 +137,35 @@ def command(plan_command: str, timeout: float, force: bool) -> None:
                 lines[key] = (
                     f"# {key} = {toml(offer)}  # --help shows it, but it did not work when it was tried"
                 )
-    # The file is to be committed.
-    public = target.secrets.in_command(revealed(plan_command), only_credentials=True)
-    blocks = [
-        '# `conformance run` reads this file. Any of its options can stand here, such as profile = "smoke".\n'
-        f"format-version = 1\nplan-command = {toml(public)}"
-        + (f"\ntimeout = {timeout:g}" if timeout != limits.CALL_SECONDS else ""),
-        *(
-            "\n".join(
-                [
-                    *(["[script]"] if position == 0 else []),
-                    *(f"# {line}" for line in comment.splitlines()),
-                    *(lines.get(key, f"# {key} = {toml(example)}") for key, example in examples.items()),
-                ]
+            say(
+                lines.get(key, f"# {key}: --help shows no way to pass it, so it will not be covered"),
+                label="FLAG",
             )
-            for position, (comment, examples) in enumerate(_GROUPS)
-        ),
-    ]
-    text = "\n\n".join(blocks) + "\n"
-    write_atomically(path, _updated(path, text) if earlier else text)
-    for key in BINDINGS:
-        say(
-            lines.get(key, f"# {key}: --help shows no way to pass it, so it will not be covered"),
-            label="FLAG",
-        )
-    say(f"Wrote {path}. Look it over, commit it, and run: conformance run")
+    return target, lines
+
+
+def _drafted(
+    option: str, given: dict[str, Any], planner: "Target | None", openapi: str | None
+) -> dict[str, "OwnCall"]:
+    """None are needed for a command, or for a service that speaks the contract's protocol."""
+    from conformance.drafting.offer import operations_of
+    from conformance.drafting.trial import Service, draft
+    from conformance.engine.harness import Harness, Scratch
+    from conformance.report.terminal import say
+
+    if option not in _SERVICES:
+        return {}
+    # With any call at all, the options are checked as those of a service with calls of its own.
+    anything = {"execute": {"tool": "any"} if "mcp" in option else {"route": "GET /"}}
+    alone: dict[str, Any] = given | {"plan_command": None}
+    target: Any = make_target(**alone, config=Configuration(tables={"calls": anything}))
+    scratch = Scratch.make(target.deployment.server)
+    try:
+        if (operations := operations_of(harness := Harness(scratch), openapi)) is None:
+            return {}
+        service = Service(harness, operations, planner, given["ecosystems"][0], given["timeout"])
+        return draft(service, lambda line: say(line, label="TRIED"))
+    except Blocked as error:
+        raise Blocked(target.secrets.conceal(str(error))) from None
+    finally:
+        scratch.clear()

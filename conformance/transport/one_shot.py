@@ -75,6 +75,14 @@ def module_in(argv: Sequence[str]) -> Module | None:
     return None
 
 
+def variables_at(top: Path, argv: Sequence[str], cwd: str, environment: dict[str, str]) -> dict[str, str]:
+    """For a command that was typed in `cwd` and starts in `top`. `python -m` must still find its module."""
+    variables, module = environment | {"PWD": str(top)}, module_in(argv)
+    if module and any(os.path.exists(os.path.join(cwd, module.package + end)) for end in (".py", "/")):
+        variables["PYTHONPATH"] = os.pathsep.join(filter(None, (cwd, environment.get("PYTHONPATH"))))
+    return variables
+
+
 def script_in(argv: Sequence[str]) -> Path | None:
     """The first file among the arguments, or else the program."""
     return next(
@@ -107,14 +115,9 @@ class Launch:
     input_file: str = os.devnull
 
     def __call__(self, argv: Sequence[str], top: Path, environment: dict[str, str]) -> Finished:
-        variables = environment | {"PWD": str(top)}
-        if module := module_in(argv):
-            if any(os.path.exists(os.path.join(self.cwd, module.package + end)) for end in (".py", "/")):
-                variables["PYTHONPATH"] = os.pathsep.join(
-                    filter(None, (self.cwd, environment.get("PYTHONPATH")))
-                )
-            if self.shuns_workspace:
-                argv = (*module.python, "-c", _RUN_MODULE, module.name, *module.arguments)
+        variables = variables_at(top, argv, self.cwd, environment)
+        if self.shuns_workspace and (module := module_in(argv)):
+            argv = (*module.python, "-c", _RUN_MODULE, module.name, *module.arguments)
         return processes.run_once(
             argv, str(top), variables, self.timeout, may_flood=self.may_flood, input_file=self.input_file
         )

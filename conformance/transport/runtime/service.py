@@ -25,6 +25,7 @@ from conformance.transport.attachment import Attachment
 from conformance.transport.one_shot import anchored, handshake_of
 from conformance.transport.runtime import Job, RuntimeTarget, calls
 from conformance.transport.runtime.calls import Calls, Unfilled
+from conformance.transport.runtime.resident import Residents, is_resident, started_in
 from conformance.transport.script.binding import search
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.01, 0.5
@@ -100,7 +101,9 @@ class Service(_Served):
         sent = flat([search(call.arguments, {"plan": plan}) for call in self.calls.values()])
         return any(text in sent for text in wholes)
 
-    def open(self, environment: dict[str, str]) -> "_OwnCalls":
+    def open(self, environment: dict[str, str]) -> runtime.Line:
+        if is_resident(self.server, self.calls.values()):
+            return Residents(lambda top: _OwnCalls(self, started_in(top, self.server, environment)))
         return _OwnCalls(self, self.server.connect(environment))
 
 
