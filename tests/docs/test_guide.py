@@ -42,8 +42,10 @@ class Walk(NamedTuple):
 
 WALKS = {
     "README.md": Walk(
-        ("level wire", "congratulations", "PASS prd_test_scope.py", "PASS reference-executor verify"),
-        "git clone -q top clone; cd clone; cp fixtures/planner_scripts/flat.py prd_test_scope.py",
+        ("level wire", "congratulations", "PASS prd_test_scope.py", "PASS prd_test_scope.py + ai-collab"),
+        "git clone -q top clone; cd clone; cp fixtures/runtimes/sieve/*.py .\n"
+        "mkdir bin; PATH=$PWD/bin:$PATH\n"
+        """printf '#!/bin/sh\\nexec python %s "$@"' "$PWD/sieve.py" > bin/ai-collab; chmod +x bin/*""",
     ),
     "docs/architecture.md": Walk(("caught ",)),
     "docs/cases.md": Walk(("2 passed",)),
@@ -81,6 +83,7 @@ WALKS = {
         "for to in last-release conformance-report; do cp -R top/tests/conformance/report/format_1 $to; done",
         marks=(),
     ),
+    "docs/runtimes.md": Walk(("LEARNED outcome.status", "PASS prd_test_scope.py + sieve.py", "+ sieve ")),
     "docs/scoreboard.md": Walk(
         ("FAILED execute.safe-selection",),
         "ln -s top/docs .; rm fixtures; mkdir -p fixtures/selector_adapters\n"

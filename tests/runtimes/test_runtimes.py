@@ -18,7 +18,12 @@ CLAIMS, STALE, FULL, CROWD = ("core-claims", "core-stale-plans", "core-full-plan
 # For each fault: the check that it breaks, and the first cases of a scenario that show it.
 CAUGHT = {
     "sieve-direct-imports-only": ("broken-test-missing", CROWD, 1),
-    "sieve-top-level-imports-only": ("broken-test-missing", "breaking-changes", 1, "pytest-import-in-function"),
+    "sieve-top-level-imports-only": (
+        "broken-test-missing",
+        "breaking-changes",
+        1,
+        "pytest-import-in-function",
+    ),
     "sieve-changed-tests-left-out": ("changed-test-missing", CLAIMS, 3),
     "sieve-full-plan-runs-nothing": ("full-plan-narrowed", FULL, 1),
     "sieve-unmapped-stays-scoped": ("unmapped-but-narrowed", CLAIMS, 1),
