@@ -27,6 +27,7 @@ _PLAIN_NAME = re.compile(r"(test_)?[a-z]\d*(\.py)?")
 # Each gives the case's meaning, or is a size, which is found by bisection.
 _KEPT_FIELDS = ("text", "name", "ask", "run", "undeclared", "analysis", "ecosystem", "padding", "trailing")
 _LONGEST_SEARCHED = 400
+_MOST_STEPS = 40
 
 
 def fewest(items: Sequence[T], suffice: Callable[[list[T]], bool]) -> list[T]:
@@ -42,7 +43,8 @@ def fewest(items: Sequence[T], suffice: Callable[[list[T]], bool]) -> list[T]:
 
 
 def simplified(case: Case, fails: Callable[[Case], bool]) -> Case:
-    if not has_free_values(case):
+    # Making candidates is slow in a large case, and of no use once `fails` has run out of time.
+    if len(case.steps) > _MOST_STEPS or not (has_free_values(case) and fails(case)):
         return case
     search = _Search(case, fails)
     for position in range(len(case.steps)):

@@ -101,3 +101,9 @@ def test_values_become_plain_in_every_step_but_for_what_the_failure_needs():
 def test_the_values_of_a_project_stay_since_its_tests_depend_on_them():
     steps = (s.Write("shop/basket.py", "x = 1\n"), s.Execute("plan", breaks=("tests/test_basket.py",)))
     assert shrink(Case("any", "any", steps), lambda case: len(case.steps) == 2).steps == steps
+
+
+def test_no_values_are_tried_once_time_has_run_out():
+    case, tried = Case("any", "any", (s.Write("some/odd name.txt", "text"),)), []
+    assert shrink(case, tried.append) == case
+    assert {step for each in tried for step in each.steps} == {*case.steps}
