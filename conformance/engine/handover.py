@@ -10,6 +10,7 @@ from conformance.model.expected.request import Expected, Planned
 from conformance.model.world import World
 from conformance.rules.history import Call, ShownPlan
 from conformance.transport import Message, Refusal, Result
+from conformance.transport.runtime import UNREADY
 
 
 def hand_over(caller: Caller, planned: Planned, world: World) -> Call:
@@ -30,8 +31,13 @@ def hand_over(caller: Caller, planned: Planned, world: World) -> Call:
     told = {"plan": text, "changed": list(plan.paths or ()), "hashes": list(plan.hashes.values())}
     call = caller.record(Message("execute", address | told), world, expected)
     call.handed, call.is_stale, call.grounds = plan, is_stale, (planning,) if planning else ()
+    if call.refused_as(UNREADY):
+        caller.history.calls.remove(call)
+        raise NotCovered("workspaces for which [calls.setup] or [calls.refresh] gave an error")
     if isinstance(call.answer, Refusal) and not is_stale:
         caller.history.not_covered.add("changes for which the runtime gave an error, and no outcome")
+    elif (call.result or {}).get("status") == "unknown" and not is_stale:
+        caller.history.not_covered.add("outcomes whose status is not in `passed` or `failed` of [outcome]")
     return call
 
 

@@ -20,6 +20,7 @@ from conformance.transport import TEARDOWN, Message
 from conformance.transport.decoding import encode
 from conformance.transport.runtime import calls
 from conformance.transport.runtime.calls import OwnCall, Unfilled
+from conformance.transport.runtime.resident import names_in
 
 PLAN_FILE = '"$work/plan.json"'
 _MARK = re.compile(r'("?)~~([\w.-]+?)~~\1')
@@ -85,7 +86,9 @@ class Service:
             if table
             else {"execute": OwnCall(standard.tool, standard.route, wire)}
         )
-        text = shell.service(options, keeps_prefix=bool(table)).functions
+        names = {name for call in self._calls.values() for name in names_in(call)}
+        self._is_resident = abilities.starts_process and "workspace" not in names
+        text = shell.service(options, keeps_prefix=bool(table), is_resident=self._is_resident).functions
         text = re.sub(r"\b(ask|understand|stop)\b", r"\1_service", text).replace("IMPLEMENTATION", "SERVICE")
         own = (
             _OVER_HTTP
@@ -101,7 +104,8 @@ class Service:
     def lines(self, process: int, top: Path, message: Message) -> Iterator[str]:
         context, key = self._contexts.get((process, top)), (process, top)
         if message.method == TEARDOWN:
-            stages = [TEARDOWN] * bool(self._contexts.pop(key, None))
+            is_forgotten = self._is_resident or TEARDOWN in self._calls
+            stages = [TEARDOWN] * bool(is_forgotten and self._contexts.pop(key, None))
         else:
             stages = ["setup" if context is None and "setup" in self._calls else "refresh", "execute"]
             self._contexts[key] = context = {name: _Unknown(f"~~{name}~~") for name in self._calls} | {
@@ -117,6 +121,8 @@ class Service:
                 done = f"! sound || {_condition(name, jmespath.compile(until).parsed)}"
                 line = f'for _ in $(seq "${{timeout}}0"); do {line}; {done} && break; sleep 0.1; done'
             yield f"{'sound && ' * bool(position)}{{ say {word(f'   {name}')}; {line}; heard; }}"
+        if self._is_resident and message.method == TEARDOWN:
+            yield f"stop {process}"
 
     def _request(self, name: str, process: int, context: dict[str, Any]) -> str:
         try:

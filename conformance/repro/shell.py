@@ -20,6 +20,7 @@ from conformance.transport.attachment import WAYS
 from conformance.transport.concealment import MARK
 from conformance.transport.decoding import encode
 from conformance.transport.headers import REFERENCE
+from conformance.transport.one_shot import anchored
 
 _ODD = re.compile(rb"([^\n -~]+)")
 
@@ -248,7 +249,11 @@ def sender(options: Sequence[tuple[str, str]], abilities: Abilities) -> Sender:
 
 
 def service(
-    options: Sequence[tuple[str, str]], tools: Mapping[str, str] | None = None, *, keeps_prefix: bool = False
+    options: Sequence[tuple[str, str]],
+    tools: Mapping[str, str] | None = None,
+    *,
+    keeps_prefix: bool = False,
+    is_resident: bool = False,
 ) -> Sender:
     given = {"--command": "reference-executor serve"} | dict(options)
     timeout = math.ceil(float(given.get("--timeout", limits.CALL_SECONDS)))
@@ -277,7 +282,15 @@ def service(
         )
         value = command_word(url)
     else:
-        value = word(" ".join(map(command_word, shlex.split(given[option]))))  # The suite uses no shell.
+        words, folder = shlex.split(given[option]), os.path.dirname(given.get("--config", ""))
+        # A command from a file starts in that file's folder. The suite uses no shell.
+        is_from_file = folder and not any(os.path.isfile(each) for each in words if not os.path.isabs(each))
+        if is_resident:
+            words = list(
+                anchored(words, os.path.abspath(folder if is_from_file else "."), with_folders=False)
+            )
+        place = 'env -C "$inside" ' if is_resident else f"env -C {word(folder)} " if is_from_file else ""
+        value = word(place + " ".join(map(command_word, words)))
     head = f'[ "$IMPLEMENTATION" ] || IMPLEMENTATION={value}\ntimeout={timeout}'
     return Sender(head + _REFUSAL + ways[option].functions, ways[option].words)
 

@@ -48,6 +48,8 @@ class Reply:
     error: str | None = None
     """It in words, if its exit code, its HTTP status or MCP marks it as an error."""
     is_crash: bool = False
+    is_early: bool = False
+    """The error came before the plan was sent, from a call that tells a service of the workspace."""
 
 
 @dataclass(frozen=True)

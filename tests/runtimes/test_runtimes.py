@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -120,6 +121,14 @@ def test_a_fault_is_caught_and_its_script_shows_it_until_it_is_mended(name, seed
     assert (shown := repro(tmp_path, failure))[0] == 1, shown[1]
     mend(tmp_path, name)
     assert (shown := repro(tmp_path, failure))[0] == 0, shown[1]
+
+
+@nightly
+def test_a_runtime_that_runs_its_tests_in_a_copy_is_not_accused(tmp_path):
+    copy = 'cp -R . "$0/copy" && cd "$0/copy" && python "$1" run; code=$?; rm -rf "$0/copy"; exit $code'
+    command = shlex.join(["sh", "-c", copy, str(tmp_path), str(HOME / "sieve/sieve.py")])
+    done = run(tmp_path, "sieve", "command", "--execute-command", command)
+    assert (done.returncode, "have it run them in place" in done.stdout) == (3, True), done.stdout
 
 
 @nightly

@@ -13,7 +13,7 @@ from typing import Any, Protocol
 
 from conformance import limits
 from conformance.ecosystems.language import languages
-from conformance.errors import UsageError
+from conformance.errors import Blocked, UsageError
 from conformance.model.capabilities import Abilities
 from conformance.transport import TEARDOWN, Answer, Death, Message, Refusal, Reply, Result, Target
 from conformance.transport.attachment import Attachment, split_command
@@ -24,6 +24,9 @@ from conformance.transport.script.binding import search
 from conformance.transport.script.outcome import OutcomeBinding, reservations
 from conformance.transport.script.outcome.learning import learn
 from conformance.transport.script.outcome.seen import Probe
+
+UNREADY = "an error in setting up"
+"""The reason of a refusal that says nothing of how the runtime would have served the plan."""
 
 
 @dataclass(frozen=True)
@@ -159,6 +162,12 @@ class RuntimeTarget:
         for key, line in binding.lines().items():
             if getattr(self.binding, key) is None:
                 self.tell(line)
+        if runs and not any(probe.ran for probe in probes.values()) and _tells_failure(binding, probes):
+            raise Blocked(
+                "the runtime tells a failing change from a harmless one, but no test left its witness in the "
+                "workspace's .cache folder. Tests that run in a copy or a container cannot be watched: "
+                "have it run them in place"
+            )
         takes_plan = deployment.hands_over(probes["edit"].plan)
         remarks = {
             "It selects tests, and does not run them.": not runs,
@@ -187,9 +196,19 @@ class RuntimeTarget:
             status = ("failed" if reply.error else "passed") if isinstance(document, dict | list) else None
         if status is None:
             words = reply.error or f"it gave no status, in {json.dumps(document, ensure_ascii=False)[:600]}"
-            return Death(words) if reply.is_crash else Refusal("an error", words)
+            return (
+                Death(words) if reply.is_crash else Refusal(UNREADY if reply.is_early else "an error", words)
+            )
         freshness = reservations.freshness(document, json.loads(params["plan"]), params["hashes"])
         return Result({"status": status, **binding.read(document), **freshness, "output": document})
+
+
+def _tells_failure(binding: OutcomeBinding, probes: Mapping[str, Probe]) -> bool:
+    def passes(probe: Probe) -> bool:
+        status = search(binding.status, probe.output) if binding.status else not probe.is_error
+        return binding.meaning_of(status) == "passed"
+
+    return "failing" in probes and passes(probes["edit"]) and not passes(probes["failing"])
 
 
 class RuntimeConnection:

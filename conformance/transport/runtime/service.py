@@ -125,12 +125,18 @@ class _OwnCalls:
         if isinstance(reply, Death) or reply.error:
             if stage == "setup":
                 del self._contexts[job.top]
-            return reply if isinstance(reply, Death) else Reply(None, reply.error, reply.is_crash)
+            return (
+                reply if isinstance(reply, Death) else Reply(None, reply.error, reply.is_crash, is_early=True)
+            )
         return self._call("execute", context)
 
     def forget(self, top: Path) -> Reply | Death | None:
+        if "teardown" not in self._calls:
+            # It still knows the workspace, and might refuse to be told of it again.
+            self._contexts = {top: self._contexts[top]} if top in self._contexts else self._contexts
+            return None
         context = self._contexts.pop(top, None)
-        return self._call("teardown", context) if context and "teardown" in self._calls else None
+        return self._call("teardown", context) if context else None
 
     def _call(self, name: str, context: dict[str, Any]) -> Reply | Death:
         """With all the calls that follow it, within one time limit."""
@@ -174,7 +180,7 @@ class _OwnCalls:
 
     def close(self) -> None:
         try:
-            while self._contexts:
+            while self._contexts and "teardown" in self._calls:
                 self.forget(next(iter(self._contexts)))
         finally:
             self._connection.close()

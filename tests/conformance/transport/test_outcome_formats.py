@@ -210,6 +210,21 @@ def test_a_fault_in_every_probe_is_not_taken_for_the_format(name, fault):
     assert found == (None if (name, fault) in UNREAD else said_by(runs[probe])[claim])
 
 
+def test_a_map_of_imports_is_not_taken_for_an_account():
+    assert (
+        learned(lambda run: {"status": word(run), "import_map": dict.fromkeys(run.covers, "os")}).accounted
+        is None
+    )
+
+
+def test_a_text_may_say_in_words_that_everything_must_run():
+    def render(run):
+        return "Nothing maps to that, so run the full suite." if run.unmapped else TA
+
+    binding = learned(render, {name: replace(run, ran=()) for name, run in RUNS.items()}, runs_tests=False)
+    assert [binding.read(render(RUNS[name]))["full"] for name in ("edit", "unused")] == [False, True]
+
+
 def test_a_status_that_may_be_only_the_calls_is_asked_about():
     def render(run):
         return {"ok": True, "exit_code": run.code}

@@ -10,8 +10,9 @@ from collections.abc import Iterator, Mapping
 from msgspec.structs import replace
 
 from conformance.model.naming import paths_named
+from conformance.model.witnesses import ORPHAN
 from conformance.transport.script.binding import each, texts, usual_meaning
-from conformance.transport.script.outcome import OutcomeBinding
+from conformance.transport.script.outcome import OutcomeBinding, reservations
 from conformance.transport.script.outcome.seen import Probe, Seen, Unlearned, last_key, literal, words
 from conformance.transport.script.outcome.status import verdicts, with_status
 from conformance.transport.script.outcome.words import ACCOUNTED, NOT_RUN, UNMAPPED, spelled
@@ -38,6 +39,11 @@ _REMARK = re.compile(
 )
 _EXPLAINS = re.compile(rf"{UNMAPPED.pattern}|\b(because|maps|pars\w+|degrad\w+|fall\w*|fell)\b")
 _CAUSES = (UNMAPPED, _DEGRADED, _SETTING, ACCOUNTED)
+_VAGUE = re.compile(r"\b(map|mappings?|coverage|handled|attribution)\b")
+"""A place with such a name that holds an unused file may well mean something else."""
+_RUN_ALL = re.compile(
+    r"\b(run(ning)? (all|everything)|all tests|(full|whole|entire) (test )?(suite|run))\b", re.I
+)
 _FALLBACKS = ("unused", "unparsable")
 """The probes in which a scoped plan may end in the whole suite."""
 
@@ -133,7 +139,8 @@ def _chosen_tests(seen: Seen) -> list[str]:
 
 
 def _full(seen: Seen) -> list[str]:
-    found = []
+    said = (_RUN_ALL.search(text) for text in seen.values("@", "unused") if isinstance(text, str))
+    found = [test for each in said if each and seen.is_calm(test := f"contains(@, {literal(each[0])})")]
     for place in filter(is_scalar, seen.places):
         name, values = words(place), seen.values(place)
         if re.search(r"\b(analy|index|graph)", name) or any(each.search(name) for each in _CAUSES):
@@ -173,11 +180,20 @@ def _by_entry(seen: Seen, place: str) -> Iterator[tuple[str, str | None]]:
             yield where(place, f"{field} != {word}"), where(place, f"{field} == {word}")
 
 
+def _has_unused(seen: Seen, expression: str) -> bool:
+    paths = (path for path in texts("@", seen.at(expression, "unused")) if f"/{ORPHAN}." in path)
+    return any(reservations.stands(path, seen.probes["unused"].output, is_sure=False) for path in paths)
+
+
 def _accounted(seen: Seen) -> list[str]:
     named, covered = list[str](), set[tuple[str, str]]()
-    for place in _source_places(seen):
-        if ACCOUNTED.search(words(place)) and seen.held(place) - covered:
-            named.append(next(_by_entry(seen, place), (place,))[0])
+    places = [place for place in _source_places(seen) if ACCOUNTED.search(words(place))]
+    for place in [place for place in places if "account" in words(place)] or places:
+        expression = next(_by_entry(seen, place), (place,))[0]
+        if seen.held(place) - covered and not (
+            _VAGUE.search(last_key(place)) and _has_unused(seen, expression)
+        ):
+            named.append(expression)
             covered |= seen.held(place)
     marked = (accounted for place in _source_places(seen) for accounted, _ in _by_entry(seen, place))
     # Each changed file may have its tests beside it, under a name that says no more than that.

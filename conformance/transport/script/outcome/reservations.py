@@ -57,8 +57,10 @@ def _mentions(value: Any, keys: str = "", entry: Any = UNSET) -> Iterator[_Menti
 
 
 def not_run(document: Any) -> list[str]:
-    named = (each for each in _mentions(document) if "." in each.text and " " not in each.text)
-    return sorted({each.text for each in named if any(map(NOT_RUN.search, (each.keys, *each.remarks)))})
+    named = (each for each in _mentions(document) if "." in each.text)
+    return sorted(
+        {each.text for each in named if NOT_RUN.search(each.keys) or any(map(NOT_RUN.match, each.remarks))}
+    )
 
 
 def stands(path: str, document: Any, is_sure: bool) -> bool:

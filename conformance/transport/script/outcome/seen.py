@@ -98,7 +98,9 @@ class Seen:
 
     def values(self, place: str, *probes: str) -> list[Any]:
         """In these probes, or in all."""
-        return [value for name in probes or self.probes for value in self._values[place].get(name, ())]
+        return [
+            value for name in probes or self.probes for value in self._values.get(place, {}).get(name, ())
+        ]
 
     def held(self, place: str) -> set[tuple[str, str]]:
         """Each probe with each of its changed files and tests that the place holds."""
