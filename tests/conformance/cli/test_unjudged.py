@@ -127,9 +127,12 @@ def test_a_flood_does_not_stand_for_a_failure(monkeypatch):
     "steps",
     [
         [s.Write(DELIVERED, "raise SystemExit('the case wrote this')")],
-        [s.Write("b.py", "raise SystemExit('moved')"), s.Move("b.py", DELIVERED)],
-        [s.Link(DELIVERED, "../../../outside")],
-        [s.Link("x/scripts", "../.."), s.Move("x", ".prd_plugin")],
+        pytest.param(
+            [s.Write("b.py", "raise SystemExit('moved')"), s.Move("b.py", DELIVERED)],
+            marks=pytest.mark.nightly,
+        ),
+        pytest.param([s.Link(DELIVERED, "../../../outside")], marks=pytest.mark.nightly),
+        pytest.param([s.Link("x/scripts", "../.."), s.Move("x", ".prd_plugin")], marks=pytest.mark.nightly),
         [s.Link(".prd_plugin/scripts", "../..")],
     ],
 )
