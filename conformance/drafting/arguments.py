@@ -19,6 +19,8 @@ _PLAN_WORDS = vocabulary("plan scope spec manifest document payload")
 _WAITING = vocabulary("wait sync synchronous block blocking")
 _IDLE_WORDS = vocabulary("local absolute abs working work git target base top")
 _FILE_URL = "join('', ['file://', workspace.path])"
+# For a route that does not describe its body, by whether it takes a plan.
+_USUAL_BODIES = {True: (("plan",), ("plan", "path"), ("plan", "root")), False: (("path",), ("root",))}
 _MOST_VARIANTS = 4
 
 
@@ -34,7 +36,7 @@ class Known:
 
 def _kinds(parameter: Parameter) -> set[str]:
     """Its JSON types. One that is not stated may be anything."""
-    kind = parameter.schema.get("type") or ["object", "string", "array"]
+    kind = parameter.schema.get("type") or ["object", "string"] + ["array"] * parameter.name.endswith("s")
     return set(map(str, kind)) if isinstance(kind, list) else {str(kind)}
 
 
@@ -49,8 +51,14 @@ def _is_plan(parameter: Parameter) -> bool:
 
 def _is_plan_itself(operation: Operation) -> bool:
     names = {each.name for each in operation.parameters if each.place == "body"}
-    speaks_of_one = "plan" in {*operation.words, *words_of(operation.description)}
-    return "strategy" in names or (operation.has_open_body and speaks_of_one)
+    speaks_of_one = {*operation.words, *words_of(operation.description)} & {
+        "plan",
+        "run",
+        "execute",
+        "verify",
+    }
+    has_its_keys = "strategy" in names and any("change" in name for name in names)
+    return has_its_keys or (operation.has_open_body and bool(speaks_of_one))
 
 
 def takes_plan(operation: Operation) -> bool:
@@ -62,9 +70,24 @@ def takes_plan(operation: Operation) -> bool:
 
 def drafts(operation: Operation, known: Known) -> Iterator[OwnCall]:
     """The likeliest first. There is none if a required parameter cannot be filled."""
-    parameters = operation.parameters
-    is_plan = _is_plan_itself(operation) and not any(map(_is_plan, parameters))
-    wanted = [each for each in parameters if not (is_plan and each.place == "body" and operation.verb)]
+    parameters, plan = operation.parameters, known.context["plan"]
+    if is_plan := _is_plan_itself(operation) and not any(map(_is_plan, parameters)):
+        beside = (
+            each
+            for each in parameters
+            if each.place != "body" or (each.is_required and each.name not in plan)
+        )
+        yield from _drafts(operation, [*beside], known, is_plan=True)
+    elif not operation.has_open_body:
+        yield from _drafts(operation, [*parameters], known)
+    for names in _USUAL_BODIES[is_plan] if operation.has_open_body else ():
+        yield from _drafts(operation, [*parameters, *(Parameter(name, {}, True) for name in names)], known)
+
+
+def _drafts(
+    operation: Operation, wanted: list[Parameter], known: Known, *, is_plan: bool = False
+) -> Iterator[OwnCall]:
+    """`is_plan` sends the plan itself as the body."""
     for chosen in _choices(wanted, operation, known):
         is_sent = {"query" if operation.verb in WITHOUT_BODY else "body"}
         sent = _object({each.name: text for each, text in chosen if each.place in is_sent})
@@ -133,7 +156,10 @@ def _addresses(parameter: Parameter, operation: Operation, known: Known) -> Iter
     is_of_project = bool(nouns & PROJECT_WORDS)
     is_known = words <= PROJECT_WORDS | _PATH_WORDS | _ID_WORDS | _IDLE_WORDS
     is_place = is_known and bool(words & _PATH_WORDS)
-    if not is_place and (parameter.is_required or (is_known and is_of_project)):
+    # A schema that was written by hand often marks nothing as required.
+    is_needed = parameter.is_required or not any(each.is_required for each in operation.parameters)
+    is_of_job = words <= _ID_WORDS | {"job", "run", "task"}
+    if not is_place and (parameter.is_required or (is_known and is_of_project) or (is_needed and is_of_job)):
         yield from _handles(parameter, nouns, known)
     if "string" not in _kinds(parameter):
         return
@@ -142,6 +168,7 @@ def _addresses(parameter: Parameter, operation: Operation, known: Known) -> Iter
     is_meant = (
         parameter.is_required
         or words - {"path", "source", "url", "uri"}
+        or (is_needed and operation.words & {"register", "open", "attach"})
         or (about | operation.words) & PROJECT_WORDS
     )
     if (is_place or is_bare or (parameter.is_required and about & {"absolute", "directory"})) and is_meant:

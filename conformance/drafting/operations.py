@@ -91,7 +91,7 @@ def _route(verb: str, path: str, shared: dict[str, Any], own: dict[str, Any], do
         *_fields(body, document),
     )
     words = words_of(f"{re.sub('{.*?}', '', path)} {own.get('operationId', '')}")
-    description = f"{own.get('summary', '')} {own.get('description', '')}".strip()
+    description = f"{own.get('summary', '')} {own.get('description', '')} {body.get('title', '')}".strip()
     name = f"{verb} {quote(path, safe='/{}:@%')}"
     return Operation(
         name, frozenset(words), description, parameters, verb, bool(bodies) and not body.get("properties")

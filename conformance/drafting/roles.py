@@ -20,19 +20,23 @@ _REMOVING = vocabulary(
     "remove unregister deregister delete close forget detach disconnect drop unload unmount untrack release"
 )
 _READING = vocabulary(
-    "get status poll wait await check fetch read show describe state progress inspect info peek collect"
+    "get status poll wait await check fetch read show describe state progress info detail peek collect"
 )
 _RESULTS = vocabulary("result outcome report verdict summary output")
 _ELSE = vocabulary(
     "cancel abort stop kill shutdown reset purge clear prune wipe retry rerun validate explain preview dry "
-    "list history log health deploy publish shell command sql record webhook"
+    "deploy publish shell sql"
 )
+_ASIDE = vocabulary("list history log health command record webhook")
 
 
 def _ranked(
     operations: Iterable[Operation], merit: Callable[[Operation], float], most: int
 ) -> list[Operation]:
-    fit = (each for each in operations if merit(each) > 0 and not each.words & _ELSE)
+    def is_other(each: Operation) -> bool:
+        return bool(each.words & (_ELSE if takes_plan(each) else _ELSE | _ASIDE))
+
+    fit = (each for each in operations if merit(each) > 0 and not is_other(each))
     return sorted(fit, key=lambda each: (-merit(each), len(each.words)))[:most]
 
 
@@ -98,14 +102,14 @@ def for_teardown(operations: Iterable[Operation]) -> list[Operation]:
     return _ranked(removing, lambda each: 1 + bool(each.words & PROJECT_WORDS), 3)
 
 
-def for_following(operations: Iterable[Operation], *, may_run: bool) -> list[Operation]:
+def for_following(operations: Iterable[Operation], *, may_run: bool, is_waiting: bool) -> list[Operation]:
     """What may come after a call: the start of a plan that was only stored, a job's state, and its result."""
 
     def merit(each: Operation) -> float:
         if _removes(each) or takes_plan(each):
             return 0
         if runs(each):
-            return 3 * may_run
+            return may_run * (0.5 if is_waiting else 3)
         is_reading = _reads(each) or (not each.verb and bool(each.words & {"job", "task", "ticket"}))
         return is_reading * (1 if each.words & _RESULTS else 2)
 

@@ -196,11 +196,13 @@ class _Trial:
         # The state of an index is asked for by the workspace, and that of a run by its job.
         needed = own if stage == "execute" else {*own, "setup", "workspace"}
         operation = self._first_of(
-            name, roles.for_following(unused, may_run=is_run), lambda call: names_in(call) & needed
+            name,
+            roles.for_following(unused, may_run=is_run, is_waiting=is_waiting),
+            lambda call: names_in(call) & needed,
         )
         if operation is None:
             return None
-        has_ended = jobs.states_in(before) and not is_waiting
+        has_ended = last != stage and jobs.states_in(before) and not is_waiting
         is_once = roles.runs(operation) or (has_ended and not jobs.is_under_way(self._known.context[name]))
         self.calls[last] = replace(self.calls[last], poll=name, until=None if is_once else self._repeat(name))
         return name
@@ -208,7 +210,7 @@ class _Trial:
     def _repeat(self, name: str) -> str | None:
         """Repeats the call while its job may be under way. Returns what shows the end of that."""
         began, earlier = time.monotonic(), []
-        while time.monotonic() - began < self._patience(result := self._known.context[name]):
+        while time.monotonic() - began < self._patience(name, result := self._known.context[name]):
             earlier.append(result)
             time.sleep(_PAUSE)
             if error := self._make(name, self.calls[name]):
@@ -216,10 +218,13 @@ class _Trial:
                 break
         return jobs.ending(earlier, self._known.context[name], self._known.made_by[name].description)
 
-    def _patience(self, result: Any) -> float:
+    def _patience(self, name: str, result: Any) -> float:
+        """A state such as `created` may or may not be a job's last, and `watching` may be an index's last."""
+        is_run = name.startswith("execute")
         if jobs.is_under_way(result):
-            return self._service.timeout
-        return 0 if jobs.states_in(result) or self._is_outcome(result) else _PATIENCE_SECONDS
+            return self._service.timeout if is_run else _PATIENCE_SECONDS
+        has_ended = self._is_outcome(result) or (self.has_run_tests and jobs.states_in(result))
+        return _PATIENCE_SECONDS if is_run and not has_ended else 0
 
     def close(self) -> None:
         if self._connection:

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import Any
 
+from msgspec.structs import replace
+
 from conformance import limits
 from conformance.engine.batches import Batch, Drawn, Stored, batches_of, entries_for, silent_batches
 from conformance.engine.causes import OWN_RULE, cause_among, is_excused, root_causes
@@ -82,7 +84,7 @@ class Findings:
         """
         seen = failure_of(occurrence)
         if seen.rule == OWN_RULE:
-            self.note_miss(occurrence)
+            self.note_miss(replace(occurrence, before=()))
         held = self._occurrences.get((seen.name, seen.follows))
         if held and failure_of(held).after_cases < seen.after_cases:
             return

@@ -4,9 +4,12 @@ A test that breaks on import leaves no witness, and a run may stop at its first 
 is held to what it left out only where its outcome shows that too.
 """
 
+import re
+
 from conformance.rules.history import Call, History
 from conformance.rules.rule import Check, Verdicts, check, rule, show
 
+_LEFT_OUT = re.compile("skip|deselect|unaffected|not run", re.IGNORECASE)
 _BARE = ("bare-command",)
 _RUNS = (*_BARE, "runs-tests")
 _UNRUN_TEST = "execute.exact-precedence/changed-test-missing"
@@ -35,7 +38,9 @@ def _did_not(call: Call) -> str:
 
 
 def _only_printed(call: Call) -> set[str]:
-    """The tests that a command named, if it ran none and did not just list them all."""
+    """The tests that a command named, if it ran none and did not list them all, or as left out."""
+    if _LEFT_OUT.search(call.printed):
+        return set()
     named = {path for path in call.witnessed if path in call.printed}
     return named if call.exit_code == 0 and not call.tests_run and named != call.witnessed else set()
 

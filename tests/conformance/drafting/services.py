@@ -296,3 +296,42 @@ class Stored(Service):
     def look(self, token):
         assert token == "t9"
         return self.after({"outcome": None}, {"outcome": None}) or {"outcome": tested(self.top)}
+
+
+class Terse(Service):
+    """A document that describes no body, and a job whose first state could as well be its last."""
+
+    document = {
+        "paths": {
+            "/repos": {"post": json_body(OBJECT)},
+            "/repos/{slug}/runs": {"post": json_body(OBJECT)},
+            "/runs/{run}": {"get": {}},
+            "/runs/{run}/cancel": {"post": {}},
+        }
+    }
+    handlers = {"POST /repos": "add", "POST /repos/shop/runs": "start", "GET /runs/3": "look"}
+    expected = {
+        "setup": {"route": "POST /repos", "arguments": "{root: workspace.path}"},
+        "execute": {
+            "route": "POST /repos/{setup.slug}/runs",
+            "arguments": "{plan: plan}",
+            "poll": "execute_job",
+            "until": '!contains(`["created", "pending", "queued", "running"]`, status)',
+        },
+        "execute_job": {"route": "GET /runs/{execute.run}"},
+    }
+
+    def add(self, body):
+        assert "root" in body
+        self.top = body["root"]
+        return {"slug": "shop", "status": "created"}
+
+    def start(self, body):
+        assert "plan" in body
+        return {"run": 3, "status": "created"}
+
+    def look(self):
+        return self.after({"status": "created"}) or {
+            "status": "green",
+            "count": len(tested(self.top)["tests"]),
+        }
