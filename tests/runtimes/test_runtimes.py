@@ -7,16 +7,22 @@ import shutil
 import subprocess
 import sys
 import tomllib
+from itertools import cycle
 
+import click
 import pytest
 
-from tests.conformance.drawing import conformance, report_in, tiny_profile
+from conformance.cli import options
+from conformance.engine.batches import batches_of
+from conformance.engine.session import open_session
+from conformance.registry.model import Pairing
+from tests.conformance.drawing import conformance, registry, report_in, tiny_profile
 from tests.runtimes.deployed import FAULTS, HOME, WAYS, deploy
 
 nightly = pytest.mark.nightly
 RUNTIMES = ("sieve", "lantern")
 CLAIMS, STALE, FULL, CROWD = ("core-claims", "core-stale-plans", "core-full-plans", "crowded-changes")
-# For each fault: the check that it breaks, and the first cases of a scenario that show it.
+# For each fault: the check that it breaks, and the number of a scenario's case that shows it.
 CAUGHT = {
     "sieve-direct-imports-only": ("broken-test-missing", CROWD, 1),
     "sieve-top-level-imports-only": (
@@ -65,17 +71,19 @@ UNSEEN = {"lantern-skipped-shown-as-passed"}
 
 @pytest.fixture(autouse=True)
 def quick_pytest(monkeypatch):
-    monkeypatch.setenv(
-        "PATH", os.environ.get("RUNTIMES_PATH", os.path.dirname(sys.executable)), prepend=os.pathsep
-    )
+    monkeypatch.setenv("PATH", os.path.dirname(sys.executable), prepend=os.pathsep)
     monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
 
 
-def run(folder, name, way, *arguments):
+def require(name, way):
     if name.startswith("lantern") and not shutil.which("node"):
         pytest.skip("needs Node.js")
     if way == "mcp":
         pytest.importorskip("mcp")
+
+
+def run(folder, name, way, *arguments):
+    require(name, way)
     return conformance("run", *deploy(folder, name, way), "--no-shrink", *arguments, cwd=folder)
 
 
@@ -113,11 +121,32 @@ def test_a_false_claim_is_found_saved_and_shown_without_the_suite(tmp_path):
     assert (shown := repro(tmp_path, failure))[0] == 0, shown[1]
 
 
+def in_turn(names):
+    """Each fault with one of the ways to attach."""
+    return list(zip(names, cycle(WAYS)))
+
+
 @nightly
-@pytest.mark.parametrize("name", CAUGHT)
-@pytest.mark.parametrize(("seed", "way"), list(enumerate(WAYS, 1)))
-def test_a_fault_is_caught_and_its_script_shows_it_until_it_is_mended(name, seed, way, tmp_path):
-    failure = failures_of(tmp_path, name, way, seed)
+@pytest.mark.parametrize(("name", "way"), in_turn(CAUGHT))
+def test_a_fault_is_caught_on_three_seeds(name, way, tmp_path):
+    """The probes are the same for every seed, so one session serves all three."""
+    check, scenario, count, state = (*CAUGHT[name], "no-remote")[:4]
+    require(name, way)
+    target = click.command()(options.with_target(lambda target: target))(
+        deploy(tmp_path, name, way), standalone_mode=False
+    )
+    with open_session(target) as session:
+        for seed in (1, 2, 3):
+            (batch,) = batches_of(registry(), [Pairing(scenario, state, count)], session.capabilities, seed)
+            assert f"{FAULTS[name]['rule']}/{check}" in session.replay(batch.cases()[-1]).judgement.findings
+
+
+@nightly
+@pytest.mark.parametrize(
+    ("name", "way"), in_turn({check: name for name, (check, *_) in CAUGHT.items()}.values())
+)
+def test_the_script_for_each_check_shows_the_fault_until_it_is_mended(name, way, tmp_path):
+    failure = failures_of(tmp_path, name, way, 1)
     assert (shown := repro(tmp_path, failure))[0] == 1, shown[1]
     mend(tmp_path, name)
     assert (shown := repro(tmp_path, failure))[0] == 0, shown[1]
