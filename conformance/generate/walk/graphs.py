@@ -174,6 +174,7 @@ MAPPINGS: list[Shape] = [
     lambda sketch, target: sketch.edge(sketch.test(), target, type="owns"),
     lambda sketch, target: sketch.chain(sketch.test(), target, _short(sketch) + 1, type="owns"),
     *(_long_chain, _owner_that_also_imports, _through_a_test, _parallel, _cycle, _ladder, _fan_in, _tangle),
+    _parallel,
 ]
 
 
@@ -213,7 +214,7 @@ NON_MAPPINGS: list[Shape] = [
 
 
 def _limitation_down_a_chain(sketch: Sketch, target: str) -> None:
-    one_edge = sketch.draw.pick([{}, {}, _GUESS, _GUESS, _RELATED, {"type": "owns"}])
+    one_edge = sketch.draw.pick([{}, {}, _GUESS, _GUESS, _GUESS, _RELATED, {"type": "owns"}])
     start = sketch.draw.pick([sketch.test(), sketch.test(), target])
     path = sketch.chain(start, sketch.module(), sketch.draw.pick([1, 1, 2, 3, 7, 12]), **one_edge)
     for limited in {path[-1]: None, sketch.draw.pick(path): None}:
@@ -273,7 +274,7 @@ def draw_analysis(
     for path in unmapped or ():
         for shape in draw.some(NON_MAPPINGS, 1, 2):
             shape(sketch, path)
-    for _ in range(draw.pick([0, 0, 1, 1, 2]) if mapped else 0):
+    for _ in range(draw.pick([0, 1, 1, 1, 2]) if mapped else 0):
         draw.pick(NON_MAPPINGS + _UNCERTAINTIES * 2)(sketch, draw.pick(mapped))
     if draw.chance(55):
         _predict(sketch)
