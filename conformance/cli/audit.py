@@ -84,6 +84,7 @@ def command(
     from conformance.cli import audit_report, audit_terminal
     from conformance.cli.reporting import make_folder
     from conformance.report.terminal import say
+    from conformance.transport.secret_places import revealed, secrets_in
 
     top, again = repository.resolve(), None
     if history and not folder and not Path.cwd().is_relative_to(top):  # Unasked, nothing is written there.
@@ -98,14 +99,18 @@ def command(
             changes=changes,
             python=python_for(top, python),
             runner=runner,
-            runner_options=split_command("--runner-options", runner_options) if runner_options else (),
+            runner_options=split_command("--runner-options", revealed(runner_options))
+            if runner_options
+            else (),
             tests=tests_in(top, tests),
             only=only,
             history=history or 0,
             run_all=run_all,
         )
         found = audit(request, target, audit_terminal.show_progress)
-        given = {"seed": request.seed, "python": python, "runner": runner, "runner-options": runner_options}
+        given = {"seed": request.seed, "python": python, "runner": runner}
+        if runner_options:
+            given["runner-options"] = secrets_in([runner_options]).in_command(runner_options)
         given |= {"history": history, "changes": history and changes}
         again = ["conformance", "audit", str(repository), *target.arguments]
         again += [f"--{name}={value}" for name, value in given.items() if value is not None]

@@ -156,7 +156,9 @@ def with_target(
         typed = {n: own[n] for n in _WAY_NAMES if own[n] not in (None, False) and n not in in_file}
         for name in in_file.intersection(_overridden(config, typed)):
             del own[name]
-        return function(target=make_build(config=config, reference_command=reference_command, **own), **given)
+        target = make_build(config=config, reference_command=reference_command, **own)
+        with target.secrets.kept_out_of_errors():
+            return function(target=target, **given)
 
     config_help = f"Take options from this file. [default: {FILE_NAME}, if it is there]"
     config_option = click.option(

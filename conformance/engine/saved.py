@@ -164,7 +164,7 @@ def _describe(result: CaseResult, finding: Finding) -> Failure:
         expected=_bounded(conceal(verdict.expected)),
         actual=_bounded(conceal(verdict.actual)),
         stderr=call.stderr,
-        stdout=call.printed,
+        stdout=conceal(call.printed),
         is_log_merged=declared.transport.merges_streams,
         files=len(call.world.disk.keys() | call.world.head_tree.keys()),
         changed=tuple(changed),

@@ -58,7 +58,7 @@ class Session:
 def open_session(target: Target) -> Iterator[Session]:
     """Raises Blocked if the implementation, or its previous build, does not shake hands."""
     build = target if isinstance(target, Build) else Build(target, {}, (), ())
-    with ExitStack() as stack:
+    with target.secrets.kept_out_of_errors(), ExitStack() as stack:
         session = stack.enter_context(_opened(build.target))
         if build.previous:
             previous = _previous_session(build.previous, stack)
@@ -98,8 +98,5 @@ def _opened(target: Target) -> Iterator[Session]:
             yield Session(scratch, harness, target.secrets.conceal_within(handshake), capabilities)
         finally:
             harness.stop_processes()
-    except Blocked as error:
-        error.args = (target.secrets.conceal(str(error)),)
-        raise
     finally:
         scratch.clear()

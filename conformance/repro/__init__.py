@@ -33,7 +33,7 @@ from conformance.repro.symptoms import Symptoms
 from conformance.rules.history import Call
 from conformance.transport import TEARDOWN, Answer, Death, Message, Refusal, Result
 from conformance.transport.attachment import PLANNER, WAYS, options_in
-from conformance.transport.concealment import NO_SECRETS
+from conformance.transport.concealment import MARK, NO_SECRETS
 from conformance.transport.runtime.command import filled
 from conformance.workspace.builder import Workspace
 
@@ -59,6 +59,9 @@ def script_for(saved: SavedCase, arguments: Sequence[str], capabilities: Capabil
     """`arguments` are the options that name the target."""
     # A script would hold a copy of all the user's code.
     if not saved.exchanges or any(isinstance(step, s.Import) for step in saved.case.steps):
+        return None
+    # A shell could not put a concealed value back into a request that is already encoded.
+    if any(line.startswith("calls") and MARK.search(line) for line in capabilities.transport.binding):
         return None
     script = _Script(saved, options_in(arguments), capabilities)
     try:

@@ -17,7 +17,7 @@ from conformance.model.capabilities import Abilities, Level
 from conformance.transport import Target
 from conformance.transport.concealment import Secrets
 from conformance.transport.headers import Header, secrets_of
-from conformance.transport.secret_places import secrets_in
+from conformance.transport.secret_places import commands_in, secrets_in
 
 
 class Way(NamedTuple):
@@ -121,9 +121,8 @@ class Attachment:
 
     @cached_property
     def secrets(self) -> Secrets:
-        # A table may bind a flag, which becomes a part of the command.
-        flags = [text for table in self.tables.values() for text in table.values() if isinstance(text, str)]
-        return secrets_in((self.value, *self.commands, *flags), secrets_of(self.headers).values)
+        commands = (self.value, *self.commands, *commands_in(self.tables))
+        return secrets_in(commands, secrets_of(self.headers).values)
 
     def argv(self) -> tuple[str, ...]:
         return split_command(self.option, self.value)

@@ -4,9 +4,13 @@ Answers are judged as they came and concealed afterwards, so a token such as `te
 """
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
+
+from conformance.errors import Blocked, UsageError
 
 HIDDEN = "[hidden]"
 MARK = re.compile(r"\[hidden:([A-Za-z_]\w*)\]", re.ASCII)
@@ -63,6 +67,15 @@ class Secrets:
             if mark.lead and mark.lead in text:
                 text = re.sub(_place_of(mark), HIDDEN, text)
         return text
+
+    @contextmanager
+    def kept_out_of_errors(self) -> Iterator[None]:
+        """Their messages may quote a command, or what it printed."""
+        try:
+            yield
+        except (Blocked, UsageError) as error:
+            error.args = (self.conceal(str(error)),)
+            raise
 
     def conceal_within(self, value: Any) -> Any:
         """In every key, string and number of a JSON value."""

@@ -5,14 +5,17 @@ the environment variable from which a later run, or `repro.sh`, takes the value.
 """
 
 import contextlib
+import json
 import os
 import re
 import shlex
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import chain, count
+from typing import Any
 from urllib.parse import unquote
 
 from conformance.errors import UsageError
+from conformance.model.capabilities import BINDINGS
 from conformance.transport.concealment import HIDDEN, MARK, Marked, Secrets
 
 _SECRET_NAME = (
@@ -25,7 +28,7 @@ _SCHEME = r"(?:Bearer|Basic|Token|ApiKey) +"
 _ASSIGNMENTS = (
     # In quotes, the value may hold spaces. After -c, though, the quotes hold a whole command.
     r"""(?<!\S)(?<!-c )(?<!-\wc )(['"])(?P<name>[a-z_]\w*)=(?P<value>(?:(?!\1).)+)\1""",
-    r"""[?&](?P<name>[\w.-]+)=(?P<value>[^\s&#'"]+)""",
+    r"""[?&](?P<name>[\w.-]+)=(?!=)(?P<value>[^\s&#'"]+)""",
     rf"(?:(?<![\w.?&-])|(?<=&&)|(?<=\s-e))(?P<name>[a-z_][\w.]*)=(?!=)(?P<value>{_WORD})",
 )
 _CREDENTIALS = (
@@ -71,6 +74,16 @@ def secrets_in(commands: Iterable[str], known: Collection[str] = ()) -> Secrets:
     return Secrets(tuple(dict.fromkeys(values)), tuple(dict.fromkeys(marks)))
 
 
+def commands_in(tables: Mapping[str, Any]) -> Iterator[str]:
+    """What the tables of conformance.toml add to a command: a script's flags, and a service's credentials."""
+    script = tables.get("script", {})
+    yield from (text for key in BINDINGS if isinstance(text := script.get(key), str))
+    # The rest is JMESPath, in which only a literal can be a secret.
+    literal = rf"""({_SECRET_NAME})\\?"?(?:: *'|=)([^\s'"&{{=][^\s'"&]*)"""
+    for name, value in re.findall(literal, json.dumps(tables.get("calls", {}), default=str), re.IGNORECASE):
+        yield shlex.join([f"--{name.lstrip('_-')}", value])
+
+
 def _places(command: str, known: Collection[str]) -> Iterator[tuple[str, str, str]]:
     """For each secret: its name, the `NAME=` that leads to it if it is assigned, and its text as typed."""
     for pattern in (*_ASSIGNMENTS, *_CREDENTIALS):
@@ -84,7 +97,7 @@ def _places(command: str, known: Collection[str]) -> Iterator[tuple[str, str, st
                 continue  # An address, which the suite completes.
             if typed and pattern in _ASSIGNMENTS:
                 yield name, f"{name}=", typed
-            elif typed and not os.path.isfile(typed):
+            elif typed and typed.lower() not in _SETTINGS and not os.path.isfile(typed):
                 yield name or "PASSWORD", "", typed
     yield from ((name, "", value) for name, value in _held_secrets() if value in command)
     yield from (("SECRET", "", value) for value in known if len(value) >= _LONG and value in command)

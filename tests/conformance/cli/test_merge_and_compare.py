@@ -98,7 +98,7 @@ def test_a_shard_is_held_against_its_share_and_against_itself(runs, tmp_path, so
 def test_shards_with_a_corpus_and_a_filter_are_sound(runs):
     options = ["--registry=registry", "--profile=tiny", "--corpus=all/failures", "--rule=plan.*", "--jobs=1"]
     for number in "123":
-        conformance("run", *options, f"--shard={number}/3", f"--report={number}", cwd=runs)
+        conformance("run", "--reference", *options, f"--shard={number}/3", f"--report={number}", cwd=runs)
     assert merge(runs, *"123").exit_code == 0
 
 

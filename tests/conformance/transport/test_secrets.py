@@ -9,8 +9,8 @@ import pytest
 
 from conformance.cli.target import make_target
 from conformance.errors import UsageError
-from conformance.transport.secret_places import revealed, secrets_in
-from tests.conformance.drawing import conformance
+from conformance.transport.secret_places import commands_in, revealed, secrets_in
+from tests.conformance.drawing import conformance, tiny_profile
 
 SECRET = "zq9-Kx7wPm2vTb"
 
@@ -59,6 +59,22 @@ def test_what_the_shell_put_there_is_marked_with_its_variable(monkeypatch):
 def test_a_setting_is_hidden_in_the_command_but_does_not_spoil_answers():
     secrets = secrets_in(["env FOLDER=tests MODE=full app"])
     assert secrets.conceal("full: tests/a.py, MODE=full") == "full: tests/a.py, MODE=[hidden]"
+
+
+def test_of_the_tables_only_flags_and_literal_credentials_are_secret():
+    plain = ["changes[?status=='M'].{key: path}", "{token: setup.token}", "GET /a?token={setup.token}&f=json"]
+    holders = [
+        f"--password={SECRET}1 {{base}}",
+        f"{{api_key: '{SECRET}2'}}",
+        f"GET /a?token={SECRET}3&f=json",
+    ]
+    calls = {
+        "a": {"arguments": plain[1], "route": plain[2]},
+        "b": {"arguments": holders[1], "route": holders[2]},
+    }
+    secrets = secrets_in(commands_in({"script": {"changed": plain[0], "base": holders[0]}, "calls": calls}))
+    assert list(map(secrets.in_command, plain)) == plain
+    assert SECRET not in "".join(map(secrets.in_command, holders))
 
 
 def test_output_that_was_cut_keeps_no_part_of_a_secret():
@@ -126,3 +142,12 @@ def test_a_command_that_cannot_start_is_named_without_its_secret(tmp_path):
     done = conformance("run", "--command", f"API_KEY={SECRET} app", cwd=tmp_path)
     written = "".join(path.read_text() for path in tmp_path.rglob("*") if path.is_file())
     assert (done.returncode, "Kx7w" in done.stdout + done.stderr + written) == (3, False)
+
+
+def test_what_a_verifying_command_prints_is_concealed(tmp_path):
+    profile = tiny_profile(tmp_path, ("core-runs", "no-remote", 1))
+    target = ["--verify-command", f"echo --token {SECRET}", "--ecosystem=pytest"]
+    done = conformance("run", *target, *profile, "--jobs=1", "--seed=1", "--no-shrink", cwd=tmp_path)
+    written = "".join(path.read_text() for path in tmp_path.rglob("*") if path.is_file())
+    assert (done.returncode, "| --token [hidden]" in done.stdout) == (1, True), done.stdout
+    assert "Kx7w" not in done.stdout + written
