@@ -1,8 +1,8 @@
 """Plays every kind of dependency against real selectors, and rewrites docs/scoreboard.md and its cases.
 
-tox -e testmon,impacted,scoreboard
+tox -e testmon,impacted,tach,ziplex,scoreboard
 
-One miss for each tool and family is shrunk and kept in docs/misses. All of them go to .cache/misses.
+One miss for each tool and family is confirmed, shrunk and kept in docs/misses. All go to .cache/misses.
 With each tool's report, `conformance matrix` sets them side by side in .cache/scoreboard.
 """
 
@@ -14,14 +14,17 @@ import shlex
 import shutil
 import subprocess
 import sys
+import tomllib
 from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
+from itertools import repeat
 from pathlib import Path
 
 import msgspec
 
 from conformance.certificate.results import read_result
+from conformance.cli.configuration import TABLES, Configuration
 from conformance.cli.options import make_target
 from conformance.cli.reporting import setup_for
 from conformance.ecosystems.language import languages
@@ -44,7 +47,6 @@ from tests.conformance.ecosystems.truth import NODE_TOOLS_OFFLINE
 DOCS = Path(__file__).parents[2] / "docs"
 ALL_MISSES = DOCS.parent / ".cache/misses"
 REPORTS, MATRIX = DOCS.parent / ".cache/reports", DOCS.parent / ".cache/scoreboard"
-SHRINK_SECONDS = 60
 RULE, SEED = "execute.safe-selection", 1
 ADAPTERS = ("testmon", "impacted", "jest", "vitest")
 # Turborepo refuses a project without workspaces, such as the one that the suite tries a command out in.
@@ -56,7 +58,9 @@ COMMANDS = {
     "go": {"verify_command": "go test ./...", "baseline_command": "go test ./...", "ecosystems": ["go"]},
     "turbo": {"verify_command": shlex.join(["sh", "-c", _TURBO]), "ecosystems": ["jest"]},
 }
-BOARDS = {"adapters": ADAPTERS, "commands": tuple(COMMANDS)}
+CONFIGURED = ("tach", "ziplex")
+CONFIGURATIONS = DOCS.parent / "fixtures/selector_configurations"
+BOARDS = {"adapters": ADAPTERS, "commands": tuple(COMMANDS), "configured": CONFIGURED}
 
 _NOT_PYTHON = (
     "data-file computed-data-path test-data documentation readme unnamed-data dotfile package-resource "
@@ -74,6 +78,8 @@ DOCUMENTED = {
     "vitest": "reading spawning data-added linked-data",
     "go": "",
     "turbo": "",
+    "tach": "",
+    "ziplex": "",
 }
 
 
@@ -93,7 +99,24 @@ def store(folder, kind, saved):
     (folder / f"{kind}.json").write_text(json.dumps(msgspec.to_builtins(stored)) + "\n")
 
 
-def title_of(tool, handshake):
+def target_of(tool, python):
+    if tool not in CONFIGURED:
+        return make_target(
+            **COMMANDS.get(tool, {"command": shlex.join([python, "-m", "selector_adapters", tool])})
+        )
+    os.environ["PATH"] = f"{os.path.dirname(python)}{os.pathsep}{os.environ['PATH']}"
+    given = tomllib.loads((CONFIGURATIONS / f"{tool}.toml").read_text("utf-8"))
+    config = Configuration(tables={name: given.pop(name) for name in TABLES if name in given})
+    ecosystems = [given.pop("ecosystem")]
+    return make_target(
+        config=config, ecosystems=ecosystems, **{k.replace("-", "_"): v for k, v in given.items()}
+    )
+
+
+def title_of(tool, handshake, python):
+    if tool in CONFIGURED:
+        asking = [python, "-c", f"from importlib.metadata import version; print(version({tool!r}))"]
+        return f"{tool} {subprocess.run(asking, capture_output=True, text=True, check=True).stdout.strip()}"
     if tool in ADAPTERS:
         return f"{handshake['name']} {handshake['version']}"
     asking = {"go": ["go", "env", "GOVERSION"], "turbo": ["turbo", "--version"]}[tool]
@@ -109,13 +132,11 @@ def is_scored(tool, entry, state):
     return kind.delivery != "committed" and (tool != "turbo" or bool(kind.layout))
 
 
-def score(tool, python):
+def score(tool, python, shrink_seconds):
     registry, kept, everything = load(), DOCS / f"misses/{tool}.jsonl", ALL_MISSES / tool
-    target = make_target(
-        **COMMANDS.get(tool, {"command": shlex.join([python, "-m", "selector_adapters", tool])})
-    )
+    target = target_of(tool, python)
     with open_session(target) as session:
-        result = Score(title_of(tool, session.handshake))
+        result = Score(title_of(tool, session.handshake, python))
         findings = Findings(session.handshake, session.capabilities, result.coverage)
         shutil.rmtree(everything, ignore_errors=True)
         everything.mkdir(parents=True)
@@ -135,22 +156,20 @@ def score(tool, python):
                 print(f"{tool}, {state.id}: not covered: {gap}", file=sys.stderr)
                 result.is_sound = False
             result.coverage.add(played.coverage)
-            kind, family = state.parameters["kind"], state.risk_area.removeprefix("missed tests: ")
+            kind, family = state.parameters["kind"], registry.kinds[state.id]
             misses = [saved for _, saved in played.occurrences if saved.rule == RULE]
             result.families[family][kind] = bool(misses)
-            for occurrence in misses[:1]:
-                is_kept = result.kept.setdefault(family, kind) == kind
-                [saved] = diagnose_all(
-                    session, {occurrence.failure.name: occurrence}, SHRINK_SECONDS * is_kept, ()
-                )
-                findings.failures.setdefault(saved.failure.name, saved)
+            for saved in misses[:1]:
+                if result.kept.setdefault(family, kind) == kind:
+                    [saved] = diagnose_all(session, {saved.failure.name: saved}, shrink_seconds, ())
+                    findings.failures.setdefault(saved.failure.name, saved)
                 if not saved.failure.is_reproduced:
                     print(f"{tool}'s miss of {state.id} does not replay", file=sys.stderr)
                     result.is_sound = False
                 store(everything, kind, saved)
         kept.write_text("".join((everything / f"{k}.json").read_text() for k in sorted(result.kept.values())))
         everyday = entries_for(registry, "everyday", session.capabilities, registry.rules)
-        for batch in batches_of(registry, everyday if tool in ADAPTERS else [], session.capabilities, SEED):
+        for batch in batches_of(registry, [] if tool in COMMANDS else everyday, session.capabilities, SEED):
             result.coverage.add(Coverage(saving=worker.play(batch).coverage.saving))
     report = conclude(registry, "own-mode", SEED, setup_for(target, registry, rule_filter=(RULE,)), findings)
     write_report(REPORTS / tool, report, findings.failures.values(), registry)
@@ -167,12 +186,10 @@ def page(scores):
     families = sorted({family for each in scores.values() for family in each.families})
     rows = [[name, *(missed_of([s.families.get(name, {})]) for s in scores.values())] for name in families]
     rows.append(["**All kinds**", *(f"**{missed_of(s.families.values())}**" for s in scores.values())])
-    # A command's run may stop at its first failure, so what it left out is no measure of what it selects.
+    # A run that fails may have stopped early, so it does not show whether a command narrows.
     if not scores.keys() & COMMANDS.keys():
-        for title, metric in (
-            ("Narrowing rate", "narrowing-rate"),
-            ("Selected tests needed", "needed-share"),
-        ):
+        rates = {"Narrowing rate": "narrowing-rate"} if scores.keys() <= {*ADAPTERS} else {}
+        for title, metric in (rates | {"Selected tests needed": "needed-share"}).items():
             shares = (metrics.VALUES[metric](each.coverage) for each in scores.values())
             rows.append([title, *(metrics.display("share", share) for share in shares)])
         grades = (saving.savings_of(each.coverage.saving) for each in scores.values())
@@ -197,17 +214,19 @@ def page(scores):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--board", choices=BOARDS, action="append", help="rewrite only this part of the page")
-    for tool in ADAPTERS:
-        parser.add_argument(f"--{tool}", default=sys.executable, metavar="PYTHON", help="runs its adapter")
+    for tool in (*ADAPTERS, *CONFIGURED):
+        parser.add_argument(f"--{tool}", default=sys.executable, metavar="PYTHON", help="has it installed")
+    parser.add_argument("--shrink", type=float, default=60, metavar="SECONDS", help="for each kept case")
     arguments = parser.parse_args()
-    programs = Path(os.environ["SELECTOR_NODE_MODULES"], ".bin")
+    programs = Path(os.environ.get("SELECTOR_NODE_MODULES", "node_modules"), ".bin").absolute()
     os.environ["PATH"] += f"{os.pathsep}{programs}"
     os.environ.update(NODE_TOOLS_OFFLINE)
     path, is_sound = DOCS / "scoreboard.md", True
     for board in arguments.board or BOARDS:
         pythons = [getattr(arguments, tool, sys.executable) for tool in BOARDS[board]]
         with ProcessPoolExecutor() as pool:
-            scores = dict(zip(BOARDS[board], pool.map(score, BOARDS[board], pythons), strict=True))
+            found = pool.map(score, BOARDS[board], pythons, repeat(arguments.shrink))
+            scores = dict(zip(BOARDS[board], found, strict=True))
         before, marker, _, end, after = re.split(f"(<!-- /?{board} -->)", path.read_text("utf-8"))
         path.write_text(f"{before}{marker}\n\n{page(scores)}\n\n{end}{after}", "utf-8")
         if board == "adapters":

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shlex
+import shutil
 import sys
 from importlib.util import find_spec
 from pathlib import Path
@@ -15,6 +16,7 @@ from tests.conformance.ecosystems.truth import NODE_MODULES, NODE_TOOLS_OFFLINE,
 
 RULE = "execute.safe-selection"
 DOCS = Path(__file__).parents[2] / "docs"
+CONFIGURATIONS = DOCS.parent / "fixtures/selector_configurations"
 ECOSYSTEMS = {"testmon": "pytest", "impacted": "pytest", "jest": "jest", "vitest": "vitest"}
 pytestmark = pytest.mark.selectors
 
@@ -79,3 +81,22 @@ def test_a_tool_is_judged_with_only_its_lines_of_configuration(name, tmp_path):
     report = report_in(tmp_path)
     assert (done.returncode, report["missed_kinds"]) == (1, states[1:]), done.stdout
     assert report["tally"]["exercised"][RULE] == dict.fromkeys(states, 1)
+
+
+@pytest.mark.parametrize("path", sorted(CONFIGURATIONS.glob("*.toml")), ids=lambda path: path.stem)
+def test_a_published_tool_is_judged_by_its_configuration(path, tmp_path):
+    """Each runs a changed test or one that imports the change, and misses a test that reads a data file."""
+    module = {"picked": "pytest_picked", "difftest": "pytest_difftest"}.get(
+        path.stem, path.stem.partition("-")[0]
+    )
+    if not find_spec(module):
+        pytest.skip(f"needs {module}")
+    seen = "edited-test" if path.stem == "picked" else "direct"
+    profile = tiny_profile(
+        tmp_path, *(("breaking-changes", f"pytest-{kind}", 1) for kind in (seen, "data-file"))
+    )
+    shutil.copy(path, tmp_path / "conformance.toml")
+    variables = {"PATH": os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])}
+    done = conformance("run", *profile, "--seed=1", "--no-shrink", cwd=tmp_path, env=os.environ | variables)
+    assert report_in(tmp_path)["missed_kinds"] == ["pytest-data-file"], done.stdout
+    assert report_in(tmp_path)["tally"]["exercised"][RULE][f"pytest-{seen}"] == 1
