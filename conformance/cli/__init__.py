@@ -15,8 +15,8 @@ from conformance.errors import Blocked, UsageError, blocked_by
 
 COMMANDS = {
     "run": "Judge an implementation against the contract.",
-    "init": "Learn a planner script's format, and write conformance.toml.",
-    "replay": "Play a saved case again.",
+    "init": "Learn how an implementation is called, and write conformance.toml.",
+    "replay": "Play saved cases again.",
     "plan": "Show what a profile would run, and what proves each rule.",
     "known-failures": "Write a report's failures to a file that excuses them.",
     "merge": "Join the reports of a run's shards.",
@@ -26,7 +26,7 @@ COMMANDS = {
     "verify": "Check a certificate: its signature, its build, and what it certifies.",
     "contract": "Export the structured contract, the schemas or the OpenAPI document.",
     "audit": "Look for tests that an executor misses in a project of your own.",
-    "fuzz": "Explore for a while, and keep what fails in a corpus.",
+    "fuzz": "Try new cases for a given time, and keep a corpus of them.",
     "self-check": "Check the suite against seeded faults and legal variants.",
 }
 

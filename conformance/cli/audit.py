@@ -32,16 +32,26 @@ if TYPE_CHECKING:
     "--budget",
     default="10m",
     type=options.Duration(least=0.001),
-    help="Start no change after this. [10m]",
+    help="Start no new change after this time. [default: 10m]",
 )
 @click.option(
-    "--changes", type=click.IntRange(1, 10**9), default=100, metavar="N", help="Try at most N faults. [100]"
+    "--changes",
+    type=click.IntRange(1, 10**9),
+    default=100,
+    metavar="N",
+    help="Try at most N faults. [default: 100]",
 )
 @click.option("--seed", type=int, help="The same seed makes the same changes. [default: a fresh one]")
 @click.option("--only", multiple=True, metavar="PATTERN", help="Break only the files that match.")
-@click.option("--tests", multiple=True, metavar="PATH", help="Run only these: a file, a folder or a glob.")
+@click.option(
+    "--tests", multiple=True, metavar="PATH", help="Run only the tests in this file, folder or glob."
+)
 @click.option("--python", metavar="PATH", help="The project's Python. [default: its .venv, or else this one]")
-@click.option("--runner", type=click.Choice(["pytest", "jest", "vitest"]), help="[default: the executor's]")
+@click.option(
+    "--runner",
+    type=click.Choice(["pytest", "jest", "vitest"]),
+    help="The project's test runner. [default: the executor's]",
+)
 @click.option(
     "--runner-options", metavar="TEXT", help="Further options for the runner, such as \"-m 'not slow'\"."
 )

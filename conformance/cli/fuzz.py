@@ -12,10 +12,17 @@ from conformance.cli import options
 
 @click.command(cls=options.Configured)
 @options.with_builds
-@click.option("--for", "seconds", required=True, type=options.Duration(), help="Such as 10m.")
-@click.option("--corpus", required=True, type=options.FOLDER, help="Replayed first, and given each new case.")
+@click.option(
+    "--for", "seconds", required=True, type=options.Duration(), help="How long to fuzz, such as 10m."
+)
+@click.option(
+    "--corpus",
+    required=True,
+    type=options.FOLDER,
+    help="The folder of saved cases. They are replayed first, and new ones are added.",
+)
 @options.profile_option
-@click.option("--seed", type=int, help="The first of the seeds. [default: a fresh one]")
+@click.option("--seed", type=int, help="The seed to start from. [default: a fresh one]")
 @options.jobs_option
 @options.shard_option
 @options.report_option

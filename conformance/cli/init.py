@@ -43,8 +43,16 @@ def _way_options(function: options.Command) -> options.Command:
     metavar="NAME",
     help=f"What it can run. [default: {_ECOSYSTEM}]",
 )
-@click.option("--baseline-command", metavar="CMD", help="Run before each change, for a tool that learns.")
-@click.option("--workspaces", type=options.EXISTING_FOLDER, help="Put workspaces directly in this folder.")
+@click.option(
+    "--baseline-command",
+    metavar="CMD",
+    help="Run this before each change, for a tool that learns from a full run.",
+)
+@click.option(
+    "--workspaces",
+    type=options.EXISTING_FOLDER,
+    help="Put the generated repositories in this folder, where a running server can find them.",
+)
 @options.timeout_option
 @click.option("--force", is_flag=True, help=f"Update a {FILE_NAME} that is there, and keep its other keys.")
 def command(openapi: str | None, force: bool, **given: Any) -> None:

@@ -10,7 +10,14 @@ from conformance.errors import UsageError
 
 @click.command()
 @click.argument("source", metavar="REPORT", type=click.Path(path_type=Path))
-@click.option("--output", "-o", type=options.FILE, default="known-failures.json", show_default=True)
+@click.option(
+    "--output",
+    "-o",
+    type=options.FILE,
+    default="known-failures.json",
+    show_default=True,
+    help="The file to write.",
+)
 @click.option(
     "--narrow", is_flag=True, help="Replace each entry for a whole rule with the checks that broke."
 )

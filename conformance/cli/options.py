@@ -65,39 +65,51 @@ timeout_option = click.option(
 )
 _TARGET_OPTIONS = (
     *(click.option(option, metavar=way.metavar, help=way.help) for option, way in WAYS.items()),
-    click.option("--reference", is_flag=True, help="The bundled reference implementation."),
+    click.option("--reference", is_flag=True, help="Judge the bundled reference implementation."),
     click.option(
         "--header",
         "headers",
         multiple=True,
         metavar="NAME:VALUE",
-        help="Send this with every HTTP request. $VAR is read from the environment. Values are never shown.",
+        help="Send this HTTP header. $VAR is read from the environment, and the value is never shown.",
     ),
     click.option(
         "--ecosystem",
         "ecosystems",
         multiple=True,
         metavar="NAME",
-        help="What an executor with no handshake can run.",
+        help="A test runner that the executor can drive, such as pytest, if it has no handshake to say so.",
     ),
-    click.option("--baseline-command", metavar="CMD", help="Run before each change, for a tool that learns."),
+    click.option(
+        "--baseline-command",
+        metavar="CMD",
+        help="Run this before each change, for a tool that learns from a full run.",
+    ),
     click.option(
         "--level",
         type=click.Choice(["core", "wire"]),
-        help="core judges behaviour alone. [default: wire, where the wire format is used]",
+        help="core judges behaviour alone, and wire also the contract's format. [default: wire, if possible]",
     ),
     *(click.option(option, metavar="CMD", help=text) for option, text in hooks.OPTIONS.items()),
-    click.option("--workspaces", type=EXISTING_FOLDER, help="Put workspaces directly in this folder."),
+    click.option(
+        "--workspaces",
+        type=EXISTING_FOLDER,
+        help="Put the generated repositories in this folder, where a running server can find them.",
+    ),
     timeout_option,
 )
 _BUILD_OPTIONS = (
-    click.option("--name", help="What verdicts and certificates call the implementation."),
-    click.option("--build-version", metavar="VERSION", help="The version that they give it."),
+    click.option("--name", help="The implementation's name, for the verdict and the certificate."),
+    click.option(
+        "--build-version",
+        metavar="VERSION",
+        help="The implementation's version, for the verdict and the certificate.",
+    ),
     click.option(
         "--against",
         multiple=True,
         metavar="CMD",
-        help="The previous build, attached in the same way. Fail where this one narrows or moves a hash.",
+        help="The previous build's command or URL. Fail if the new build tests less or gives another hash.",
     ),
 )
 
@@ -184,16 +196,27 @@ def _cores() -> int:
 
 
 jobs_option = click.option(
-    "--jobs", type=click.IntRange(1, 256), default=_cores, metavar="N", help="Workers. [default: all cores]"
+    "--jobs",
+    type=click.IntRange(1, 256),
+    default=_cores,
+    metavar="N",
+    help="How many cases to play at once. [default: one for each core]",
 )
 shard_option = click.option(
-    "--shard", default="1/1", callback=_parse_shard, metavar="I/N", help="Play only this part of the work."
+    "--shard",
+    default="1/1",
+    callback=_parse_shard,
+    metavar="I/N",
+    help="Split the cases into N parts, and play only part I.",
 )
 registry_option = click.option(
-    "--registry", "extra", type=EXISTING_FOLDER, help="A folder of further profiles, scenarios and states."
+    "--registry", "extra", type=EXISTING_FOLDER, help="Add the profiles, scenarios and states in this folder."
 )
 profile_option = click.option(
-    "--profile", default="release", show_default=True, help="smoke, release, soak, …"
+    "--profile",
+    default="release",
+    show_default=True,
+    help="Which cases to play. smoke is quick, release earns a certificate, and soak is longer.",
 )
 report_option = click.option(
     "--report",
@@ -204,15 +227,19 @@ report_option = click.option(
     help="Where the report goes.",
 )
 rule_option = click.option(
-    "--rule", "rules", multiple=True, metavar="ID", help="Judge only this rule, or such as 'plan.*'."
+    "--rule",
+    "rules",
+    multiple=True,
+    metavar="ID",
+    help="Judge only this rule, or those that match a pattern such as 'plan.*'.",
 )
 confidence_option = click.option(
-    "--min-confidence", type=Number(0, 1), help="Judge only rules this well founded."
+    "--min-confidence", type=Number(0, 1), help="Judge only the rules whose confidence is at least this."
 )
 
 
 def filter_options(function: Command) -> Command:
-    excuses = click.option("--known-failures", type=FILE, help="Excuse the checks in this file.")
+    excuses = click.option("--known-failures", type=FILE, help="Excuse the failures that this file lists.")
     return rule_option(confidence_option(excuses(function)))
 
 
@@ -222,7 +249,7 @@ _WORD_OPTIONS = (
         "dictionaries",
         multiple=True,
         type=FILE,
-        help="Try these words too, as names, headers, refs and sizes. It has libFuzzer's format.",
+        help="Also try this file's words as names, file headers, refs and sizes. It has libFuzzer's format.",
     ),
     click.option("--no-own-words", is_flag=True, help="Read no words from the implementation's source."),
     click.option("--words-from", type=FILE, help="Use the words of this report.json or certificate."),
@@ -278,13 +305,15 @@ _GATE_OPTIONS = (
         help="Play only this kind of dependency, such as data-file, or this family of kinds.",
     ),
     shard_option,
-    click.option("--no-shrink", is_flag=True, help="Save failing cases as they were drawn."),
+    click.option("--no-shrink", is_flag=True, help="Save failing cases without making them smaller."),
     click.option("--corpus", type=FOLDER, help="Replay the cases in this folder first."),
     word_options,
     registry_option,
     with_repository,
     click.option(
-        "--min-saving", metavar="SHARE", help="Fail if a mode and ecosystem saves less, such as 0.5."
+        "--min-saving",
+        metavar="SHARE",
+        help="Fail if the executor leaves out less than this share of the needless tests, such as 0.5.",
     ),
     click.option(
         "--artifact",
@@ -298,12 +327,12 @@ _GATE_OPTIONS = (
         "digests",
         multiple=True,
         metavar="NAME=sha256:…",
-        help="Bind it to a build that is known by its digest, such as an image.",
+        help="Bind the certificate to a build that you know by its digest, such as an image.",
     ),
     click.option(
         "--valid-for",
         type=Duration("12h, 90d or 2y, from 1h to 100y", _SECONDS["h"], 100 * _SECONDS["y"]),
-        help="The certificate's life, such as 12h, 90d or 2y. [default: 7d]",
+        help="How long the certificate is valid, such as 12h, 90d or 2y. [default: 7d]",
     ),
 )
 
@@ -311,7 +340,9 @@ _GATE_OPTIONS = (
 _RUN_OPTIONS = (
     jobs_option,
     click.option("--fail-fast", is_flag=True, help="Stop at the first broken rule."),
-    click.option("--dry-run", is_flag=True, help="Shake hands, show what would be played, and stop."),
+    click.option(
+        "--dry-run", is_flag=True, help="Show what would be played for this implementation, and stop."
+    ),
 )
 
 

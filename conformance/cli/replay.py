@@ -29,7 +29,9 @@ _COLOURS = {"FAIL": "red", "NOT PLAYED": "yellow", "PASS": "green"}
 @options.filter_options
 @click.option("--keep", type=options.FOLDER, help="Leave a copy of each workspace in this folder.")
 @click.option(
-    "--shrink", is_flag=True, help="Make each case smaller, and write it back. Ctrl-C keeps the gain."
+    "--shrink",
+    is_flag=True,
+    help="Make each failing case smaller, and write it back. Ctrl-C keeps the smallest so far.",
 )
 def command(
     paths: tuple[Path, ...],

@@ -21,19 +21,34 @@ _BUNDLED = shlex.join([sys.executable, "-P", "-m", "seeded_faults"])
 
 
 @click.command()
-@click.option("--seed", "seeds", type=int, multiple=True, default=[1], help="May be repeated. [default: 1]")
+@click.option(
+    "--seed", "seeds", type=int, multiple=True, default=[1], help="Search with this seed. [default: 1]"
+)
 @options.jobs_option
 @click.option(
-    "--only", multiple=True, metavar="NAME", help="A name, a rule, a pattern, 'faults' or 'variants'."
+    "--only",
+    multiple=True,
+    metavar="NAME",
+    help="Check only what has this name, rule or pattern, or only 'faults' or 'variants'.",
 )
-@click.option("--variant-profile", default="smoke", show_default=True, help="What legal variants must pass.")
 @click.option(
-    "--shrink", is_flag=True, help="Shrink each catch, and check that the reference passes the result."
+    "--variant-profile",
+    default="smoke",
+    show_default=True,
+    help="The profile that the legal variants must pass.",
 )
 @click.option(
-    "--catalogue", default=_BUNDLED, metavar="CMD", help="Other specimens: CMD --list, and CMD NAME."
+    "--shrink", is_flag=True, help="Shrink each failing case, and check that the reference passes it."
 )
-@click.option("--mcp", "over_mcp", is_flag=True, help="Serve each specimen over MCP: CMD NAME --mcp.")
+@click.option(
+    "--catalogue",
+    default=_BUNDLED,
+    metavar="CMD",
+    help="Use other faults and variants, which `CMD --list` lists and `CMD NAME` serves.",
+)
+@click.option(
+    "--mcp", "over_mcp", is_flag=True, help="Serve each fault and variant over MCP, with `CMD NAME --mcp`."
+)
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 def command(
     seeds: tuple[int, ...],
@@ -47,7 +62,7 @@ def command(
 ) -> None:
     """Check that the suite catches every seeded fault and passes every legal variant.
 
-    A fault gets the release entries that prove its rule, until that rule breaks.
+    For each fault, it plays the cases of `release` that prove the fault's rule, until that rule breaks.
     """
     import msgspec
 

@@ -16,7 +16,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @click.option("--key", type=Path, metavar="PRIVATE.pem", help="An Ed25519 or ECDSA key.")
 @click.option("--statement", is_flag=True, help="Write the statement unsigned, for cosign to sign.")
 @click.option("--predicate", is_flag=True, help="Write only its predicate, for GitHub's attestations.")
-@click.option("--output", required=True, type=_FILE, help="Where it goes.")
+@click.option("--output", required=True, type=_FILE, help="The file to write.")
 def command(path: Path, key: Path | None, statement: bool, predicate: bool, output: Path) -> None:
     """Sign a certificate: write an in-toto statement of the test result, in a DSSE envelope.
 

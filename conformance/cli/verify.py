@@ -11,20 +11,34 @@ import click
 @click.command()
 # No click.Path here, whose complaints exit with 2, which here means altered.
 @click.argument("name", metavar="FILE")
-@click.option("--key", "keys", multiple=True, metavar="PUBLIC.pem", help="One of these must have signed it.")
 @click.option(
-    "--artifact", "paths", multiple=True, metavar="PATH", help="It must be for this file or folder."
+    "--key",
+    "keys",
+    multiple=True,
+    metavar="PUBLIC.pem",
+    help="Require a signature by this key, or by any one of several.",
 )
 @click.option(
-    "--artifact-digest", "digests", multiple=True, metavar="NAME=sha256:…", help="It must be for this digest."
+    "--artifact",
+    "paths",
+    multiple=True,
+    metavar="PATH",
+    help="Require that the certificate is for this file or folder.",
+)
+@click.option(
+    "--artifact-digest",
+    "digests",
+    multiple=True,
+    metavar="NAME=sha256:…",
+    help="Require that the certificate is for this digest.",
 )
 @click.option(
     "--require",
     "wishes",
     multiple=True,
     metavar="KEY=VALUE",
-    help="It must certify this role, mode, ecosystem, level, rule, name, version, profile, transport or "
-    "platform, or at least this saving.",
+    help="Require a role, mode, ecosystem, level, rule, name, version, profile, transport or "
+    "platform, or a minimum saving, as in saving=0.5.",
 )
 @click.option("--unsigned", is_flag=True, help="Without --key, accept a certificate of any author.")
 @click.option("--any-artifact", is_flag=True, help="Accept a certificate without the build that it is for.")

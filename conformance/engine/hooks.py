@@ -19,9 +19,9 @@ from conformance.transport.attachment import Attachment
 from conformance.transport.concealment import NO_SECRETS, Secrets
 
 OPTIONS = {
-    "--setup-command": "A shell command for each new workspace, which is in $PRD_WORKSPACE_PATH.",
-    "--refresh-command": "The same, after a workspace's files change. Some cases skip it on purpose.",
-    "--teardown-command": "The same, before a workspace is removed.",
+    "--setup-command": "Run this in a shell for each new workspace, whose path is $PRD_WORKSPACE_PATH.",
+    "--refresh-command": "Run this after a workspace's files change. Some cases skip it on purpose.",
+    "--teardown-command": "Run this before a workspace is removed.",
 }
 SETUP, REFRESH, TEARDOWN = OPTIONS
 _OWED = ".teardown"

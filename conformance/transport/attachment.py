@@ -34,37 +34,47 @@ FOR_RUNTIMES = ("--ecosystem", "--baseline-command")
 WAYS = {
     PLANNER: Way(
         "CMD",
-        "A planner script that prints JSON in a format of its own. An executor may be given beside it.",
+        "Judge a planner script that prints its plan as JSON. An executor may be given beside it.",
         "script:attach",
     ),
     "--verify-command": Way(
         "CMD",
-        "Any command that runs the tests for a change.",
+        "Judge a command that finds the changes by itself and runs the tests for them.",
         "verifier:attach",
         FOR_RUNTIMES,
     ),
     "--execute-command": Way(
         "CMD",
-        "A runtime that reads a plan, on standard input or from {plan}, and prints its outcome as JSON.",
+        "Judge a runtime that reads a plan from standard input or {plan} and prints its outcome as JSON.",
         "runtime.command:attach",
         FOR_RUNTIMES,
     ),
     "--select-command": Way(
         "CMD",
-        "A tool that prints the tests for a change, and runs none. {changed} stands for the paths.",
+        "Judge a tool that only prints the affected tests. {changed} stands for the changed paths.",
         "runtime.command:attach",
         FOR_RUNTIMES,
     ),
-    "--command": Way("CMD", "An implementation on standard streams.", "stdio:attach"),
+    "--command": Way(
+        "CMD",
+        "Judge a command that speaks the contract's protocol on standard input and output.",
+        "stdio:attach",
+    ),
     "--serve": Way(
-        "CMD", "An HTTP server to start. {port} stands for its port.", "http_options:serve", ("--header",)
+        "CMD",
+        "Start this HTTP server and judge it. {port} stands for its port.",
+        "http_options:serve",
+        ("--header",),
     ),
     "--url": Way(
-        "URL", "An HTTP server that is running. It needs --workspaces.", "http_options:url", ("--header",)
+        "URL",
+        "Judge a running HTTP server. It usually needs --workspaces.",
+        "http_options:url",
+        ("--header",),
     ),
-    "--mcp": Way("CMD", "An MCP server on standard streams.", "mcp:command"),
+    "--mcp": Way("CMD", "Start this MCP server on standard streams and judge it.", "mcp:command"),
     "--mcp-url": Way(
-        "URL", "An MCP server that is running. It needs --workspaces.", "mcp:url", ("--header",)
+        "URL", "Judge a running MCP server. It usually needs --workspaces.", "mcp:url", ("--header",)
     ),
 }
 

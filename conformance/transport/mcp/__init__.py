@@ -23,9 +23,13 @@ Name = Annotated[str, Meta(min_length=1)]
 
 class ToolNames(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     handshake: Name = "handshake"
+    """The tool for the method `handshake`, if it has another name."""
     plan: Name = "plan"
+    """The tool for the method `plan`, if it has another name."""
     execute: Name = "execute"
+    """The tool for the method `execute`, if it has another name."""
     accept: Name = "accept"
+    """The tool for the method `accept`, if it has another name."""
 
     def __post_init__(self) -> None:
         if len(set(names := msgspec.structs.astuple(self))) < len(names):
@@ -33,15 +37,22 @@ class ToolNames(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=T
 
 
 class StandIn(Struct, frozen=True, forbid_unknown_fields=True):
-    """The handshake of a server that has no such tool. Its name and version are the server's by default."""
+    """The handshake of a server that has no such tool."""
 
     roles: Annotated[tuple[Literal["planner", "executor", "consumer"], ...], Meta(min_length=1)]
+    """A list out of `planner`, `executor` and `consumer`. This key is required."""
     name: Name | UnsetType = UNSET
+    """The implementation's name. The default is the server's own."""
     version: Name | UnsetType = UNSET
+    """The implementation's version. The default is the server's own."""
     contract_versions: tuple[str, ...] = ("1.0",)
+    """The versions of the contract that it speaks. The default is `["1.0"]`."""
     analysis: tuple[Literal["supplied", "own"], ...] = ()
+    """A list out of `supplied` and `own`. An executor needs this key."""
     ecosystems: tuple[str, ...] = ()
+    """The test runners that it can drive. An executor needs this key."""
     needs_baseline: bool = False
+    """Whether it must see a full run before a change. The default is false."""
 
     def __post_init__(self) -> None:
         if "1.0" not in self.contract_versions:

@@ -27,12 +27,18 @@ class Unfilled(Exception):
 
 class OwnCall(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     tool: str | None = None
+    """Over MCP, the name of the tool."""
     route: str | None = None
+    """Over HTTP, a verb and a path, such as `POST /repos/{setup.id}/runs`. Each `{…}` is an expression, and
+    its value is percent-encoded."""
     arguments: str | None = None
+    """An expression that gives the tool's arguments or the JSON body. For `GET` and `DELETE` it gives the
+    query."""
     poll: str | None = None
-    """The call that follows this one, and whose result stands for it."""
+    """The name of another call, which is made next and whose result takes the place of this one's."""
     until: str | None = None
-    """That call, or else this one, is repeated until this holds of its result."""
+    """An expression over a call's result. The polled call, or this one if there is no `poll`, is repeated
+    until the expression holds, within `--timeout`."""
 
     def expressions(self) -> list[str]:
         return [*PLACEHOLDER.findall(self.route or ""), *filter(None, [self.arguments])]

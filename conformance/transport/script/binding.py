@@ -33,20 +33,41 @@ class Binding(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """None stands for what is still to be learned or, after that, for what the script does not have."""
 
     strategy: str | None = None
+    """An expression that finds the strategy in the script's output."""
     changed: Words | None = None
+    """An expression, or a list of them, that finds the changed paths."""
     hashes: Words | None = None
+    """An expression, or a list of them, that finds the hashes."""
     impact: Words | None = None
+    """An expression, or a list of them, that finds the files whose impact the plan asks for."""
     order: str | None = None
+    """An expression that finds the order of evidence, strongest first, if the plan states one. That may be a
+    list of names, or one text such as `exact > structural > predicted`."""
     full: Words | None = None
+    """The script's name, or list of names, for the strategy `full`."""
     impact_scoped: Words | None = None
+    """The script's name, or list of names, for the strategy `impact_scoped`."""
     none: Words | None = None
+    """The script's name, or list of names, for the strategy `none`."""
     core_paths: tuple[Form, ...] | None = None
+    """The forms of core path that the script must honour, out of `exact`, `folder`, `folder/`, `folder/**`,
+    `*.suffix` and `top-level *.suffix`. An empty list means `exact`."""
     base: str | None = None
+    """The arguments that pass a base revision, such as `--since {base}`. Empty text says that there are
+    none."""
     release: str | None = None
+    """The arguments that mark a release, such as `--release`. Empty text says that there are none."""
     files: str | None = None
+    """The arguments that pass a list of files. `{files}` gives an argument for each file, `{file}` repeats
+    the whole text for each, `{files,}` joins them with commas, and a final `< {files}` sends them as lines on
+    standard input. Empty text says that there are none."""
     refusals: tuple[int, ...] | None = None
+    """The exit codes with which the script refuses a request. Any other code without a plan is a crash, and
+    so is a traceback on a valid policy. This is never learned: by default, every code but 0 is a refusal."""
     copy: dict[str, str] | None = None
-    """By where the user has it, where a file or folder goes in each workspace."""
+    """Files or folders to copy into each workspace, for a script that finds the repository from its own
+    location, as in `{ "planner.py" = ".prd_plugin/scripts/prd_test_scope.py" }`. Only the usual case is
+    learned."""
 
     def lines(self) -> dict[str, str]:
         """As TOML, by key."""

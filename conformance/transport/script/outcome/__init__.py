@@ -29,14 +29,24 @@ class OutcomeBinding(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """None stands for what is still to be learned or, after that, for what the outcome does not show."""
 
     status: str | None = None
+    """An expression that finds whether the tests passed, as a word, a boolean or an exit code."""
     passed: Value | tuple[Value, ...] | None = None
+    """The value, or list of values, of the status that means a pass. `true`, `0` and the usual words need no
+    entry."""
     failed: Value | tuple[Value, ...] | None = None
+    """The value, or list of values, of the status that means a failure. The usual ones need no entry."""
     tests: Words | None = None
+    """Finds the tests that ran, as paths, node ids, modules or a command line."""
     full: Words | None = None
+    """Finds something true if the whole test suite ran."""
     accounted: Words | None = None
+    """Finds the changed files that are accounted for."""
     unmapped: Words | None = None
+    """Finds something true, or not empty, if a changed file maps to no test."""
     degraded: Words | None = None
+    """Finds something true, or not empty, if the runtime calls its analysis degraded."""
     reason: Words | None = None
+    """Finds the reason why the runtime fell back."""
 
     def lines(self) -> dict[str, str]:
         """As TOML, by key."""
