@@ -1,4 +1,4 @@
-# The project's own slow tests: every seeded fault on fresh seeds, every kind of dependency, and the installs.
+# The project's own slow tests: seeded faults on fresh seeds, kinds of dependency, certifications and installs.
 name: Nightly
 on:
   schedule:
@@ -10,8 +10,12 @@ permissions:
 jobs:
   nightly:
     runs-on: ubuntu-24.04
-    timeout-minutes: 360
+    timeout-minutes: 120
+    strategy:
+      fail-fast: false
+      matrix:
+        shard: [faults, scripts, executors, ecosystems, manual, suite]
     steps:
       - uses: actions/checkout@v7
       - uses: mamba-org/setup-micromamba@v2
-      - run: .ci/run -e nightly
+      - run: .ci/run -e nightly -- --shard ${{ matrix.shard }}

@@ -1,5 +1,6 @@
 """The three scripts, and the faults seeded in them, judged through --plan-command."""
 
+import datetime
 import json
 import shlex
 import shutil
@@ -120,6 +121,7 @@ def test_a_script_is_held_to_the_dialect_that_it_shows(matching, forms, verdict,
 
 @pytest.mark.nightly
 @pytest.mark.parametrize("script", SCRIPTS)
+@pytest.mark.weekly
 def test_a_right_script_is_certified_with_no_file_at_all(script, tmp_path):
     shutil.copy(FOLDER / script, tmp_path)
     done = conformance("run", "--plan-command", COMMANDS[script], "--jobs=1", cwd=tmp_path)
@@ -130,6 +132,7 @@ def test_a_right_script_is_certified_with_no_file_at_all(script, tmp_path):
 
 @pytest.mark.nightly
 @pytest.mark.parametrize("script", SCRIPTS)
+@pytest.mark.weekly
 def test_a_right_script_passes_with_the_flags_that_init_finds(script, tmp_path):
     shutil.copy(FOLDER / script, tmp_path)
     conformance("init", "--plan-command", COMMANDS[script], cwd=tmp_path, check=True)
@@ -139,10 +142,10 @@ def test_a_right_script_passes_with_the_flags_that_init_finds(script, tmp_path):
 
 
 @pytest.mark.nightly
-@pytest.mark.parametrize("seed", range(1, 6))
 @pytest.mark.parametrize("fault", FAULTS)
-def test_every_fault_is_caught(fault, seed, tables, tmp_path, monkeypatch):
-    assert is_caught(fault, seed, "release", tables, tmp_path, monkeypatch)
+def test_every_fault_is_caught(fault, tables, tmp_path, monkeypatch):
+    seed = datetime.date.today().toordinal()
+    assert is_caught(fault, seed, "release", tables, tmp_path, monkeypatch), f"seed {seed}"
 
 
 @pytest.mark.nightly

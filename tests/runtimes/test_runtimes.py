@@ -172,6 +172,7 @@ def test_a_saved_case_replays(tmp_path):
 @nightly
 @pytest.mark.parametrize("way", WAYS)
 @pytest.mark.parametrize("name", RUNTIMES)
+@pytest.mark.weekly
 def test_a_right_runtime_is_certified(name, way, tmp_path):
     done = run(tmp_path, name, way, "--seed=1")
     assert done.returncode == 0, done.stdout

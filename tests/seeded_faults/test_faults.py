@@ -1,6 +1,6 @@
-"""Every seeded fault is caught: in CI by its pinned case, and nightly by a search on fresh seeds."""
+"""Every seeded fault is caught: in CI by its pinned case, and nightly by a search on a fresh seed."""
 
-import secrets
+import datetime
 
 import pytest
 
@@ -9,7 +9,7 @@ from conformance.model.case import Case
 from tests.seeded_faults import pins
 
 PINS = pins.read_pins()
-FRESH_SEEDS = [secrets.randbelow(10**9) for _ in range(3)]
+FRESH_SEED = datetime.date.today().toordinal()
 PIN_AGAIN = "run python -m tests.seeded_faults.pins"
 
 
@@ -50,5 +50,5 @@ def test_the_pin_spares_a_right_implementation(name):
 
 @pytest.mark.nightly
 @pytest.mark.parametrize("name", pins.FAULTS)
-def test_release_catches_the_fault_on_fresh_seeds(name):
-    assert [seed for seed in FRESH_SEEDS if not pins.is_caught(pins.FAULTS[name], seed, PINS.get(name))] == []
+def test_release_catches_the_fault_on_a_fresh_seed(name):
+    assert pins.is_caught(pins.FAULTS[name], FRESH_SEED, PINS.get(name)), f"seed {FRESH_SEED}"

@@ -1,7 +1,7 @@
 """Every legal variant passes: in CI the scenarios where its freedom shows, and nightly all of `smoke`."""
 
+import datetime
 import json
-import secrets
 from functools import cache
 
 import pytest
@@ -13,6 +13,7 @@ from conformance.model.case import Case
 from conformance.model.witnesses import GITIGNORE
 from conformance.registry.model import Pairing
 from seeded_faults.__main__ import listing
+from seeded_faults.registry import seeds
 from tests.conformance.drawing import conformance, registry
 from tests.conformance.rules.calls import EDIT, FALLBACK, PROJECT, T1
 from tests.seeded_faults.pins import CONTROL, session_with
@@ -129,7 +130,8 @@ def test_a_command_from_an_invalid_policy_may_be_refused_for_either_reason(name,
 
 
 @pytest.mark.nightly
-def test_every_variant_passes_smoke_on_a_fresh_seed(tmp_path):
-    seed = secrets.randbelow(10**9)
-    done = conformance("self-check", "--only=variants", f"--seed={seed}", cwd=tmp_path)
+@pytest.mark.parametrize("name", [name for name, seed in seeds().items() if not seed.rule])
+def test_the_variant_passes_smoke_on_a_fresh_seed(name, tmp_path):
+    seed = datetime.date.today().toordinal()
+    done = conformance("self-check", f"--only={name}", f"--seed={seed}", "--jobs=1", cwd=tmp_path)
     assert done.returncode == 0, (seed, [line for line in done.stdout.splitlines() if "FAILED" in line])

@@ -63,6 +63,7 @@ def test_a_result_from_the_cache_of_go_is_no_run(tmp_path):
 
 @pytest.mark.nightly
 @pytest.mark.parametrize("ecosystem", KINDS)
+@pytest.mark.weekly
 def test_the_cautious_one_is_certified(ecosystem, tmp_path):
     require(ecosystem)
     report, output = judge(f"cautious-{ecosystem}-packages", tmp_path)

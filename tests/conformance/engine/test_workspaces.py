@@ -145,6 +145,7 @@ def test_a_stale_index_tells_the_fixture_from_its_fault(kind, fault):
 
 
 @pytest.mark.nightly
+@pytest.mark.weekly
 def test_the_indexed_executor_is_certified(tmp_path):
     options = [word for name, value in INDEXED.items() for word in (f"--{name.replace('_', '-')}", value)]
     command = [sys.executable, "-m", "conformance", "run", "--seed", "1", "--jobs", "1", *options]

@@ -311,6 +311,7 @@ def listening(command, folder):
 
 
 @pytest.mark.nightly
+@pytest.mark.weekly
 def test_the_reference_is_certified_on_standard_streams(tmp_path):
     code, output = conformance_run(tmp_path, "--mcp", shlex.join(REFERENCE))
     assert code == 0, output
@@ -318,6 +319,7 @@ def test_the_reference_is_certified_on_standard_streams(tmp_path):
 
 
 @pytest.mark.nightly
+@pytest.mark.weekly
 def test_the_reference_is_certified_over_http(tmp_path):
     with listening(REFERENCE, tmp_path) as attached:
         code, output = conformance_run(tmp_path, *attached)
