@@ -1,8 +1,11 @@
 """`init` drafts the calls of a service."""
 
+import os
 import shlex
+import shutil
 import sys
 import tomllib
+from pathlib import Path
 
 import msgspec
 import pytest
@@ -97,6 +100,20 @@ def test_an_update_keeps_what_still_holds_and_leaves_the_rest_as_comments(tmp_pa
         "plan-command": "q",
         "script": {"base": "-b {base}", "strategy": "s"},
     }
+
+
+def test_a_server_for_one_project_is_drafted_and_then_started_in_each_workspace(tmp_path):
+    shutil.copy(Path(__file__).with_name("chooser.py"), tmp_path)
+    options = [f"--serve={shlex.quote(sys.executable)} -S chooser.py {{port}}", "--header=X-Key: sesame-1234"]
+    done = conformance("init", *options, cwd=tmp_path)
+    assert done.returncode == 0, done.stdout + done.stderr
+    written = tomllib.loads(text := (tmp_path / "conformance.toml").read_text())
+    assert written["calls"] == {"execute": {"route": "GET /affected-tests", "arguments": "{files: changed}"}}
+    assert (written["header"], "sesame" in text + done.stdout) == ("X-Key: $HEADER_X_KEY", False)
+    asked = ["--kind=pytest-data-file", "--seed=1", "--jobs=1", "--no-shrink"]
+    done = conformance("run", *asked, cwd=tmp_path, env=os.environ | {"HEADER_X_KEY": "sesame-1234"})
+    assert "pytest-data-file" in report_in(tmp_path)["missed_kinds"], done.stdout
+    assert "tests/test_companion.py" in report_in(tmp_path)["failures"][0]["answer"]
 
 
 SIEVE = [f"--plan-command={shlex.join([sys.executable, str(HOME / 'sieve/prd_test_scope.py')])}"]
