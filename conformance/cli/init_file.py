@@ -91,18 +91,22 @@ def _top(options: Mapping[str, Any]) -> str:
     )
 
 
+def _outdated(fresh: Mapping[str, Any], earlier: Mapping[str, Any]) -> set[str]:
+    """The keys that belong to the implementation which the file named before."""
+    if (way := min(_WAYS & fresh.keys() - {_PLANNER}, default=None)) is None:
+        # A planner that is learned again stays in its pair.
+        return set() if _PLANNER in earlier else _WAYS | _OF_EXECUTORS
+    # Headers go to no other server.
+    further = _OF_EXECUTORS if way not in earlier else {"header"} if fresh[way] != earlier[way] else set()
+    return _WAYS | {"calls"} | further
+
+
 def updated(path: Path, learned: str) -> str:
     """The user's file, with its comments and its other keys. What no longer holds stays as a comment."""
     document, fresh = tomlkit.parse(path.read_text("utf-8-sig")), tomllib.loads(learned)
     earlier = {key.replace("_", "-"): (key, value) for key, value in document.unwrap().items()}
     ways, dropped = _WAYS & fresh.keys(), {}
-    # A planner that is learned again stays in its pair.
-    is_kept = ways == {_PLANNER} and _PLANNER in earlier
-    outdated = set() if is_kept else (_WAYS | _OF_EXECUTORS if ways == {_PLANNER} else _WAYS | {"calls"})
-    # Headers go to no other server.
-    outdated |= (
-        {"header"} if any(fresh[way] != earlier.get(way, ("", ""))[1] for way in ways - {_PLANNER}) else set()
-    )
+    outdated = _outdated(fresh, {name: value for name, (_, value) in earlier.items()})
     for name, (key, value) in earlier.items():
         is_table = name == "mcp" and isinstance(value, dict)
         if name in outdated and value != fresh.get(name) and (name not in fresh or name == "calls"):

@@ -84,7 +84,7 @@ def test_the_end_of_a_job_is_also_seen_when_it_ends_badly(earlier, last, bad_end
 
 
 def test_an_update_keeps_what_still_holds_and_leaves_the_rest_as_comments(tmp_path):
-    own = '# Ours.\nurl = "http://old"\nheader = "A: $B"\nprofile = "smoke"\n'
+    own = '# Ours.\nurl = "http://old"\nheader = "A: $B"\nprofile = "smoke"\necosystem = "go"\n'
     own += '[calls.execute]\nroute = "POST /x"\n'
     (path := tmp_path / "conformance.toml").write_text(own + '[outcome]\nstatus = "mine"\n')
     options, flags = {"plan-command": "p", "mcp": "m"}, ['base = "-b {base}"']
