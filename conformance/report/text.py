@@ -32,7 +32,7 @@ def judged_rules(report: Report) -> list[RuleResult]:
     return sorted(judged, key=lambda rule: _WORST_FIRST.index(rule.status))
 
 
-def totals(report: Report) -> str:
+def totals(report: Report, *, with_saving: bool = True) -> str:
     statuses = Counter(rule.status.replace("_", " ") for rule in judged_rules(report))
     statuses += Counter(rule.status for rule in report.rules if rule.status == "skipped")
     index, shards = report.setup.shard
@@ -45,7 +45,7 @@ def totals(report: Report) -> str:
         f"{report.seconds.wall:.0f} s",
     ]
     untried = f"; declared and never tried: {', '.join(report.untried)}" if report.untried else ""
-    grade = f"; saving {saving.summary(report.savings)}" if report.savings else ""
+    grade = f"; saving {saving.summary(report.savings)}" if report.savings and with_saving else ""
     counts = ", ".join(f"{count} {status}" for status, count in statuses.items())
     is_clean_part = report.verdict == "incomplete" and not report.exit_code
     part = f"; the verdict is incomplete, since {'a fuzz' if report.setup.is_fuzz else 'a part'} cannot pass"
