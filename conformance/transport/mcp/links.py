@@ -125,11 +125,14 @@ class Http:
         if status == 200 and media_type.startswith(("application/json", "text/event-stream")):
             return None
         if response.has_redirect_location:
-            # The SDK follows one that keeps the method and the origin, and the next response then counts.
-            place = self._secrets.beginning(response.headers["Location"].encode())
+            here, location = response.request.url, response.headers["Location"]
+            if status in (307, 308) and here.join(location).netloc == here.netloc:
+                return None  # The SDK follows it, since it keeps the method and the server.
+            place = self._secrets.beginning(location.encode())
             return Unreadable(f"the server redirected ({status}) to {place!r}, which is not followed")
         body = await response.aread()
-        obstacle = turned_away(Response(status, "", "", body), len(response.request.content), self._secrets)
+        sent = int(response.request.headers.get("Content-Length", 0))
+        obstacle = turned_away(Response(status, "", "", body), sent, self._secrets)
         if obstacle or status == 202 or (response.is_client_error and b'"jsonrpc"' in body):
             return obstacle
         sample = " ".join(self._secrets.beginning(body).split())

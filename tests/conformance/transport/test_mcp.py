@@ -310,6 +310,13 @@ def listening(command, folder):
             server.terminate()
 
 
+def test_a_url_with_a_final_slash_reaches_a_server_of_the_sdk(tmp_path):
+    with listening(REFERENCE, tmp_path) as (option, url, *_, header):
+        target = Attachment(option, url + "/", ".", 60, tmp_path, (parse_header(header),)).target()
+        with closing(target.connect({})) as connection:
+            assert connection.ask(Message("handshake", {})).value["name"] == "reference-executor"
+
+
 @pytest.mark.nightly
 @pytest.mark.weekly
 def test_the_reference_is_certified_on_standard_streams(tmp_path):
