@@ -4,13 +4,17 @@ from conformance.generate.draw import Strategy
 from conformance.generate.walk.machine import Stage, walk
 
 EDITS = "edit edit/edit*2 edit/add edit/delete edit/add-lookalikes*2 edit/chmod edit/link ignore"
-_CHEAP = "neutral/twin neutral/display neutral/touch neutral/other-layout"
 ANY_STEP = f"{EDITS} git*3 policy obscure remote/add*3"
-_CHANGES = (Stage("in-state"), Stage("obscure", chance=5), Stage(f"{ANY_STEP} {_CHEAP}", 1, 3, chance=12))
-_ASK, _BASE = "plan/ask", "choose/base"
-_LIFE = f"{ANY_STEP} {_CHEAP} code/module*30 code/test*15 code/remove-test*8 code/policy*12 move-on*2"
-_LIFE += " git/commit*12 git/move-branch*6 codebase/replaced*8"
-_EVERY_ROLE = "execute/every-role"
+_ANYTHING = f"{ANY_STEP} neutral/twin neutral/display neutral/touch neutral/other-layout"
+_STATE = (Stage("in-state"), Stage("obscure", chance=5))
+_CHANGES = (*_STATE, Stage(_ANYTHING, 1, 3, chance=12))
+_ASK, _BASE, _EVERY_ROLE = "plan/ask", "choose/base", "execute/every-role"
+_LIFE = f"""{_ANYTHING} code/module*30 code/test*15 code/remove-test*8 code/policy*12 codebase/replaced*8
+    move-on*2 git/commit*12 git/move-branch*6 time/restart time/visit*2"""
+_ANY_REQUEST = f"""{_EVERY_ROLE}*240 execute/look-back*120 plan/revision*20 accept/flawed*10 offer-after*3
+    list*2 no-commit refused"""
+_BRANCHING = "git/revert*4 git/work-unrelated*3 git/orphan git/file-named-as-ref*2 git/shallow policy/edit*2"
+_LISTS = "list list/behind-link*2 list/known*2 plan/empty-list"
 
 WIRE: dict[str, Strategy] = {
     "local-changes": walk(
@@ -21,34 +25,27 @@ WIRE: dict[str, Strategy] = {
     "conventional-tests": walk("conventions/executor"),
     "bases": walk(
         *("start/project", "git/tag", "git/new-branch", Stage("git/work", 1, 2)),
-        *(Stage("git/work-on-main", chance=70), Stage("git/merge", then="git/work", chance=25)),
-        Stage(
-            "git/revert*4 git/work-unrelated*3 git/orphan git/file-named-as-ref*2 policy/edit*2 git/shallow"
-        ),
-        *(Stage(EDITS, 0, 2), Stage("plan/revision", 2, 3), "no-commit", "base"),
+        *(Stage("git/work-on-main", chance=70), Stage("git/merge", then="git/work", chance=25), _BRANCHING),
+        *(Stage(EDITS, 0, 2), Stage("plan/revision", 2), "no-commit", "base"),
     ),
     "escalation": walk(
-        *("start/around-changes", Stage("policy", chance=35), Stage("obscure", chance=14)),
+        *("start/around-changes", Stage("policy policy/commit*2", chance=40), Stage("obscure", chance=14)),
         *(Stage("git/stage", chance=15), _BASE, f"{_ASK} plan/release"),
         "plan/part-list*5 plan/empty-list plan/policy-listed*2 plan/release-of-nothing list/absent",
     ),
     "listed-changes": walk(
         *("start/project", Stage(EDITS, 1, 3), *_CHANGES, _BASE),
-        *(
-            Stage("list list/behind-link*2 list/known*2 plan/empty-list", 3),
-            Stage("allowed", 2),
-            Stage("refused", 2),
-        ),
+        *(Stage(_LISTS, 3), "allowed", Stage("refused", 2)),
     ),
     "valid-policies": walk(
         *("start/project", Stage("valid", 2, then="plan/edit-and-ask")),
         Stage("no-policy", then="plan/edit-and-ask"),
     ),
     "invalid-policies": walk(
-        "start/project", Stage("invalid", 9, then=f"{_ASK}*3 plan/empty-list"), Stage("valid", then=_ASK)
+        "start/project", Stage("invalid", 8, then=f"{_ASK}*3 plan/empty-list"), Stage("valid", then=_ASK)
     ),
     "same-plan": walk(
-        *("start/any-policy", Stage(EDITS, 2, 4), Stage("edit/add-lookalikes", 2), *_CHANGES[:2], _BASE),
+        *("start/any-policy", Stage(EDITS, 2, 4), Stage("edit/add-lookalikes", 2), *_STATE, _BASE),
         *(Stage("choose/list", chance=30), _ASK),
         Stage("neutral*2 neutral/display*2 neutral/other-repository locale*2 time", 3, then=_ASK),
     ),
@@ -65,9 +62,9 @@ WIRE: dict[str, Strategy] = {
         *(Stage("execute/account", 3), "execute/one-defect"),
     ),
     "stale-plans": walk(
-        *("codebase/either-mode", "code/several", Stage("code/many", chance=10), "execute/prepare"),
-        *(Stage("execute/again", chance=50), "move-on", Stage("code/spoil", chance=20), "execute/again"),
-        "execute/amended",
+        *("codebase/either-mode", "code/several", Stage("code/many code/delete*3", chance=40)),
+        *("execute/prepare", Stage("execute/again", chance=50), "move-on move-on/undelete*2"),
+        *(Stage("code/spoil", chance=20), "execute/again", "execute/amended"),
     ),
     "unscoped-plans": walk("execute/unscoped"),
     "tampered-plans": walk(
@@ -76,15 +73,9 @@ WIRE: dict[str, Strategy] = {
     "test-runs": walk("run/tests"),
     "fallback-commands": walk("run/command"),
     "evidence": walk(
-        *("start/for-evidence", Stage(EDITS, 1, 2, then="accept/change-tests", chance=88), *_CHANGES[:2]),
-        *(
-            "accept/plan",
-            Stage("accept/flawed", 3),
-            "accept/one-flaw",
-            "accept/misshapen",
-            "accept/each-left-out",
-        ),
-        Stage("offer-after", chance=50),
+        *("start/for-evidence", Stage(EDITS, 1, 2, then="accept/change-tests", chance=88), *_STATE),
+        *("accept/plan", Stage("accept/flawed", 3), "accept/one-flaw", "accept/misshapen"),
+        *("accept/each-left-out", Stage("offer-after", chance=50)),
         Stage(f"{EDITS} obscure*2 git/stage*8 policy/chmod*8", then="accept/as-it-is", chance=70),
     ),
     "listed-evidence": walk("accept/partial-lists"),
@@ -96,8 +87,7 @@ WIRE: dict[str, Strategy] = {
         *("execute/look-back", _EVERY_ROLE),
     ),
     "histories": walk(
-        *("codebase/for-life", "code/module", _EVERY_ROLE),
-        Stage(_LIFE, 5, 10, then=f"{_EVERY_ROLE}*6 execute/look-back*3 plan/revision"),
+        "codebase/for-life", "code/module", _EVERY_ROLE, Stage(_LIFE, 5, 10, then=_ANY_REQUEST)
     ),
 }
 # A script starts afresh for each plan, so these are few and dense.
@@ -116,12 +106,8 @@ CORE: dict[str, Strategy] = {
     ),
     "core-policies": walk("core/policy"),
     "core-escalation": walk(
-        "core/with-limits",
-        Stage("core-path", 3),
-        Stage("too-many", 1),
-        "release",
-        Stage("code-alone", 3),
-        "code-alone/plain",
+        *("core/with-limits", Stage("core-path", 3), "too-many", "release"),
+        *(Stage("code-alone", 3), "code-alone/plain"),
     ),
     "core-lists": walk("core/listing"),
     "core-same-hash": walk(

@@ -43,7 +43,11 @@ def weighted(*options: tuple[int, st.SearchStrategy[T]]) -> st.SearchStrategy[T]
 
 
 def joined(*parts: st.SearchStrategy[str] | str) -> st.SearchStrategy[str]:
-    return st.tuples(*(st.just(part) if isinstance(part, str) else part for part in parts)).map("".join)
+    @st.composite
+    def text(draw: st.DrawFn) -> str:
+        return "".join(part if isinstance(part, str) else draw(part) for part in parts)
+
+    return text()
 
 
 @cache
@@ -67,6 +71,6 @@ ODD_WORDS = st.builds(
 
 
 def words(dictionary: list[str], vocabulary: Vocabulary) -> st.SearchStrategy[str]:
-    own = st.sampled_from(vocabulary.words or dictionary)
-    usual = weighted((3, st.sampled_from(dictionary)), (1, own))
-    return weighted((6, PLAIN_WORDS), (vocabulary.conventional, usual), (vocabulary.awkward, ODD_WORDS))
+    usual, own = st.sampled_from(dictionary), st.sampled_from(vocabulary.words or dictionary)
+    share, odd = vocabulary.conventional, vocabulary.awkward
+    return weighted((24, PLAIN_WORDS), (3 * share, usual), (share, own), (4 * odd, ODD_WORDS))

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 
+from hypothesis import assume
 from hypothesis import strategies as st
 
 from conformance.generate.values import dictionaries as d
@@ -77,10 +78,16 @@ def names(vocabulary: Vocabulary) -> st.SearchStrategy[str]:
 
 @lru_cache(maxsize=64)
 def paths(vocabulary: Vocabulary) -> st.SearchStrategy[str]:
-    folders = joined(words(d.FOLDERS, vocabulary), "/")
+    folders, last = words(d.FOLDERS, vocabulary), names(vocabulary)
     depths = weighted((12, st.sampled_from([1, 1, 1, 0, 0, 2, 2, 3])), (1, sizes(3, 24, vocabulary.numbers)))
-    by_depth = [joined(*[folders] * depth, names(vocabulary)) for depth in range(25)]
-    return depths.flatmap(by_depth.__getitem__).map(placed).filter(lambda path: is_usable(path, vocabulary))
+
+    @st.composite
+    def path(draw: st.DrawFn) -> str:
+        found = placed("/".join([*(draw(folders) for _ in range(draw(depths))), draw(last)]))
+        assume(is_usable(found, vocabulary))
+        return found
+
+    return path()
 
 
 @st.composite

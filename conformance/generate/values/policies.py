@@ -37,7 +37,7 @@ EDGE_VALUES: dict[str, list[Any]] = {
     "core_paths": [[], *_LISTS],
     "test_patterns": _LISTS,
 }
-_PATTERNS = st.lists(paths(Vocabulary()).flatmap(patterns.near), min_size=1, max_size=3)
+_PATTERNS = st.lists(paths(Vocabulary(2, 2)).flatmap(patterns.near), min_size=1, max_size=2)
 _GRAMMARS: dict[str, st.SearchStrategy[Any]] = {
     "executor": PLAIN_WORDS | ODD_WORDS,
     "neighbour_limit": sizes(0, 1000),

@@ -51,7 +51,8 @@ class Codebase:
     def command(self, ending: str = "0") -> list[str]:
         """A fallback command, with arguments that a shell would mangle."""
         launcher = self.draw.pick([["sh", witnesses.FALLBACK_SCRIPT], ["./" + witnesses.FALLBACK_SCRIPT]])
-        return [*launcher, ending, *self.draw.some([*_ODD_ARGUMENTS, self.draw(ODD_WORDS)], 0, 4)]
+        odd = [self.draw(ODD_WORDS)] if self.draw.chance(30) else []
+        return [*launcher, ending, *self.draw.some(_ODD_ARGUMENTS, 0, 3), *odd]
 
     def build(
         self, policy: dict[str, Any], *, tests: int = 5, awkward: int = 10, learns: bool = False
@@ -66,7 +67,7 @@ class Codebase:
         for number in range(tests):
             pool = odd if number < len(_PLAIN_TESTS) and draw.chance(awkward) else plain
             self.write_test(self.test_name(pool.pop() if pool else f"tests/many/{{n{number}}}"))
-        for _ in range(draw.pick([0, 1, 2]) * self.takes_any_name):
+        for _ in range(draw.pick([0, 0, 1]) * self.takes_any_name):
             folder, stem = (draw(words(each, draw.vocabulary)) for each in (d.FOLDERS, d.STEMS))
             if self._is_settled(path := f"{folder}/{self.language.test_name(stem)}") and is_free(draw, path):
                 self.write_test(path)

@@ -46,9 +46,12 @@ def _swap_file_and_link(w: Walk) -> None:
     w.do(s.Write(w.file, text) if is_link else s.Link(w.file, link_target(text)))
 
 
-def _link(w: Walk) -> s.Link:
-    near = "../" * w.new.count("/") + w.pick([w.file, w.file.partition("/")[0], "./" + w.file])
-    return s.Link(w.new, w.pick([near, near, "nowhere", "caf\u00e9", "a//b/", "\udcff", "."]))
+def _link(w: Walk) -> None:
+    """No target climbs, so it stays inside the workspace wherever the link is moved."""
+    beside, at_top = f"{w.file}-{w.draw.fresh_number()}", f"link{w.draw.fresh_number()}"
+    dangling = w.pick(["nowhere", "caf\u00e9", "a//b/", "\udcff", "."])
+    path, target = w.pick([(beside, name_of(w.file)), (at_top, w.file.partition("/")[0]), (w.new, dangling)])
+    w.do(s.Link(path, target))
 
 
 def _with(feature: str) -> Action:
@@ -95,7 +98,7 @@ EDIT: Group = {
     "intend-rename": lambda w: w.do(s.Move(w.file, w.new), s.Stage(w.new, intent_only=True)),
     "untrack": lambda w: w.do(s.Untrack(w.file)),
     "untrack-edit": lambda w: w.do(s.Untrack(w.file), w.edit(w.file)),
-    "link": lambda w: w.do(_link(w)),
+    "link": _link,
     "swap-file-and-link": _swap_file_and_link,
     "file-to-folder": lambda w: w.do(w.pick([w.edit(f"{w.file}/inside.py")] * 2 + [s.MakeFolder(w.file)])),
     "folder-to-file": lambda w: w.do(w.edit(_in_folder(w)[0])),

@@ -92,7 +92,7 @@ def _plan(w: Walk) -> None:
 def _each_left_out(w: Walk) -> None:
     """Each file by itself, since a consumer may let some sort of file off."""
     name, changes, changed, _ = w.last
-    for path in w.draw.some(changed, 3, 3):
+    for path in w.draw.some(changed, 2, 2):
         w.do(s.Accept(name, changes, unaccounted=(path,), unselected=(path,) * w.draw.chance(30)))
 
 

@@ -102,4 +102,4 @@ NEUTRAL: Group = {
     "other-head": lambda w: w.do_one_of(s.Switch(w.ref), s.Detach(), s.SetRef(w.ref, kind="tag")),
     "other-layout": lambda w: w.do(s.Reshape(w.pick(("linked-worktree", "packed")))),
 }
-TIME: Group = {"wait": taking(s.Wait(1.05)), "restart": taking(s.Restart())}
+TIME: Group = {"wait": taking(s.Wait(1.05)), "restart": taking(s.Restart()), "visit": taking(s.Visit(2))}

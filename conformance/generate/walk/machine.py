@@ -72,9 +72,8 @@ def actions_of(weights: str) -> list[str]:
     """`"edit git/commit*3"` is each action of the group `edit` once, and `git/commit` three times."""
     names: list[str] = []
     for name, _, weight in (word.partition("*") for word in weights.split()):
-        names += ([f"{name}/{each}" for each in GROUPS[name]] if name in GROUPS else [name]) * int(
-            weight or 1
-        )
+        members = [f"{name}/{each}" for each in GROUPS[name]] if name in GROUPS else [name]
+        names += members * int(weight or 1)
     if unknown := {*names} - ACTIONS.keys():
         raise ValueError(f"there is no action {min(unknown)}")
     return names
@@ -87,7 +86,7 @@ class Stage:
     most: int = 0
     """It takes so many actions. The least are sampled without replacement across the entry's cases."""
     then: str = ""
-    """One of these follows each action."""
+    """One of these follows each action, whether it is on or not."""
     chance: int = 100
 
 
@@ -104,7 +103,7 @@ class Machine:
         due = draw.rotate_many(key, names, stage.least) if stage.chance == 100 else [""] * stage.least
         for name in draw.shuffled([*due, *[""] * draw.between(0, stage.most - stage.least)]):
             if self.take(stage.weights, name) and stage.then:
-                self.take(stage.then)
+                self.take(stage.then, draw.pick(actions_of(stage.then)))
 
     def take(self, weights: str, first: str = "") -> bool:
         """Takes `first` or else an action that is on, passing over those whose preconditions are unmet."""

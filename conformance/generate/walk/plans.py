@@ -53,8 +53,9 @@ def _with_entry(w: Walk, entry: str, *before: s.Step) -> None:
 
 def _behind_link(w: Walk) -> None:
     folder, _, rest = w.file.partition("/")
-    w.do(s.Link(w.new, "../" * w.new.count("/") + w.pick([folder, folder, "nowhere", w.file])))
-    _with_entry(w, w.new + w.pick(["", "/", f"/{rest}", f"/{rest}", "/a/b", "/a/b", f"/../{w.file}"]))
+    link = w.pick(["alias{}", "deep{}/alias"]).format(w.draw.fresh_number())
+    w.do(s.Link(link, "../" * link.count("/") + w.pick([folder, folder, "nowhere", w.file])))
+    _with_entry(w, link + w.pick(["", "/", f"/{rest}", f"/{rest}", "/a/b", "/a/b", f"/../{w.file}"]))
 
 
 def _revision(w: Walk) -> None:

@@ -14,7 +14,7 @@ from conformance.generate.walk.evidence import flawed_offer
 from conformance.generate.walk.graphs import draw_analysis, simple_analysis
 from conformance.generate.walk.state import Action, Group, Walk, in_turn, require, taking
 from conformance.model import steps as s
-from conformance.model.paths import POLICY_FILE
+from conformance.model.paths import POLICY_FILE, name_of
 
 _KEYS = ("snapshot_id", "change_fingerprint", "status", "edges", "total_edges", "limitations", "neighbours")
 _MALFORMED = [
@@ -106,6 +106,11 @@ def _several(w: Walk) -> None:
     w.do(*[s.Stage()] * w.draw.chance(20))
 
 
+def _delete(w: Walk) -> None:
+    w.do(s.Delete(path := w.pick(w.code.modules * w.code.is_supplied)))
+    w.code.listed.append(path)
+
+
 def _seemingly_harmless(w: Walk) -> None:
     """A hopeful executor takes such a file to need no test, or to be mapped by its name."""
     usual = ["pkg/__init__.py", "tests/data.json", "docs/index.rst", "README.md", w.pick(d.FILES)]
@@ -127,6 +132,7 @@ def _change_policy(w: Walk) -> None:
 CODE: Group = {
     "module": lambda w: w.code.change_module(),
     "test": lambda w: w.code.change_test(),
+    "delete": _delete,
     "several": _several,
     "many": lambda w: w.do(
         *(s.Write(f"gen/{n:02}.json") for n in range(w.pick([12, 30]) * w.code.is_supplied))
@@ -238,18 +244,17 @@ EXECUTE: Group = {
 }
 
 
+def _kind_of(w: Walk, path: str) -> str:
+    return "gone" if path not in w.world.disk else "file" if w.world.disk[path].permissions else "link"
+
+
 def _moving_on(kind: str, change: Callable[[Walk, str, str], list[s.Step]]) -> Action:
     """For a file of the last plan that is now of this kind. `change` gets its path and its text."""
 
     def act(w: Walk) -> None:
-        disk, planned = w.world.disk, [path for path in w.last.paths if path != POLICY_FILE]
-        kinds = {
-            path: "gone" if path not in disk else "file" if disk[path].permissions else "link"
-            for path in planned
-        }
-        found = [path for path in planned if kinds[path] in kind.split()]
+        found = [path for path in w.last.paths if path != POLICY_FILE and _kind_of(w, path) in kind.split()]
         path = w.pick(found[-1:] + found)
-        w.do(*change(w, path, text_of(w.draw, path) if path in disk else ""))
+        w.do(*change(w, path, text_of(w.draw, path) if path in w.world.disk else ""))
 
     return act
 
@@ -266,7 +271,8 @@ def _behind_link(w: Walk, path: str, _: str) -> list[s.Step]:
 # Each changes a file of the plan, or only looks as if it did.
 MOVE_ON: Group = {
     "edit": _moving_on("file link gone", lambda w, path, _: [s.Write(path, w.code.source())]),
-    "restore": _moving_on("file link gone", lambda _, path, __: [s.Restore(path)]),
+    "restore": _moving_on("file link", lambda _, path, __: [s.Restore(path)]),
+    "undelete": _moving_on("gone", lambda _, path, __: [s.Restore(path)]),
     "folder": _moving_on("file link gone", lambda _, path, __: [s.MakeFolder(path)]),
     "link": _moving_on("file gone", lambda _, path, text: [s.Link(path, link_target(text))]),
     "other-target": _moving_on("link", lambda _, path, text: [s.Link(path, text.swapcase())]),
@@ -280,7 +286,7 @@ MOVE_ON: Group = {
     "chmod": _moving_on("file", lambda w, path, _: _flip(w, path, 0o100)),
     "chmod-for-others": _moving_on("file", lambda w, path, _: _flip(w, path, 0o011)),
     "linked-copy": _moving_on(
-        "file", lambda _, p, __: [s.Move(p, "kept"), s.Link(p, "../" * p.count("/") + "kept")]
+        "file", lambda _, p, __: [s.Move(p, f"{p}-kept"), s.Link(p, f"{name_of(p)}-kept")]
     ),
     "behind-link": _moving_on("file", _behind_link),
     "in-twin": lambda w: w.do(s.Twin(w.world.place), s.Write(w.pick(w.code.modules), w.code.source())),

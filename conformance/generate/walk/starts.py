@@ -20,9 +20,9 @@ def project(w: Walk, policy: dict[str, Any] | str | None = None) -> None:
     # The empty tree has another id there, and no case of a covering array starts without a commit.
     if s.Reshape("unborn") in draw.context.setup and not draw.has("core") and draw.one_in("sha256", 4):
         w.do(s.Reshape("sha256"))
-    for _ in range(draw.between(2, 4)):
+    for _ in range(draw.between(1, 3)):
         w.do(w.fill(new_path(draw)))
-    w.do(w.edit("main.py"), w.edit(f"{draw(PLAIN_WORDS)}/module.py"))
+    w.do(w.edit("main.py"), w.edit(f"{draw.pick(d.FOLDERS[:12])}/module.py"))
     if not draw.has("core") and draw.chance(30):
         w.do(s.Write("run.sh", "#!/bin/sh\n", 0o755), s.Link("latest", draw.pick(["run.sh", "nowhere"])))
     if draw.has("core") or draw.chance(50):
@@ -83,10 +83,8 @@ def _around_changes(w: Walk) -> None:
 def _for_hashes(w: Walk) -> None:
     """The subjects are changed: code, and then files that a planner may tidy or leave out of its hash."""
     draw, word = w.draw, w.draw(PLAIN_WORDS)
-    first, other = (
-        f"{word}/first.py",
-        f"{word}/other" + draw.rotate("other", [".json", ".js", ".md", ".json", ".yml"]),
-    )
+    first = f"{word}/first.py"
+    other = f"{word}/other" + draw.rotate("other", [".json", ".js", ".md", ".json", ".yml"])
     folder, suffix = draw.rotate("folder", d.COMMON_FOLDERS), draw.rotate("suffix", d.COMMON_SUFFIXES)
     w.subjects = [first, f"zz/caf\u00e9_{word}.py", other, f"{folder}/{word}.py", f"{word}/file{suffix}"]
     w.do(*map(w.edit, ("gone.py", "also-gone.py", *w.subjects * draw.chance(67))))
@@ -94,7 +92,7 @@ def _for_hashes(w: Walk) -> None:
         project(w, ROOMY | {"core_paths": [first] if draw.one_in("core", 6) else []})
     else:
         # An ignored policy is in neither the base tree nor the changes, so it can differ on its own.
-        w.do(*[s.Exclude(".prd_plugin/")] * draw.rotate("ignored", [1, 1, 1, 0]))
+        w.do(*[s.Exclude(".prd_plugin/")] * draw.in_order([1] * len(policies.EDGE_VALUES) + [0, 0]))
         project(w, {"enabled": draw.chance(70)})
         w.do(s.Delete("gone.py"))
     w.do(

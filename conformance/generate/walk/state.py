@@ -64,13 +64,10 @@ class Walk:
 
     def files(self) -> list[str]:
         """Those that say nothing to git or to the planner. An own analysis is spared such edits."""
-        world, kept = (
-            self.world,
-            (POLICY_FILE, *(self.codebase.language.runner_files if self.codebase else ())),
-        )
+        kept = [POLICY_FILE, *(self.codebase.language.runner_files if self.codebase else ())]
         require(not self.codebase or self.codebase.is_supplied)
-        found = (path for path in world.disk if path not in kept and name_of(path) not in _RULE_FILES)
-        return [path for path in found if is_utf8(path) and not world.is_nested(path)]
+        found = (path for path in self.world.disk if path not in kept and name_of(path) not in _RULE_FILES)
+        return [path for path in found if is_utf8(path) and not self.world.is_nested(path)]
 
     @cached_property
     def file(self) -> str:
