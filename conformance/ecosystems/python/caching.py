@@ -11,6 +11,7 @@ from conformance.ecosystems.python.snippets import (
     PLAIN,
     fixture,
 )
+from conformance.ecosystems.python.surroundings import installed
 
 _CACHED = "import functools\n\n\n@functools.cache\n"
 _EDIT = {MODULE: MORE}
@@ -83,5 +84,121 @@ KINDS = (
         "A fixture of the whole session calls the module",
         BY_FIXTURE,
         {"tests/conftest.py": fixture("$f()", OFFERS, "scope='session'")},
+    ),
+)
+
+
+def _worker(kind_id: str, title: str, head: str, *lines: str) -> Kind:
+    """A fixture of the whole session starts the worker, and gives each test a function that asks it."""
+    body = "".join(f"    {line}\n" for line in lines)
+    conftest = f"{head}\n\nimport pytest\n\n{OFFERS}\n\n@pytest.fixture(scope='session')\ndef $own():\n{body}"
+    return _once(kind_id, title, Probe("", "$own()", "$own"), {"tests/conftest.py": conftest})
+
+
+def _offers(kind_id: str, title: str, text: str, value: str) -> Kind:
+    """The module `$own` does the work when it is first asked."""
+    return _once(kind_id, title, Probe("from $pkg import $own", value), {"$pkg/$own.py": text})
+
+
+_SERVE = "async def serve(jobs):\n    n = $f()\n    while True:\n        (await jobs.get()).set_result(n)"
+WORKERS = (
+    _worker(
+        "thread-pool",
+        "A thread that an earlier test started calls the module as it starts",
+        "import threading\nfrom concurrent.futures import ThreadPoolExecutor",
+        "kept = threading.local()",
+        "with ThreadPoolExecutor(1, initializer=lambda: setattr(kept, 'amount', $f())) as pool:",
+        "    yield lambda: pool.submit(lambda: kept.amount).result()",
+    ),
+    _worker(
+        "process-pool",
+        "A process that an earlier test started calls the module",
+        "from concurrent.futures import ProcessPoolExecutor",
+        "with ProcessPoolExecutor(1) as pool:",
+        "    yield lambda: pool.submit($f).result()",
+    ),
+    _worker(
+        "asyncio-task",
+        "A task that an earlier test started has called the module, and goes on answering",
+        f"import asyncio\n\n\n{_SERVE}\n",
+        "loop, jobs = asyncio.new_event_loop(), asyncio.Queue()",
+        "task = loop.create_task(serve(jobs))",
+        "yield lambda: jobs.put_nowait(answer := loop.create_future()) or loop.run_until_complete(answer)",
+        "task.cancel()",
+        "loop.run_until_complete(asyncio.gather(task, return_exceptions=True))",
+        "loop.close()",
+    ),
+)
+
+FIRST_USES = (
+    _offers(
+        "default-factory",
+        "A defaultdict calls the module for a key that is missing",
+        f"import collections\n\n{OFFERS}\nAMOUNTS = collections.defaultdict($f)\n",
+        "$own.AMOUNTS['guest']",
+    ),
+    _offers(
+        "cached-property",
+        "A property of a module's object is computed once",
+        f"import functools\n\n{OFFERS}\n\nclass Till:\n"
+        "    @functools.cached_property\n    def amount(self):\n        return $f()\n\n\nTILL = Till()\n",
+        "$own.TILL.amount",
+    ),
+    _offers(
+        "attribute-on-demand",
+        "A module makes an attribute when it is first asked for it",
+        f"{OFFERS}\n\ndef __getattr__(name):\n    if name != 'AMOUNT':\n        raise AttributeError(name)\n"
+        "    return globals().setdefault(name, $f())\n",
+        "$own.AMOUNT",
+    ),
+    _offers(
+        "lazy-iterator",
+        "An iterator that is made on import calls the module at its first step, and repeats the result",
+        f"import itertools\n\n{OFFERS}\nAMOUNTS = itertools.cycle($f() for _ in range(1))\n",
+        "next($own.AMOUNTS)",
+    ),
+    # A case is the same on any machine, so these two also run, eagerly, where Python is not lazy.
+    _offers(
+        "lazy-annotation",
+        "An annotation calls the module, which from Python 3.14 it does when it is first read",
+        f"{OFFERS}\n\ndef pay(amount: $f()):\n    pass\n",
+        "$own.pay.__annotations__['amount']",
+    ),
+    _offers(
+        "lazy-type-alias",
+        "A type alias calls the module, which from Python 3.12 it does when it is first read",
+        f"import sys\nimport types\n\n{OFFERS}\nif sys.version_info >= (3, 12):\n"
+        "    exec('type Amount = $f()')\nelse:\n    Amount = types.SimpleNamespace(__value__=$f())\n",
+        "$own.Amount.__value__",
+    ),
+)
+
+_LOOKS_UP = Probe("import lib_$own", "lib_$own.look_up('$own')")
+_LIBRARY = (
+    "found = {{}}\n\n\ndef look_up(name):\n    if name not in found:\n        found[name] = {}\n"
+    "    return found[name]\n"
+)
+LIBRARY_CACHES = (
+    _once(
+        "library-keeps-result",
+        "An installed library calls the module by its name, and keeps the result",
+        _LOOKS_UP,
+        installed("import importlib\n\n" + _LIBRARY.format("importlib.import_module('hooks_' + name).$f()"))
+        | {"hooks_$own.py": OFFERS},
+    ),
+    _once(
+        "library-keeps-listing",
+        "An installed library lists a folder once, and a file is added to it",
+        _LOOKS_UP,
+        installed("import os\n\n" + _LIBRARY.format("len(os.listdir('commands/' + name))"))
+        | {"commands/$own/first.txt": "1\n"},
+        {"commands/$own/second.txt": "22\n"},
+    ),
+    _once(
+        "line-cache",
+        "The standard library keeps the lines of a file that changes",
+        Probe("import linecache", "int(linecache.getline('$pkg/$own' + '.txt', 1))"),
+        {"$pkg/$own.txt": "1\n"},
+        {"$pkg/$own.txt": "22\n"},
     ),
 )

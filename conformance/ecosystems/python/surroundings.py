@@ -1,6 +1,6 @@
 """What is around a test and is not imported by it: installed packages, and the tests that ran before it."""
 
-from conformance.ecosystems.kind import NO_DECOY, Files, Kind, Probe
+from conformance.ecosystems.kind import NO_DECOY, Files, Kind, Probe, Script, Symlink
 from conformance.ecosystems.python.language import PYTHON
 from conformance.ecosystems.python.snippets import (
     BETWEEN,
@@ -14,7 +14,9 @@ from conformance.ecosystems.python.snippets import (
 )
 
 
-def _installed(text: str, *options: str, entry_point: bool = False) -> Files:
+def installed(
+    text: str, *options: str, entry_point: bool = False
+) -> dict[str, str | Symlink | Script | None]:
     """A distribution in an ignored folder, as in a virtual environment."""
     files = {
         **settings(*options, pythonpath=". site-packages"),
@@ -44,7 +46,7 @@ INSTALLED = (
         "installed-plugin",
         "The fixture of an installed plugin loads a module that the settings name",
         BY_FIXTURE,
-        {**_installed(_LOADS_APPLICATION, "application = application_$own"), **_APPLICATION}
+        {**installed(_LOADS_APPLICATION, "application = application_$own"), **_APPLICATION}
         | {"conftest.py": "pytest_plugins = ['lib_$own']\n"},
         {MODULE: MORE},
     ),
@@ -53,7 +55,7 @@ INSTALLED = (
         "pytest finds that plugin by its entry point, so that no file of the project imports it",
         BY_FIXTURE,
         {
-            **_installed(_LOADS_APPLICATION, "application = application_$own", entry_point=True),
+            **installed(_LOADS_APPLICATION, "application = application_$own", entry_point=True),
             **_APPLICATION,
             "conftest.py": _FINDS_ENTRY_POINT,
         },
@@ -64,7 +66,7 @@ INSTALLED = (
         "An installed library reads the changed file, and a folder of examples has the library's name",
         Probe("import lib_$own", "lib_$own.render('$own')"),
         {
-            **_installed("def render(name):\n    return int(open(f'templates/{name}.html').read())\n"),
+            **installed("def render(name):\n    return int(open(f'templates/{name}.html').read())\n"),
             "examples/lib_$own/__init__.py": "",
             _PAGE: "1\n",
         },
@@ -127,6 +129,12 @@ _STRICT = (
     "import warnings\n\nimport pytest\n\n\n@pytest.fixture(autouse=True)\ndef strict(request):\n"
     "    if 'dependent' in request.node.nodeid:\n        warnings.simplefilter('error')\n"
 )
+_DEPENDS = (
+    "import pytest\n\npassed = []\n\n\ndef pytest_runtest_logreport(report):\n"
+    "    if report.passed and 'test_a_$own' in report.nodeid:\n        passed.append(report.nodeid)\n\n\n"
+    "def pytest_runtest_setup(item):\n    if 'dependent' in item.nodeid and not passed:\n"
+    "        pytest.skip('it depends on another test')\n"
+)
 NEIGHBOURS = (
     _beside(
         "variable-left-behind",
@@ -143,6 +151,13 @@ NEIGHBOURS = (
             "($f() if os.getenv('MODE_$own') else pytest.skip('not set up'))",
         ),
         _SETS_MODE,
+        {MODULE: MORE},
+    ),
+    _beside(
+        "skipped-unless-passed",
+        "A hook skips the test unless one in another file has passed, as pytest-dependency does",
+        PLAIN,
+        {"conftest.py": _DEPENDS, **_earlier("import os", "assert os.sep")},
         {MODULE: MORE},
     ),
     _beside(

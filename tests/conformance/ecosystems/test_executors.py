@@ -11,7 +11,10 @@ from conformance.generate.projects.histories import histories_of, one_history
 from conformance.generate.projects.strategies import one_kind
 from conformance.model import steps as s
 from conformance.model.expected.plan import right_plan
+from reference_executor import cache_folder
 from reference_executor.execute import execute
+from reference_executor.running import Runner
+from reference_planner.plan import make_plan
 from seeded_faults.registry import seeds
 from seeded_faults.server import planted
 from tests.conformance.drawing import conformance, registry, report_in, tiny_profile
@@ -34,6 +37,18 @@ CAUGHT_BY = {
     "deleted-files-need-no-test": "deleted-module",
     "index-misses-commits": "import-pulled",
 }
+# These reach every test, or are beyond an analysis of the source.
+RUNS_EVERYTHING = """
+    asyncio-task cached-data computed-plugins config config-added config-in-pyproject configparser
+    data-in-fixture data-read-on-import doctest-file dotfile exec-bit installed-entry-point installed-plugin
+    library-keeps-listing library-keeps-result library-namesake line-cache link-retargeted linked-folder
+    logger-level module-becomes-link package-resource patch-never-stopped plugin-of-plugin plugin-option
+    plugins-edit plugins-import plugins-in-test process-pool readme root-below-conftest-above
+    root-below-outside script-edit session-fixture session-fixture-import shadows-standard-library
+    standard-name-at-top star-imported-hook sys-modules-alias sys-path-edit thread-pool top-conftest
+    top-conftest-edit unnamed-data workspace-deleted-package workspace-lock-file workspace-locked-source
+    workspace-manifest-edit xml
+"""
 
 
 def selection_for(kind, folder, from_seed=0):
@@ -51,12 +66,27 @@ def selection_for(kind, folder, from_seed=0):
 def test_the_reference_misses_nothing(kind, tmp_path):
     broken, selected = selection_for(kind, tmp_path)
     assert selected is None or broken <= selected
+    # Running everything misses nothing either.
+    tests = {str(path.relative_to(tmp_path / "w")) for path in (tmp_path / "w").rglob("test_*.py")}
+    if selected is None or tests <= selected:
+        assert kind in RUNS_EVERYTHING.split()
 
 
 @pytest.mark.nightly
-def test_the_reference_mostly_leaves_the_bystanders_out(tmp_path_factory):
-    results = [selection_for(kind, tmp_path_factory.mktemp("kind"))[1] for kind in PYTEST.kinds]
-    assert sum(bool(each) and "bystander" not in str(each) for each in results) >= len(results) / 2
+@pytest.mark.parametrize("kind", PYTEST.kinds)
+def test_with_a_record_the_reference_fails_what_breaks(kind, tmp_path):
+    (case,) = truth.draw(one_kind, "pytest", kind)
+    learner = Runner(learns=True)
+    for step, world, workspace in truth.stops(case.steps, tmp_path, (s.Baseline, s.Plan)):
+        if isinstance(step, s.Baseline):
+            assert execute(workspace.top, make_plan(workspace.top, release=True), runner=learner)["commands"]
+            assert (workspace.top / cache_folder.PATH / cache_folder.RECORD_NAME).exists()
+        else:
+            plan = right_plan(world, {"base": step.changes.base} if step.changes.base else {})
+            outcome = execute(workspace.top, plan, runner=learner)
+    selected = {test["path"] for test in outcome["selected_tests"]}
+    assert (outcome["status"], "The analysis failed" in str(outcome)) == ("failed", False)
+    assert not selected or set(case.steps[-1].breaks) <= selected
 
 
 @pytest.mark.parametrize(("fault", "from_seed"), truth.sampled(product(CAUGHT_BY, range(3)), 4))
