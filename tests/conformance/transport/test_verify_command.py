@@ -137,7 +137,6 @@ def test_a_faulty_wrapper_fails(script, entry, check, tmp_path):
 @pytest.mark.nightly
 @pytest.mark.weekly
 def test_the_reference_is_certified(tmp_path):
-    verdict, _, printed = verified(
-        tmp_path, shlex.join([sys.executable, "-m", "reference_executor", "verify"])
-    )
+    command = shlex.join([sys.executable, "-m", "reference_executor", "verify"])
+    verdict, _, printed = verified(tmp_path, command, options=["--baseline-command", command])
     assert (verdict, (tmp_path / "conformance-report/certificate.json").exists()) == ("pass", True), printed

@@ -230,3 +230,104 @@ SHARED_WORK = {
         EDIT,
     ),
 }
+
+
+def leaves(statement, expression, shared=""):
+    """As `leaking`, but nothing that runs on import changes, and the write is two calls from the edit."""
+    head = "import calendar, decimal, logging, mimetypes, os, random, sys, time\nfrom shop import shared\n"
+    deep = f"{head}def outer():\n    inner()\ndef inner():\n    {statement}\n"
+    price = "from shop.deep import outer\ndef price():\n    if 1 > 2:\n        outer()\n    return 1\n"
+    return Example(
+        {"shop/shared.py": shared, "shop/deep.py": deep, "shop/price.py": price}
+        | {"tests/test_decoy.py": checking("price()", IMPORT)}
+        | hidden(expression, head),
+        {"shop/price.py": price.replace(">", "<")},
+    )
+
+
+def meets(statement, expression, shared=""):
+    """An earlier file has always left something behind, and the changed function now comes upon it."""
+    head = "import logging, os\nfrom shop import shared\n"
+    return Example(
+        {"shop/shared.py": shared, "shop/price.py": head + FUNCTION["shop/price.py"]}
+        | {"tests/test_a.py": f"{head}def test_it():\n    {statement}\n"}
+        | hidden("price()", IMPORT),
+        {"shop/price.py": f"{head}def price():\n    return {expression}\n"},
+    )
+
+
+_ITEMS = "ITEMS = []\ndef count():\n    return len(ITEMS)\n"
+_DATABASE = (
+    "import pytest, sqlite3\n@pytest.fixture(scope='session')\ndef base():\n"
+    "    (made := sqlite3.connect(':memory:')).execute('create table t (n)')\n    return made\n"
+)
+_LOADS_CERTIFICATES = (
+    "import ssl\ndef load():\n"
+    "    try: ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations('ca.pem')\n"
+    "    except OSError as error: return isinstance(error, ssl.SSLError)\n"
+)
+# Only a record shows these.
+OBSERVED = {
+    "an operator lets a write through": leaves("shared.N = 2", "shared.N", "N = 1"),
+    "a class's attribute": leaves("shared.C.n = 2", "shared.C().n", "class C: n = 1"),
+    "a slot": leaves("shared.c.n = 2", "shared.c.n", "class C: __slots__ = 'n'\nc = C()\nc.n = 1"),
+    "a counter": leaves("next(shared.N)", "next(shared.N)", "import itertools\nN = itertools.count(1)"),
+    "a closure": leaves(
+        "shared.step()",
+        "shared.step()",
+        "def make(n=0):\n    def step():\n        nonlocal n\n        n += 1\n        return n\n"
+        "    return step\nstep = make()",
+    ),
+    "a thread's own value": leaves(
+        "shared.own.n = 2", "getattr(shared.own, 'n', 1)", "import threading\nown = threading.local()"
+    ),
+    "a context variable": leaves(
+        "shared.N.set(2)", "shared.N.get()", "import contextvars\nN = contextvars.ContextVar('n', default=1)"
+    ),
+    "the precision of decimals": leaves("decimal.getcontext().prec = 2", "decimal.getcontext().prec // 28"),
+    "the working folder": leaves("os.chdir('shop')", "os.path.exists('shop')"),
+    "the import path": leaves("sys.path.append('x')", "('x' not in sys.path)"),
+    "a module is hidden": leaves("sys.modules['wave'] = None", "bool(__import__('wave'))"),
+    "logging is turned off": leaves("logging.disable(50)", "logging.getLogger().isEnabledFor(50)"),
+    "a table of the standard library": leaves(
+        "mimetypes.add_type('a/b', '.till')", "(mimetypes.guess_type('x.till')[0] is None)"
+    ),
+    "a setting of the standard library": leaves("calendar.setfirstweekday(6)", "calendar.firstweekday() + 1"),
+    "a function of the standard library": leaves("time.daylight_ = 1", "(not hasattr(time, 'daylight_'))"),
+    "a file that is ignored": leaves(
+        "open('.cache/made', 'w').close()", "(not os.path.exists('.cache/made'))"
+    ),
+    "a file that is left out sets a global": meets("shared.N = 2", "shared.N", "N = 1"),
+    "a file that is left out fills a list": meets("shared.ITEMS.append(1)", "shared.count() + 1", _ITEMS),
+    "a file that is left out sets a logger": meets(
+        "logging.getLogger('shop').setLevel(50)", "logging.getLogger('shop').isEnabledFor(40)"
+    ),
+    "a file that is left out moves": meets("os.chdir('shop')", "os.path.exists('shop')"),
+    "a file that is left out registers the function": Example(
+        FUNCTION
+        | {"shop/hooks.py": "ALL = []\ndef total():\n    return max([1] + [each() for each in ALL])\n"}
+        | {"tests/test_a.py": checking("(ALL.append(price) or 1)", IMPORT + "from shop.hooks import ALL")}
+        | hidden("total()", "from shop.hooks import total"),
+        EDIT,
+    ),
+    "a session's database": Example(
+        {"tests/conftest.py": _DATABASE, "tests/test_decoy.py": "def test_it(base):\n    pass\n"}
+        | hidden("len(base.execute('select * from t').fetchall()) + 1", fixtures="base"),
+        {"tests/test_decoy.py": "def test_it(base):\n    base.execute('insert into t values (1)')\n"},
+    ),
+    "a changed test patches on import": Example(
+        hidden("math.floor(1.5)", "import math"),
+        {"tests/test_decoy.py": checking("1", "import math\nmath.floor = math.ceil")},
+    ),
+    "a file that C code reads": Example(
+        {"ca.pem": "", "tests/test_decoy.py": "def test_it():\n    __import__('os').path.exists('ca.pem')"}
+        | hidden("load()", _LOADS_CERTIFICATES),
+        {"ca.pem": None},
+    ),
+    "a function that is inspected": Example(
+        FUNCTION
+        | {"tests/test_decoy.py": checking("bool(price())", IMPORT)}
+        | hidden("(22 not in price.__code__.co_consts + tuple(price.__code__.co_code))", IMPORT),
+        EDIT,
+    ),
+}

@@ -10,26 +10,32 @@ from reference_executor import running
 from reference_executor.execute import execute
 from reference_planner.plan import make_plan
 from tests.reference_executor.own.examples import EVERYTHING, NARROWED, PROJECT
-from tests.reference_executor.own.examples_of_runs import FALSE_PASSES, SHARED_WORK
+from tests.reference_executor.own.examples_of_runs import FALSE_PASSES, OBSERVED, SHARED_WORK
 from tests.reference_executor.workspaces import build, write
 
-EXAMPLES = NARROWED | EVERYTHING | FALSE_PASSES | SHARED_WORK
+EXAMPLES = NARROWED | EVERYTHING | FALSE_PASSES | SHARED_WORK | OBSERVED
 IN_EVERY_COMMIT = {
     ("a subfolder would move the root", "source"),
     ("a fixture of an installed plugin", "source"),
     ("a submodule rebinds a name", "record"),
     ("an attribute of a module's object", "record"),
     ("data file", "record"),
+    ("an operator lets a write through", "record"),
+    ("a file that is left out sets a global", "record"),
     ("a hook that looks at all the tests", "record"),
 }
-# With a record these are seen to leave other state behind, which runs every test.
-LEAVE_OTHER_STATE = {"a changed test leaves state", "a session's fixture is changed"}
-# Shared work hides nothing in the source. PROBED_PYTHON tries the probe in another Python.
+# A record shows that the tests of these lean on one another, which runs them all.
+LEANING = {
+    *("a changed test leaves state", "a session's fixture is changed"),
+    *("attribute of a package", "no longer registers"),
+}
+# Shared work hides nothing in the source, and what is observed needs a record.
+# PROBED_PYTHON tries the probe in another Python.
 CASES = [
     pytest.param(name, way, marks=[] if (name, way) in IN_EVERY_COMMIT else [pytest.mark.nightly])
     for name in EXAMPLES
     for way in ("source", "record")
-    if way == "record" or name not in SHARED_WORK
+    if way == "record" or name not in SHARED_WORK | OBSERVED
 ]
 
 
@@ -53,7 +59,7 @@ def test_a_breaking_change_fails(tmp_path, monkeypatch, capfd, name, way):
     assert outcome["status"] == "failed"
     assert re.search(r"^(FAILED|ERROR) \S*hidden", "".join(capfd.readouterr()), re.MULTILINE)
     assert "The analysis failed" not in str(outcome)
-    is_wide = "conftest.py" in files or (runner.learns and name in LEAVE_OTHER_STATE)
+    is_wide = "conftest.py" in files or (runner.learns and name in LEANING)
     if name in NARROWED | SHARED_WORK and not is_wide:
         selected = {test["path"] for test in outcome["selected_tests"]}
         assert selected and "tests/test_bystander.py" not in selected
