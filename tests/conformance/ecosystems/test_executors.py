@@ -46,7 +46,8 @@ RUNS_EVERYTHING = """
     plugins-edit plugins-import plugins-in-test process-pool readme root-below-conftest-above
     root-below-outside script-edit session-fixture session-fixture-import shadows-standard-library
     standard-name-at-top star-imported-hook sys-modules-alias sys-path-edit thread-pool top-conftest
-    top-conftest-edit unnamed-data workspace-deleted-package workspace-lock-file workspace-locked-source
+    top-conftest-edit unnamed-data
+    warning-class-in-config workspace-deleted-package workspace-lock-file workspace-locked-source
     workspace-manifest-edit xml
 """
 
