@@ -51,6 +51,13 @@ def test_a_failure_enters_the_corpus_once_and_then_guards_the_gate(tmp_path, fuz
     assert conformance(*gate, "--reference", "--corpus=corpus", cwd=tmp_path).returncode == 0
 
 
+def test_a_kept_case_that_now_fails_joins_the_failures(tmp_path, fuzz):
+    conformance(*fuzz, "--seed=1", "--reference", cwd=tmp_path, check=True)
+    done = conformance(*fuzz, "--seed=1", *WRONG, "--for=2s", cwd=tmp_path)
+    rules = [json.loads(path.read_bytes())["rule"] for path in (tmp_path / "corpus").glob("*.json")]
+    assert (done.returncode, rules) == (1, ["policy.defaults"])
+
+
 def test_two_jobs_share_a_corpus_that_a_killed_one_left(tmp_path, fuzz):
     (tmp_path / "corpus").mkdir()
     (tmp_path / "corpus/.0123456789ab.tmp").write_text('{"format_version": 1, "ru')
