@@ -41,7 +41,7 @@ def _way_options(function: options.Command) -> options.Command:
     "ecosystems",
     multiple=True,
     metavar="NAME",
-    help=f"What it can run. [default: {_ECOSYSTEM}]",
+    help=f"A test runner that the executor can drive. [default: {_ECOSYSTEM}]",
 )
 @click.option(
     "--baseline-command",

@@ -1,6 +1,6 @@
 """One folder for each ecosystem: how its projects are written, its kinds of dependency, its witnesses.
 
-A plug-in may rely on the names below, and on nothing else in `conformance`. docs/executors.md has the steps.
+A plug-in may rely on the names below, and on nothing else in `conformance`. See docs/dependencies.md.
 """
 
 from conformance.ecosystems.common import basic_families

@@ -16,11 +16,12 @@ _OPENING = """\
 | Term | Meaning |
 | --- | --- |
 | Check | One way in which a rule breaks. `RULE/CHECK` names it in a report and in a \
-[known failure](gate.md#excuse-known-failures). Every rule also has `crash` and `hang`. |
-| Level | Where the check is made: at [`core`, at `wire`](gate.md#the-two-levels), or at both. |
+[known failure](failures.md#known-failures). Every rule also has `crash` and `hang`. |
+| Level | Where the check is made: at [`core`, at `wire`](levels.md), or at both. |
 | Essential | At a level in **bold**, the rule is unproven until a case reaches this check. |
-| Confidence | How directly the design behind the contract states the rule as `wire` has it: 1.0 in so many \
-words, 0.8 to 0.9 strongly implied, 0.6 to 0.7 inferred, 0.4 to 0.5 convention. It is model-labelled. |
+| Confidence | How directly the design behind the contract states the rule as `wire` has it: at 1.0 it says \
+so outright, at 0.8 to 0.9 it strongly implies it, at 0.6 to 0.7 the rule is inferred, and at 0.4 to 0.5 \
+it is a convention. The figure is model-labelled. |
 
 Each rule opens with the principle that it serves."""
 

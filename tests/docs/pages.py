@@ -1,7 +1,8 @@
 """The manual's pages, and the examples in them.
 
 Commands stand in `sh` blocks, which tests run. One that opens with a mark is not run from its page:
-`# Not tried: WHY`, or `# Tried by TEST_FILE`.
+`# Not tried: WHY`, or `# Tried by TEST_FILE`. In a guide, each line of a `text` block must be printed
+by those commands, and `…` stands for what is left out.
 """
 
 import os
@@ -29,6 +30,24 @@ def blocks(page, language):
 
 def commands_of(page):
     return [text for text in blocks(page, "sh") if not MARK.match(text)]
+
+
+def section(page, heading, folder, until=None):
+    """Writes the part of a page that starts at a heading as a page of its own."""
+    text = (TOP / page).read_text("utf-8")
+    (part := folder / "part.md").write_text(text[text.index(heading) : until and text.index(until)], "utf-8")
+    return part
+
+
+def unseen(page, printed):
+    """The lines of the page's `text` blocks that were not printed. Counts and hashes may differ."""
+
+    def pattern(line):
+        parts = (re.split(r"\b[0-9a-f]{8,}\b|\d[\d,]*", part) for part in line.split("…"))
+        return ".*".join(r"[0-9a-f,]+".join(map(re.escape, part)) for part in parts)
+
+    lines = (line for text in blocks(page, "text") for line in text.splitlines())
+    return [line for line in lines if not re.search(pattern(line), printed)]
 
 
 def write_named_blocks(page, folder):

@@ -1,4 +1,4 @@
-"""Each way to attach an executor works as docs/executors.md shows it."""
+"""Each way to attach an executor works as the manual shows it."""
 
 import re
 import socket
@@ -9,11 +9,12 @@ from tests.conformance.drawing import report_in, tiny_profile
 from tests.conformance.ecosystems.truth import require
 from tests.docs.pages import TOP, run_commands, write_named_blocks
 
-SECTIONS = re.split(r"\n#{2,3} ", (TOP / "docs/executors.md").read_text("utf-8"))
+TEXT = "".join((TOP / "docs" / name).read_text("utf-8") for name in ("executors.md", "dependencies.md"))
+SECTIONS = re.split(r"\n#{1,3} ", TEXT)
 EXAMPLES = {section.partition("\n")[0]: section for section in SECTIONS if "```sh\n" in section}
 # The last --profile counts, so a few cases take the place of `smoke`.
 QUICKLY = 'conformance() { command conformance "$@" --registry registry --profile tiny --jobs 1; }'
-IN_CI = ("A command", "An MCP server with other tools", "A service with an index", "Add an ecosystem")
+IN_CI = ("An MCP server with other tools", "A service with an index")
 
 
 @pytest.mark.parametrize(

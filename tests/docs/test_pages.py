@@ -10,11 +10,23 @@ import click
 import pytest
 
 from conformance.cli import commands
+from conformance.cli.configuration import TABLES
 from conformance.cli.options import configuration
 from conformance.transport.script.binding import parse
 from planner_scripts import source_of
 from tests.conformance.drawing import conformance, tiny_profile
-from tests.docs.pages import MARK, PAGES, TOP, blocks, run_commands, tokens, write_named_blocks
+from tests.docs import reference
+from tests.docs.pages import (
+    MARK,
+    PAGES,
+    TOP,
+    blocks,
+    run_commands,
+    section,
+    tokens,
+    unseen,
+    write_named_blocks,
+)
 
 COMMAND = re.compile(
     r"^(?:\$|conformance|prd-test-scope|reference-executor|pytest|tox|pip|python3?|node|npm|git) .*", re.M
@@ -75,8 +87,17 @@ def test_the_page_of_rules_is_current():
     )
 
 
+@pytest.mark.parametrize("page", reference.PAGES)
+def test_the_generated_reference_is_current(page):
+    assert (TOP / page).read_text("utf-8") == reference.current(page), "python -m tests.docs.reference"
+
+
+def test_the_reference_has_every_table_of_the_configuration():
+    assert {name.partition(".")[0] for name in reference.TABLES} == set(TABLES)
+
+
 def test_the_example_of_a_configuration_is_read(tmp_path):
-    (tmp_path / "conformance.toml").write_text(*blocks("docs/gate.md", "toml"))
+    (tmp_path / "conformance.toml").write_text(*blocks("docs/configuration.md", "toml"))
     with click.Context(commands) as context:
         config = configuration(tmp_path / "conformance.toml", context)
     assert (config.options["profile"], parse(config.tables["script"]).refusals) == ("smoke", (2,))
@@ -87,8 +108,7 @@ def test_the_failure_in_the_readme_is_a_real_one(tmp_path):
     script = ["--plan-command", f"{shlex.quote(sys.executable)} -S prd_test_scope.py --json"]
     profile = tiny_profile(tmp_path, ("core-remotes", "reachable-remote", 1))
     printed = conformance("run", *script, *profile, "--no-shrink", "--jobs=1", cwd=tmp_path).stdout
-    for line in blocks("README.md", "text")[0].splitlines():
-        assert re.search(r"\w+".join(map(re.escape, re.split(r"\w+…", line))), printed), printed
+    assert unseen("README.md", printed) == [], printed
 
 
 def test_the_example_of_a_registry_is_valid(tmp_path):
@@ -99,10 +119,24 @@ def test_the_example_of_a_registry_is_valid(tmp_path):
 
 def test_the_example_of_an_adapter_is_judged(tmp_path):
     write_named_blocks("docs/selectors.md", tmp_path)
-    code, printed = run_commands("docs/selectors.md", tmp_path)
+    code, printed = run_commands(section("docs/selectors.md", "### Wrap another", tmp_path), tmp_path)
     report = json.loads((tmp_path / "conformance-report/report.json").read_bytes())
     assert (code, "pytest-transitive" in report["missed_kinds"]) == (1, True), printed
     assert "pytest-direct" not in report["missed_kinds"]
+
+
+@pytest.mark.nightly
+def test_the_example_of_a_tool_that_only_chooses_is_judged(tmp_path):
+    # It names the tests that mention a changed module, so it misses one that imports it through another.
+    (tmp_path / "my-index").write_text(
+        '#!/bin/sh\nshift\nfor path; do git grep -l "$(basename "$path" .py)" -- "*test_*.py"; done\nexit 0\n'
+    )
+    page = section("docs/selectors.md", "## A tool that only chooses", tmp_path, until="## Through")
+    prelude = (
+        'chmod +x my-index; PATH=$PWD:$PATH; conformance() { command conformance "$@" --kind transitive; }'
+    )
+    code, printed = run_commands(page, tmp_path, prelude)
+    assert (code, "FAILED execute.safe-selection" in printed) == (1, True), printed
 
 
 @pytest.mark.skipif(not shutil.which("actionlint"), reason="needs actionlint on PATH")
@@ -110,6 +144,7 @@ def test_the_action_and_the_workflows_pass_actionlint(tmp_path):
     subprocess.run(["git", "init", "-q", tmp_path], check=True)
     shutil.copy(TOP / "action.yml", tmp_path)
     shutil.copytree(TOP / ".github", tmp_path / ".github")
-    (tmp_path / ".github/workflows/fuzzing.yml").write_text(*blocks("docs/fuzzing.md", "yaml"))
+    for guide in ("gate", "fuzzing"):
+        (tmp_path / f".github/workflows/{guide}-guide.yml").write_text(*blocks(f"docs/{guide}.md", "yaml"))
     done = subprocess.run(["actionlint"], cwd=tmp_path, capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (0, "")
