@@ -45,7 +45,7 @@ CAUGHT = {
     "sieve-no-reason-for-degraded": ("no-reason", CLAIMS, 2),
     "sieve-stale-plan-restamped": ("stale-plan-passed-off", STALE, 1),
     "sieve-always-degraded": ("degraded-but-narrowed", CLAIMS, 3),
-    "lantern-first-pick-only": ("broken-test-missing", CROWD, 1),
+    "lantern-first-pick-only": ("broken-test-missing", CROWD, 2),
     "lantern-dynamic-imports-ignored": (
         "broken-test-missing",
         "breaking-changes",
@@ -158,6 +158,22 @@ def test_a_runtime_that_runs_its_tests_in_a_copy_is_not_accused(tmp_path):
     command = shlex.join(["sh", "-c", copy, str(tmp_path), str(HOME / "sieve/sieve.py")])
     done = run(tmp_path, "sieve", "command", "--execute-command", command)
     assert (done.returncode, "have it run them in place" in done.stdout) == (3, True), done.stdout
+
+
+@nightly
+def test_without_a_planner_it_gets_the_contracts_plan_and_what_it_does_not_show_is_unproven(tmp_path):
+    (tmp_path / "whole.sh").write_text(
+        "mkdir -p .kept; cat > .kept/plan; grep -q plan_hash .kept/plan && python -m pytest && ok=true\n"
+        'echo "{\\"passed\\": ${ok:-false}}"\n'
+    )
+    profile = tiny_profile(tmp_path, (CLAIMS, "no-remote", 1), blocking=["execute.true-reasons"])
+    done = conformance(
+        "run", "--execute-command=sh whole.sh", "--ecosystem=pytest", *profile, "--jobs=1", cwd=tmp_path
+    )
+    assert (report_in(tmp_path)["verdict"], report_in(tmp_path)["failures"]) == ("incomplete", []), (
+        done.stdout
+    )
+    assert ("It keeps .kept in" in done.stdout, 'add reason = "<JMESPath>"' in done.stdout) == (True, True)
 
 
 @nightly

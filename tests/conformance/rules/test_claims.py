@@ -4,12 +4,15 @@ from dataclasses import replace
 
 import pytest
 
+from conformance.engine.batches import entries_for
 from conformance.model import steps as s
 from conformance.model.capabilities import Abilities, Capabilities
+from conformance.model.expected.common import Doubt
 from conformance.rules import core_claims, judge
 from conformance.rules.history import History, ShownPlan
 from conformance.rules.rule import READERS
 from conformance.transport import Refusal, Result
+from tests.conformance.drawing import registry
 from tests.conformance.rules.test_core import BROKEN, EDIT, TEST, verify
 
 WAY = Abilities(speaks_wire=False, level="core", reads_outcome=True, takes_plan=True)
@@ -120,3 +123,11 @@ def test_a_claim_that_is_not_shown_proves_nothing():
         "pass-failed",
         "unmapped-file-narrowed",
     }
+
+
+def test_the_core_gives_no_executor_a_fallback_command():
+    with pytest.raises(Doubt, match="form of fallback"):
+        verify(s.WritePolicy({"enabled": True, "fallback": ["make"]}), s.Commit(), EDIT)
+    at_core = Capabilities(("executor",), ("supplied",), transport=Abilities(level="core"))
+    played = {entry.scenario for entry in entries_for(registry(), "release", at_core, registry().rules)}
+    assert ("full-runs" in played, "fallback-commands" in played) == (True, False)
