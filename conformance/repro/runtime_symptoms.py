@@ -1,5 +1,7 @@
 """How a shell tells that a runtime's fault still shows: by the witnesses, and by the places of its claims."""
 
+import re
+
 from conformance.repro.facts import part_of, places, question, spelled
 from conformance.repro.shell import word
 from conformance.repro.symptoms import Symptom, Symptoms
@@ -86,7 +88,13 @@ class RuntimeSymptoms(Symptoms):
 
     def _of_selection(self, due: list[str]) -> Symptom:
         lacks = " || ".join(f"! {self._names('tests', path)}" for path in due)
-        shows = f"{{ {lacks}; }} && {self._unchanged('full')}"
+        is_narrow = self._unchanged("full")
+        if not isinstance(self._document, dict):
+            # A text gives no facts, so the words that stand for the whole suite are looked for in it.
+            full = " ".join(each((self._binding or {}).get("outcome", {}).get("full")))
+            answer, marks = f'"$work/{self._number(self._call)}.answer"', re.findall(r"'([^']+)'", full)
+            is_narrow = " && ".join(f"! grep -aqF -e {word(mark)} {answer}" for mark in marks) or ":"
+        shows = f"{{ {lacks}; }} && {is_narrow}"
         return self._symptom(shows, self._claim("tests"), [f"selected\t{path}" for path in due])
 
     def _repeats_plan(self) -> str:

@@ -1,5 +1,6 @@
 """A saved case for each missed kind of dependency, and --kind."""
 
+import os
 import subprocess
 
 import pytest
@@ -46,6 +47,18 @@ def test_merged_shards_have_every_miss(tmp_path):
         conformance("run", *ASKED, *MISSED, f"--shard={index}/2", f"--report={index}", cwd=tmp_path)
     done = conformance("merge", "1", "2", cwd=tmp_path)
     assert (done.returncode, files_in(tmp_path / "conformance-report")) == (1, FILES), done.stderr
+
+
+@pytest.mark.nightly
+def test_the_script_of_a_tool_that_answers_in_text_knows_its_words_for_the_whole_suite(tmp_path):
+    settings = (
+        'select-command = "echo tests/test_companion.py"\n[outcome]\nfull = "contains(@, \'RUN ALL\')"\n'
+    )
+    (tmp_path / "conformance.toml").write_text(settings)
+    conformance("run", "--ecosystem=pytest", "--kind=xml", "--jobs=1", "--no-shrink", cwd=tmp_path)
+    script = ["sh", tmp_path / "conformance-report/misses/reading/pytest-xml/repro.sh"]
+    builds = (os.environ | {"IMPLEMENTATION": command} for command in ("", "echo RUN ALL"))
+    assert [subprocess.run(script, env=each, capture_output=True).returncode for each in builds] == [1, 0]
 
 
 def test_a_kind_that_cannot_be_played_is_no_success(tmp_path):
