@@ -75,7 +75,7 @@ WIRE: dict[str, Strategy] = {
     "evidence": walk(
         *("start/for-evidence", Stage(EDITS, 1, 2, then="accept/change-tests", chance=88), *_STATE),
         *("accept/plan", Stage("accept/flawed", 3), "accept/one-flaw", "accept/misshapen"),
-        *("accept/each-left-out", Stage("offer-after", chance=50)),
+        "accept/each-left-out*4 offer-after",
         Stage(f"{EDITS} obscure*2 git/stage*8 policy/chmod*8", then="accept/as-it-is", chance=70),
     ),
     "listed-evidence": walk("accept/partial-lists"),

@@ -59,11 +59,12 @@ def _for_planner(w: Walk) -> None:
     def longer(*lists: list[s.Write]) -> list[s.Write]:
         return [replace(file, text=file.text + "more = 1\n") for file in chain(*lists)]
 
-    for lists in zip(old, new, staged, strict=True):
+    # On the wire a full plan names its files too, so there one plan can hold all the lists.
+    for lists in list(zip(old, new, staged, strict=True))[0 if w.draw.has("core") else -1 :]:
         plan(longer(*lists), lists[2])
     plan([w.nudge(path, edit) for edit, path in small.items()])
     # One file too many, unless some name is not counted.
-    plan(longer(every), [file for file in every if w.world.ignores(file.path)])
+    plan(longer(every), [*chain(*staged[:-1]), *(file for file in every if w.world.ignores(file.path))])
     listed = [file.path for file in chain(*old[:-1])]
     w.do(s.Plan(s.Changes(files=tuple(filter(paths.is_argument, listed)))))
     moved = [s.Move(file.path, f"moved/{file.path}") for file in old[3]] if w.draw.chance(50) else []
