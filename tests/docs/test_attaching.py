@@ -40,4 +40,6 @@ def test_the_example_passes(title, is_whole, tmp_path):
     code, printed = run_commands(page, tmp_path, "" if is_whole else QUICKLY, PORT=str(port))
     assert code == 0, printed[-5000:]
     report = report_in(tmp_path)
-    assert (report["verdict"], report["cases"] > 0) == ("pass", True)
+    # One kind is only a part of a profile, and so cannot pass.
+    verdict = "incomplete" if "--kind" in example else "pass"
+    assert (report["verdict"], report["cases"] > 0) == (verdict, True)
