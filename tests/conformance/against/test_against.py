@@ -95,10 +95,13 @@ def test_to_accept_one_lost_trigger_accepts_no_other(tmp_path):
 @nightly
 @pytest.mark.parametrize(("old_has_it", "verdict"), [(True, "broken"), (False, "held")])
 def test_a_broken_rule_says_whether_the_previous_build_breaks_it(old_has_it, verdict, tmp_path):
-    fault = (("for entry in entries}\n    fork", 'for entry in entries if entry[1] != "D"}\n    fork'),)
+    fault = (("--untracked-files=all", "--untracked-files=no"),)
     gate(tmp_path, Pair(FLAT, fault * old_has_it, fault, set()), "--no-shrink")
     failures = report_in(tmp_path)["failures"]
-    assert [each["in_previous"] for each in failures if each["kind"] == "deleted-file-missing"] == [verdict]
+    assert (failures[0]["check"], failures[0]["in_previous"]) == (
+        "plan.exact-changes/untracked-file-missing",
+        verdict,
+    )
 
 
 @nightly
