@@ -8,6 +8,7 @@ from conformance.engine.batches import Worded
 from conformance.engine.result import CaseResult
 from conformance.engine.saved import SavedCase, annotated, failure_of
 from conformance.engine.session import Session
+from conformance.engine.trials import ESCALATING
 from conformance.engine.values import has_free_values, substituted, values_in
 from conformance.generate.scenarios.words import PLACES
 from conformance.model.case import Case
@@ -30,7 +31,7 @@ def sifted(batch: Worded, play: Callable[[Case], CaseResult]) -> Iterator[CaseRe
     def sift(change: str, part: Values, is_whole: bool) -> Generator[CaseResult, None, Values]:
         nonlocal plays
         result, plays = play(batch.case(change, part)), plays + 1
-        is_hidden = _is_cautious(result) and batch.trial.place in (*PLACES, "pair", "header", "number")
+        is_hidden = _is_cautious(result) and batch.trial.place in (*PLACES, "pair", "header", "tag", "number")
         if is_hidden and plays > limits.WORD_SIFTING_CASES and len(part) > 1:
             result.history.not_covered.add(_GAP)
         yield result
@@ -46,7 +47,7 @@ def sifted(batch: Worded, play: Callable[[Case], CaseResult]) -> Iterator[CaseRe
         return first + (yield from sift(change, part[len(part) // 2 :], False))
 
     for change in batch.trial.changes:
-        if change == "counted":  # Here everything must run.
+        if change in ESCALATING:
             yield play(batch.case(change, words))
         else:
             words = (yield from sift(change, words, True)) or (_PLAIN,)

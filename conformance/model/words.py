@@ -45,7 +45,9 @@ def is_name(text: str) -> bool:
 
 def is_branch(name: str) -> bool:
     """Whether it can be one beside the branches and the files that a trial of words has."""
-    return is_ref_name(name) and not re.fullmatch(r"main/.*|(work|lib)(/.*)?|[\da-f]{4,}|app\.py", name)
+    return is_ref_name(name) and not re.fullmatch(
+        r"main/.*|(work|lib)(/.*)?|[\da-f]{4,}|(app|kernel)\.py", name
+    )
 
 
 def is_attribute(text: str) -> bool:

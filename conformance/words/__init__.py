@@ -96,7 +96,7 @@ def _is_usable(value: str | int) -> bool:
     if isinstance(value, int):
         return 2 < value <= limits.WORD_LARGEST_NUMBER
     is_only_wild = not value.strip(f"{WILD}./* \t\n")
-    return not is_only_wild and len(value) <= 120 and (len(value) > 1 or value in "_~#@")
+    return not is_only_wild and len(value) <= 120
 
 
 def _scored(literal: Literal) -> Iterator[tuple[int, str | int]]:
@@ -107,13 +107,14 @@ def _scored(literal: Literal) -> Iterator[tuple[int, str | int]]:
         yield from ((score + (each > 1000), each) for each in (value, *(value * size for size in units)))
         return
     score += 2 * bool(re.match(r"\s*(not )?in\b", literal.after)) - bool(re.match(r"\s*:", literal.after))
-    is_ref = re.search(r"(?i)branch|(\b|_)(ref|base)s?(\b|_)|trunk|remote|upstream|HEAD\W+[=!]=", before)
+    is_ref = re.search(r"(?i)branch|(\b|_)(ref|base|tag)s?(\b|_)|trunk|remote|upstream|HEAD\W+[=!]=", before)
     for bonus, word in _words_in(value, is_regex=literal.is_regex, splits=True):
         if score + bonus > _MESSAGE or " " not in str(word):
             yield score + bonus - 6 * (word in _contract_words()), word
     if is_ref or value.startswith("refs/"):
-        for text in regex_examples(value) if literal.is_regex or re.search(r"[|^$]", value) else [value]:
-            name = re.sub(r"^refs/(heads|remotes|tags)/|\*$", "", text.strip())
+        is_regex = literal.is_regex or re.search(r"[|^$]", value)
+        for text in regex_examples(value) if is_regex else glob_examples(value):
+            name = re.sub(r"^refs/(heads|remotes|tags)/", "", text.strip())
             if name[:1].isalnum() and is_name(name.rstrip("/")):
                 yield score - (name in _contract_words()), BRANCH + name
 
@@ -134,7 +135,8 @@ def _words_in(text: str, *, is_regex: bool, splits: bool) -> Iterator[tuple[int,
     else:
         examples = glob_examples(text) if re.search(r"[*?\[{]", text) and " " not in text else [text]
         examples += [text] * bool(re.fullmatch(r"\[[\w:-]{4,}\]", text))  # A tag in a commit message.
-    for example in dict.fromkeys(examples):
+    # One character is mostly a separator or a code. With a slash it is a folder.
+    for example in dict.fromkeys(each for each in examples if len(each) > 1 or each in "_~#@"):
         if is_name(name := example if example.startswith(BRANCH) else example.removeprefix("./").strip("/")):
             yield is_regex + bool(re.search(r"/|\.\w|^_[a-z]", example)), name
         elif splits and is_name(last := name.rpartition("/")[2]):

@@ -11,6 +11,7 @@ import argparse
 import importlib
 import json
 import os
+import random
 import re
 import shlex
 import shutil
@@ -30,6 +31,7 @@ from conformance.engine.run import Options, drawn_for
 from conformance.engine.session import open_session
 from conformance.errors import Blocked
 from conformance.registry import load
+from conformance.transport import Refusal, Result
 from conformance.words import read_words
 from conformance.words.sources import files_of
 from tests.benchmarks.mutations import by_cosmic_ray, mutants_of, without_a_condition
@@ -52,8 +54,13 @@ class Planner:
 
     def answer(self, module, message, top):
         request = {"jsonrpc": "2.0", "id": 1, "method": message.method, "params": message.params}
-        answer = module.answer(json.dumps(request).encode() if message.raw is None else message.raw)
-        return json.dumps(answer).replace(module.__package__, "")
+        return module.answer(json.dumps(request).encode() if message.raw is None else message.raw)
+
+    def shown(self, answer):
+        """As the suite would have read it, which spares asking the original a second time."""
+        if error := answer.get("error"):
+            return Refusal(error.get("data", {}).get("reason"), error["message"])
+        return Result(answer["result"])
 
 
 class Selection:
@@ -72,6 +79,9 @@ class Selection:
         accounted = module.accounted_files(impact)
         unmapped = module.unmapped_files(impact, accounted)
         return module.select_tests(impact), accounted, unmapped, module.reported_limitations(impact)
+
+    def shown(self, answer):
+        return None
 
 
 SUBJECTS = {"planner": Planner(), "selection": Selection()}
@@ -143,9 +153,9 @@ def differing(subject, original, mutants, message, environment):
     top = environment["PRD_WORKSPACES"]
     with mock.patch.dict(os.environ, environment, clear=True), sharing_answers(top):
         due = within(LONGEST_SECONDS, subject.answer, original, message, top)
-        if isinstance(due, str) and due.isidentifier():
-            return []
-        return [
+        if isinstance(due, str):  # It raised, or took too long.
+            return None, []
+        return subject.shown(due), [
             m for m in mutants if within(LONGEST_SECONDS * 4, subject.answer, m.module, message, top) != due
         ]
 
@@ -163,7 +173,7 @@ def first_failure(subject, folder, mutant):
     return None
 
 
-def survivors_of(subject, folder, original, mutants, seed):
+def survivors_of(subject, folder, original, mutants, seed, deadline):
     registry, living = load(), list(mutants)
     target = target_for(subject, folder, original.__package__)
     options = Options("release", seed, frozenset(registry.rules), words=read_words(files_of(target)))
@@ -172,15 +182,25 @@ def survivors_of(subject, folder, original, mutants, seed):
 
         def ask_all(world, message):
             unsuspected = [each for each in living if case not in each.suspects[-1:]]
-            for mutant in differing(subject, original, unsuspected, message, harness.environment(world)):
+            answer, others = differing(subject, original, unsuspected, message, harness.environment(world))
+            for mutant in others:
                 mutant.suspects.append(case)
                 mutant.differed += 1
-            return ask(world, message)
+            return (answer, 0.0, "") if answer else ask(world, message)
 
         harness.ask = ask_all
         batches = drawn_for(registry, options, session.capabilities)
         batches = [each for each in batches if subject.wants(registry.scenarios[each.context.scenario])]
+        # The large cases come last, when few mutants are left.
+        batches.sort(
+            key=lambda each: (
+                bool(each.context.rows) + ("words" in each.name or "conventional" in each.name) / 2
+            )
+        )
         for number, batch in enumerate(batches, 1):
+            if time.monotonic() > deadline:
+                print(f"Out of time after {number - 1} of {len(batches)} batches.")
+                break
             for case in batch.cases():
                 if broken := run_case(case, harness, session.capabilities).judgement.findings:
                     sys.exit(f"The original breaks {min(broken)} in {batch.name}.")
@@ -188,8 +208,17 @@ def survivors_of(subject, folder, original, mutants, seed):
                 for mutant in [each for each in living if len(each.suspects) > min(each.differed // 2, 30)]:
                     if first_failure(subject, folder, mutant):
                         living.remove(mutant)
-            print(f"{number} of {len(batches)} batches, {len(living)} alive", end="\r", file=sys.stderr)
+            print(f"{number} of {len(batches)} batches, {len(living)} alive", file=sys.stderr)
     return [each for each in living if not (each.suspects and first_failure(subject, folder, each))]
+
+
+def all_mutants(subject):
+    home, found = FIXTURES / subject.package.replace(".", "/"), {}
+    for path in sorted(path for pattern in subject.files for path in home.glob(pattern)):
+        for operators, mutate in OPERATORS.items():
+            for line, source in mutants_of(path.read_text(), mutate).items():
+                found.setdefault(title := f"{path.name} {line}", (title, operators, path.name, source))
+    return found.values()
 
 
 def main():
@@ -197,6 +226,8 @@ def main():
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--subject", choices=SUBJECTS, action="append")
     parser.add_argument("--only", default="", metavar="TEXT", help="a pattern for the mutants' names")
+    parser.add_argument("--most", type=int, default=1000, help="a random sample of each subject's mutants")
+    parser.add_argument("--minutes", type=float, default=600, help="for each subject")
     options = parser.parse_args()
     equivalent = {name for names in json.loads(EQUIVALENT.read_text()).values() for name in names}
     for name in options.subject or SUBJECTS:
@@ -204,15 +235,16 @@ def main():
         with tempfile.TemporaryDirectory() as scratch:
             sys.path.insert(0, str(folder := Path(scratch)))
             original, mutants = copy_of(subject, folder, f"original_{name}"), {}
-            home = FIXTURES / subject.package.replace(".", "/")
-            for path in sorted(path for pattern in subject.files for path in home.glob(pattern)):
-                for operators, mutate in OPERATORS.items():
-                    for line, source in mutants_of(path.read_text(), mutate).items():
-                        if (title := f"{path.name} {line}") not in mutants and re.search(options.only, title):
-                            package = f"mutant_{name}_{len(mutants)}"
-                            module = copy_of(subject, folder, package, path.name, source)
-                            mutants[title] = Mutant(title, operators, package, module)
-            survivors = survivors_of(subject, folder, original, mutants.values(), options.seed)
+            found = [each for each in all_mutants(subject) if re.search(options.only, each[0])]
+            for title, operators, file, source in random.Random(0).sample(
+                found, min(len(found), options.most)
+            ):
+                package = f"mutant_{name}_{len(mutants)}"
+                mutants[title] = Mutant(
+                    title, operators, package, copy_of(subject, folder, package, file, source)
+                )
+            deadline = began + 60 * options.minutes
+            survivors = survivors_of(subject, folder, original, mutants.values(), options.seed, deadline)
         for each in survivors:
             verdict = "equivalent" if each.name in equivalent else "MISSED"
             print(f"{verdict} ({each.operators}; other answers in {each.differed} cases) {each.name}")

@@ -7,13 +7,16 @@ the one change, such as a hash that is blind to it, so the likeliest words are a
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from msgspec import structs
 
 from conformance import limits
 from conformance.ecosystems.language import languages
 from conformance.generate.draw import Draw, Strategy
 from conformance.generate.projects.project import FIXED, Project
 from conformance.generate.projects.strategies import add_bystanders, begin
+from conformance.generate.values import contents
 from conformance.model import steps as s
 from conformance.model.witnesses import ORPHAN
 from conformance.model.words import WILD, free_paths, is_attribute, is_branch, is_name
@@ -24,6 +27,7 @@ PLACES: dict[str, Callable[[str], list[str]]] = {
     "suffix": lambda word: [f"lib/m{'.' * word[0].isalnum()}{word}"],
     "stem": lambda word: [f"lib/{word}.py", f"lib/{word}m.py", f"lib/m{'_' * word[0].isalnum()}{word}.py"],
 }
+_ESCALATED = (s.Plan(s.Changes(release=True)), s.Write("kernel.py", "value = 1\n"), s.Plan())
 
 
 class Trial(NamedTuple):
@@ -57,7 +61,7 @@ def _alone(word: str) -> list[str]:
 
 
 def _writes(draw: Draw, trial: Trial, version: int) -> list[s.Write]:
-    texts, text = [word for word in trial.words if isinstance(word, str)], str(version)
+    texts, text = [w for w in trial.words if isinstance(w, str) and trial.place != "tag"], str(version)
     if trial.place in (*PLACES, "pair"):
         pairs = (f"{one}/{end}" for one in texts for two in texts for end in (f"{two}/m.py", _ending(two)))
         paths = (
@@ -74,8 +78,8 @@ def _writes(draw: Draw, trial: Trial, version: int) -> list[s.Write]:
     ]
 
 
-def _start(draw: Draw, writes: list[s.Write], message: str = "", **policy: object) -> None:
-    section = {"enabled": True, "max_changed_files": 2500} | policy
+def _start(draw: Draw, writes: list[s.Write], message: str = "", **policy: Any) -> None:
+    section = {"enabled": True, "max_changed_files": 2500, "core_paths": ["kernel.py"]} | policy
     draw.do(*writes, s.Write("app.py", "value = 1\n"), s.WritePolicy(section), s.Commit(message=message))
     draw.enter_state()
 
@@ -92,12 +96,22 @@ def for_planner(draw: Draw) -> None:
                 draw.do(s.Write(path, _text(path, 1)), s.Plan(), s.Restore(path))
         case "branch", str(word):
             _start(draw, [])
-            draw.do(s.Switch(word), s.Write("lib/m.py"), s.Commit(), s.Write("app.py"), s.Plan())
+            draw.do(s.Switch(word), s.Write("lib/m.py"), s.Commit(), s.Write("app.py"), s.Write("lib/new.py"))
+            draw.do(s.Plan(), *_ESCALATED)
             draw.do(s.Switch("work"), s.Commit(), s.Write("lib/m.py", "1"), s.Plan(s.Changes(word)))
+        case "setting", str(word):
+            _start(draw, [], **{trial.changes[0]: word})
+            draw.do(s.Write("app.py"), s.Plan())
+        case "edit", str(word):
+            _start(draw, [s.Write(path := f"lib/m{word}")])
+            text = draw(contents.sources(path))
+            for each in (text, *(contents.edited(text, edit) for edit in contents.SMALL_EDITS)):
+                draw.do(s.Write(path, each), s.Plan())
         case "size", int(word):
             _start(draw, [s.Write("lib/m.py")])
             for n in (word - 2, word - 1, word) * (word > limits.MIB):
                 draw.do(s.Write("lib/m.py", "1", padding=n), s.Plan())
+            draw.do(s.Move("lib/m.py", "lib/new.py"), s.Write("lib/m.py"), s.Plan(), s.Delete("lib/new.py"))
             for text in "12":
                 draw.do(
                     s.Write("lib/m.py", text, padding=word, trailing=min(word, limits.MIB), filler="\n"),
@@ -114,25 +128,25 @@ def for_planner(draw: Draw) -> None:
 
 def _plan_together(draw: Draw, trial: Trial, change: str) -> None:
     before, after = _writes(draw, trial, 1), _writes(draw, trial, 2)
-    paths, texts = (
-        [each.path for each in after],
-        [str(word) for word in trial.words if trial.place == "header"],
-    )
+    paths, texts = [each.path for each in after], [str(w) for w in trial.words if trial.place == "header"]
     rules = "".join(f"/lib/h{at}.py {text}\n" for at, text in enumerate(texts) if is_attribute(text))
-    message = " ".join(filter(str.isprintable, texts))
+    before = before * (change != "new") + [s.Write(".gitattributes", rules)] * bool(rules)
     # With the plain edit there is one file too many, unless the planner leaves one uncounted.
-    limit = {"max_changed_files": max(1, len(paths))} if change == "counted" else {}
-    _start(
-        draw, before * (change != "new") + [s.Write(".gitattributes", rules)] * bool(rules), message, **limit
-    )
+    policies: dict[str, dict[str, Any]] = {
+        "counted": {"max_changed_files": max(1, len(paths))},
+        "disabled": {"enabled": False},
+    }
+    _start(draw, before, message := " ".join(filter(str.isprintable, texts)), **policies.get(change, {}))
+    draw.do(*(s.SetRef(str(word), kind="tag") for word in trial.words if trial.place == "tag"))
     steps: dict[str, Iterable[s.Step]] = {
         "deleted": map(s.Delete, paths),
         "moved": [*(s.Move(path, f"old/{path}") for path in paths), s.Stage()],
         "committed": [s.Switch("work"), *after, s.Commit(message=message)],
+        "new": [*after, s.Write("app.py"), s.Plan(), *(structs.replace(each, age=7200) for each in after)],
     }
     listed = ("app.py", *(path for path in paths if path[0] not in "@#~")) if change == "listed" else None
-    base = "main" if change == "committed" else None
-    draw.do(*steps.get(change, after), s.Write("app.py"), s.Plan(s.Changes(base, files=listed)))
+    plan = s.Plan(s.Changes("main" if change == "committed" else None, files=listed))
+    draw.do(*steps.get(change, after), s.Write("app.py"), *(_ESCALATED if change == "escalated" else [plan]))
 
 
 def _plan_each_alone(draw: Draw, words: list[str]) -> None:

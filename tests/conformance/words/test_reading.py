@@ -55,6 +55,11 @@ def values(words):
             "const skip = /^(?:dist|\\.next)\\//; // don't\nx.endsWith(`.map`)",
             {"dist", ".next", ".map"},
         ),
+        (
+            "a.py",
+            're.sub("^[ab]/", "", fnmatch(tag, "qa[/-]*"))',
+            {"a", "b", "refs/heads/qa/", "refs/heads/qa-"},
+        ),
         ("a.go", 'var skip = map[string]bool{"testdata": true}\nconst max = 0x4000', {"testdata", 16384}),
         ("a.rb", "SKIP = %w[sorbet tmp]\nnext if path =~ %r{\\Adb/schema}", {"sorbet", "tmp", "db/schema"}),
         ("a.sh", "case $f in vendor/*|*.orig) ;; esac\nfind . -size +2M", {"vendor", ".orig", 2 << 20}),
