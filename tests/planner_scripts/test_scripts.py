@@ -1,4 +1,4 @@
-"""The three scripts, and the faults seeded in them, judged through --plan-command."""
+"""The scripts, and the faults seeded in them, judged through --plan-command."""
 
 import datetime
 import json
@@ -16,6 +16,8 @@ from conformance.cli.configuration import Configuration
 from conformance.engine.run import Options, run
 from conformance.engine.saved import failure_of
 from conformance.report.proof import missing_proof
+from conformance.words import read_words
+from conformance.words.sources import files_of
 from planner_scripts import FOLDER, source_of
 from tests.conformance.drawing import conformance, registry, report_in
 
@@ -26,8 +28,10 @@ COMMANDS = {
     "flat.py": f"{PYTHON} flat.py --json",
     "nested.py": f"{PYTHON} nested.py",
     "plan.mjs": "node plan.mjs",
+    "flat_planner.py": f"{PYTHON} flat_planner.py",
+    "nested_planner.mjs": "node nested_planner.mjs",
 }
-SCRIPTS = ["flat.py", "nested.py", pytest.param("plan.mjs", marks=pytest.mark.node)]
+SCRIPTS = [pytest.param(name, marks=[pytest.mark.node] * name.endswith(".mjs")) for name in COMMANDS]
 # They print nothing wrong, so the suite can only find that they never showed the rule.
 NEVER_SHOWN = {"script-always-full"}
 
@@ -51,9 +55,9 @@ def is_caught(fault, seed, profile, tables, folder, monkeypatch):
     monkeypatch.chdir(folder)
     target = options.make_target(plan_command=COMMANDS[script], config=Configuration(tables=tables(script)))
     rule = FAULTS[fault]["rule"]
-    findings = run(
-        target, registry(), Options(profile, seed, frozenset([rule]), fail_fast=True, shrink=False)
-    )
+    words = read_words(files_of(target)) if profile == "release" else ()
+    asked = Options(profile, seed, frozenset([rule]), fail_fast=True, shrink=False, words=words)
+    findings = run(target, registry(), asked)
     assert not findings.blocked
     if fault in NEVER_SHOWN:
         return bool(missing_proof(registry().rules[rule], findings))

@@ -51,7 +51,7 @@ def _text(path: str, version: int, header: str = "") -> str:
 
 def _ending(word: str) -> str:
     """The name of a file, which is the word itself if that looks like one."""
-    return word if re.match(r"[A-Z]|[^\W_].*\.", word) else f"m{'.' * word[0].isalnum()}{word}"
+    return word if re.match(r"[A-Z]|\w.*\.", word) else f"m{'.' * word[0].isalnum()}{word}"
 
 
 def _alone(word: str) -> list[str]:
@@ -68,10 +68,11 @@ def _writes(draw: Draw, trial: Trial, version: int) -> list[s.Write]:
             pairs if trial.place == "pair" else (path for word in texts for path in PLACES[trial.place](word))
         )
         return [s.Write(path, _text(path, 1) * version) for path in free_paths(draw.world, paths)]
-    near = sorted({word + step for word in trial.words if isinstance(word, int) for step in (-1, 0, 1)})
+    # A file has one line break fewer than it has bytes, so it takes two more to pass a count of those.
+    near = sorted({word + step for word in trial.words if isinstance(word, int) for step in (-1, 0, 1, 2)})
     return [
         *(s.Write(f"lib/h{at}.py", f"{word}\n# {word}\n{text}") for at, word in enumerate(texts)),
-        *(s.Write(f"lib/s{n}.py", text, padding=n - 1, filler="\n") for n in near if n <= limits.MIB + 1),
+        *(s.Write(f"lib/s{n}.py", text, padding=n - 1, filler="\n") for n in near if n <= limits.MIB + 2),
         *(s.Write(f"lib/a{n}.py", text, age=n) for n in near if 3600 <= n <= 10**9),
         *(s.Write("d/" * n + "m.py", text) for n in near if n <= 41),
         *(s.Write("lib/" + "m.py".rjust(n - 4, "n"), text) for n in near if 9 <= n <= 256),
