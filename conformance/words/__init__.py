@@ -116,7 +116,13 @@ def _scored(literal: Literal) -> Iterator[tuple[int, str | int]]:
         for text in regex_examples(value) if is_regex else glob_examples(value):
             name = re.sub(r"^refs/(heads|remotes|tags)/", "", text.strip())
             if name[:1].isalnum() and is_name(name.rstrip("/")):
-                yield score - (name in _contract_words()), BRANCH + name
+                # A program may compare the whole name, or its first segment.
+                ends = (
+                    ("", "/")
+                    if name[-1].isalnum() and re.search(r"""["'`]/["'`]""", before + literal.after)
+                    else ("",)
+                )
+                yield from ((score - (name in _contract_words()), BRANCH + name + end) for end in ends)
 
 
 def _words_in(text: str, *, is_regex: bool, splits: bool) -> Iterator[tuple[int, str | int]]:
