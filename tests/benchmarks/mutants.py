@@ -173,10 +173,10 @@ def first_failure(subject, folder, mutant):
     return None
 
 
-def survivors_of(subject, folder, original, mutants, seed, deadline):
+def survivors_of(subject, folder, original, mutants, asked, deadline):
     registry, living = load(), list(mutants)
     target = target_for(subject, folder, original.__package__)
-    options = Options("release", seed, frozenset(registry.rules), words=read_words(files_of(target)))
+    options = Options("release", asked.seed, frozenset(registry.rules), words=read_words(files_of(target)))
     with open_session(target) as session:
         harness, ask = session.harness, session.harness.ask
 
@@ -191,6 +191,7 @@ def survivors_of(subject, folder, original, mutants, seed, deadline):
         harness.ask = ask_all
         batches = drawn_for(registry, options, session.capabilities)
         batches = [each for each in batches if subject.wants(registry.scenarios[each.context.scenario])]
+        batches = [each for each in batches if re.search(asked.scenario, each.name)]
         # The large cases come last, when few mutants are left.
         batches.sort(
             key=lambda each: (
@@ -198,6 +199,8 @@ def survivors_of(subject, folder, original, mutants, seed, deadline):
             )
         )
         for number, batch in enumerate(batches, 1):
+            if not living:
+                break
             if time.monotonic() > deadline:
                 print(f"Out of time after {number - 1} of {len(batches)} batches.")
                 break
@@ -226,6 +229,7 @@ def main():
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--subject", choices=SUBJECTS, action="append")
     parser.add_argument("--only", default="", metavar="TEXT", help="a pattern for the mutants' names")
+    parser.add_argument("--scenario", default="", metavar="TEXT", help="a pattern for SCENARIO/STATE")
     parser.add_argument("--most", type=int, default=1000, help="a random sample of each subject's mutants")
     parser.add_argument("--minutes", type=float, default=600, help="for each subject")
     options = parser.parse_args()
@@ -244,7 +248,7 @@ def main():
                     title, operators, package, copy_of(subject, folder, package, file, source)
                 )
             deadline = began + 60 * options.minutes
-            survivors = survivors_of(subject, folder, original, mutants.values(), options.seed, deadline)
+            survivors = survivors_of(subject, folder, original, mutants.values(), options, deadline)
         for each in survivors:
             verdict = "equivalent" if each.name in equivalent else "MISSED"
             print(f"{verdict} ({each.operators}; other answers in {each.differed} cases) {each.name}")
