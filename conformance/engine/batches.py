@@ -203,9 +203,7 @@ def batches_of(
             words=plain_values(words),
         )
         if scenario.strategy in WORD_STRATEGIES:
-            tried = list(
-                trials(scenario.strategy, words, entry.cases, seed, is_bare=capabilities.has("bare-command"))
-            )
+            tried = trials(scenario.strategy, words, entry.cases, seed, capabilities)
             by_scenario[scenario.id] += [
                 (
                     number / len(tried),

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from conformance import limits
 from conformance.generate.scenarios.words import PLACES, Trial
+from conformance.model.capabilities import Capabilities
 from conformance.model.words import BRANCH, Words, is_branch, is_name
 
 ESCALATING = ("counted", "escalated", "disabled")
@@ -15,7 +16,7 @@ _CHANGES = ("edited", "new", "listed", "counted", "committed", "moved", "deleted
 _SUFFIX = re.compile(r"\.[a-zA-Z]\w{0,7}")
 
 
-def trials(strategy: str, words: Words, alone: int, seed: int, *, is_bare: bool) -> list[Trial]:
+def trials(strategy: str, words: Words, alone: int, seed: int, declared: Capabilities) -> list[Trial]:
     """`alone` is how many words are tried alone: the likeliest, and a quarter that the seed picks."""
     values = [word.value for word in words]
     texts = tuple(each for each in values if isinstance(each, str) and not each.startswith(BRANCH))
@@ -32,18 +33,21 @@ def trials(strategy: str, words: Words, alone: int, seed: int, *, is_bare: bool)
     if strategy == "words-as-remotes":
         found = [Trial("remote", refs[: alone * 4])]
     elif strategy == "executor-words":
-        found = [*(Trial(place, names) for place in PLACES if not is_bare), *singly]
+        found = [*(Trial(place, names) for place in PLACES if not declared.has("bare-command")), *singly]
     else:
         numbers = tuple(each for each in values if isinstance(each, int))
-        found = [*_of_texts(texts, names, refs, alone), *singly, *_of_numbers(numbers, alone)]
+        found = [*_of_texts(texts, names, refs, alone, declared), *singly, *_of_numbers(numbers, alone)]
     return [trial for trial in found if trial.words]
 
 
 def _of_texts(
-    texts: tuple[str, ...], names: tuple[str, ...], refs: tuple[str, ...], alone: int
+    texts: tuple[str, ...], names: tuple[str, ...], refs: tuple[str, ...], alone: int, declared: Capabilities
 ) -> Iterator[Trial]:
-    every = (_CHANGES[0], *ESCALATING[1:], *_CHANGES[1:])
-    yield from (Trial(place, names, every if place in ("folder", "name") else _CHANGES) for place in PLACES)
+    # An implementation on the wire is mostly a larger program, with more words, so each gets fewer changes.
+    usual = tuple(each for each in _CHANGES if declared.has("core") or each not in ("committed", "moved"))
+    every = (usual[0], *ESCALATING[1:], *usual[1:])
+    for place in PLACES:
+        yield Trial(place, names, every if place in ("folder", "name") and declared.has("core") else usual)
     yield Trial("header", texts, every)
     # No dialect of patterns reads these as anything but themselves.
     exact = tuple(name for name in names if re.fullmatch(r"[\w./-]+", name, re.ASCII))[: alone // 2]
