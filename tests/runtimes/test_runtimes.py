@@ -59,7 +59,7 @@ CAUGHT = {
     "lantern-ok-ignores-failures": ("failure-passed", CROWD, 1),
     "lantern-ok-ignores-collection-errors": ("failure-passed", CLAIMS, 4),
     "lantern-everything-is-mapped": ("unused-file-accounted", CLAIMS, 1),
-    "lantern-last-file-not-reported": ("changed-file-unaccounted", CLAIMS, 3),
+    "lantern-last-file-not-reported": ("changed-file-unaccounted", "core-runs", 1),
     "lantern-changed-test-called-unmapped": ("unmapped-but-narrowed", CLAIMS, 3),
     "lantern-reasons-only-for-gaps": ("no-reason", CLAIMS, 1),
     "lantern-degraded-stays-scoped": ("degraded-but-narrowed", CLAIMS, 2),
