@@ -194,7 +194,7 @@ def page(scores):
             rows.append([title, *(metrics.display("share", share) for share in shares)])
         grades = (saving.savings_of(each.coverage.saving) for each in scores.values())
         rows.append(
-            ["[Saving](reports.md#the-grade)", *(", ".join(p.shown for p in each) for each in grades)]
+            ["[Saving](reports.md#the-saving)", *(", ".join(p.shown for p in each) for each in grades)]
         )
     blocks = [table(("Kinds missed", *(each.title for each in scores.values())), rows)]
     for tool, each in scores.items():
