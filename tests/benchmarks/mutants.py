@@ -3,11 +3,12 @@
 Run from the checkout's top, with the group `benchmarks` installed: python -m tests.benchmarks.mutants
 
 A whole run for each mutant would take hours. So `release` is played once, on the original, and every request
-is also put to each living mutant in this process, where git's answers are shared. A case in which a mutant
-answers otherwise is then played on that mutant for real, and only a failure there counts as a catch.
+is also put to each living mutant whose line it ran, in this process, where git's answers are shared. A case
+in which a mutant answers otherwise is then played on that mutant, and only a failure there counts as a catch.
 """
 
 import argparse
+import ast
 import importlib
 import json
 import os
@@ -31,7 +32,7 @@ from conformance.engine.run import Options, drawn_for
 from conformance.engine.session import open_session
 from conformance.errors import Blocked
 from conformance.registry import load
-from conformance.transport import Refusal, Result
+from conformance.transport import Death, Refusal, Result
 from conformance.words import read_words
 from conformance.words.sources import files_of
 from tests.benchmarks.mutations import by_cosmic_ray, mutants_of, without_a_condition
@@ -92,7 +93,9 @@ class Mutant:
     name: str
     operators: str
     package: str
-    module: object = None
+    module: object
+    line: tuple[str, int] | None
+    """None for one that runs on import, and so may bear on any request."""
     suspects: list = field(default_factory=list)
     """The cases in which it answered otherwise, and that have not been played on it."""
     differed: int = 0
@@ -116,12 +119,31 @@ def within(seconds, function, *arguments):
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
 
 
+def lines_run(folder, function, *arguments):
+    """What the function gives, and the lines that it ran in the folder's files."""
+    lines, prefix = set(), str(folder)
+
+    def trace(frame, event, _):
+        if frame.f_code.co_filename.startswith(prefix):
+            lines.add((os.path.basename(frame.f_code.co_filename), frame.f_lineno))
+            return trace
+        return None
+
+    sys.settrace(trace)
+    try:
+        return function(*arguments), lines
+    finally:
+        sys.settrace(None)
+
+
 def copy_of(subject, folder, package, file=None, source=None):
     """The subject as a package of another name, so that many can be imported side by side."""
     home = FIXTURES / subject.package.replace(".", "/")
     shutil.copytree(home, folder / package, ignore=shutil.ignore_patterns("__pycache__"))
     for path in (folder / package).rglob("*.py"):
         text = source if path == folder / package / str(file) else path.read_text()
+        is_mutable = path.parent.name == package and any(map(path.match, subject.files))
+        text = ast.unparse(ast.parse(text)) if is_mutable and not file else text
         path.write_text(text.replace(subject.package, package))
     importlib.invalidate_caches()
     # A mutant of the guard of `__main__` reads its input on import.
@@ -150,27 +172,48 @@ def sharing_answers(workspaces):
 
 
 def differing(subject, original, mutants, message, environment):
-    top = environment["PRD_WORKSPACES"]
+    top, home = environment["PRD_WORKSPACES"], Path(original.__file__).parent
     with mock.patch.dict(os.environ, environment, clear=True), sharing_answers(top):
-        due = within(LONGEST_SECONDS, subject.answer, original, message, top)
+        due, lines = lines_run(home, within, LONGEST_SECONDS, subject.answer, original, message, top)
         if isinstance(due, str):  # It raised, or took too long.
             return None, []
-        return subject.shown(due), [
-            m for m in mutants if within(LONGEST_SECONDS * 4, subject.answer, m.module, message, top) != due
-        ]
+        reached = (each for each in mutants if each.line is None or each.line in lines)
+        answers = (
+            (each, within(LONGEST_SECONDS * 4, subject.answer, each.module, message, top)) for each in reached
+        )
+        return subject.shown(due), [each for each, answer in answers if answer != due]
 
 
-def first_failure(subject, folder, mutant):
+def fails_in_process(subject, session, mutant):
+    """For a subject that is a whole implementation, which spares starting a process for each mutant."""
+
+    def ask(world, message):
+        environment = session.harness.environment(world)
+        with mock.patch.dict(os.environ, environment, clear=True):
+            answer = within(10, subject.answer, mutant.module, message, None)
+        return Death(answer) if isinstance(answer, str) else subject.shown(answer), 0.0, ""
+
+    cases, mutant.suspects = mutant.suspects, []
+    with mock.patch.object(session.harness, "ask", ask):
+        results = (
+            run_case(case, session.harness, session.capabilities, second_opinion=False) for case in cases
+        )
+        return any(result.judgement.findings for result in results)
+
+
+def fails(subject, folder, session, mutant):
+    if mutant.suspects and isinstance(subject, Planner) and not isinstance(mutant.module, str):
+        return fails_in_process(subject, session, mutant)
     cases, mutant.suspects = mutant.suspects, []
     try:
-        with open_session(target_for(subject, folder, mutant.package, timeout=10)) as session:
+        with open_session(target_for(subject, folder, mutant.package, timeout=10)) as own:
             for case in cases:
-                result = run_case(case, session.harness, session.capabilities, second_opinion=False)
+                result = run_case(case, own.harness, own.capabilities, second_opinion=False)
                 if result.judgement.findings:
-                    return min(result.judgement.findings)
-    except Blocked:
-        return "no handshake"
-    return None
+                    return True
+    except Blocked:  # It does not shake hands.
+        return True
+    return False
 
 
 def survivors_of(subject, folder, original, mutants, asked, deadline):
@@ -209,18 +252,24 @@ def survivors_of(subject, folder, original, mutants, asked, deadline):
                     sys.exit(f"The original breaks {min(broken)} in {batch.name}.")
                 # One that has differed and passed does so often, and is played in larger lots.
                 for mutant in [each for each in living if len(each.suspects) > min(each.differed // 2, 30)]:
-                    if first_failure(subject, folder, mutant):
+                    if fails(subject, folder, session, mutant):
                         living.remove(mutant)
             print(f"{number} of {len(batches)} batches, {len(living)} alive", file=sys.stderr)
-    return [each for each in living if not (each.suspects and first_failure(subject, folder, each))]
+        living = [each for each in living if not (each.suspects and fails(subject, folder, session, each))]
+        # What only a process of its own runs, such as the loop that reads requests, shows in a handshake.
+        return [
+            each for each in living if not ("__main__" in each.name and fails(subject, folder, session, each))
+        ]
 
 
 def all_mutants(subject):
     home, found = FIXTURES / subject.package.replace(".", "/"), {}
     for path in sorted(path for pattern in subject.files for path in home.glob(pattern)):
         for operators, mutate in OPERATORS.items():
-            for line, source in mutants_of(path.read_text(), mutate).items():
-                found.setdefault(title := f"{path.name} {line}", (title, operators, path.name, source))
+            for line, (number, source) in mutants_of(path.read_text(), mutate).items():
+                found.setdefault(
+                    title := f"{path.name} {line}", (title, operators, path.name, number, source)
+                )
     return found.values()
 
 
@@ -238,15 +287,16 @@ def main():
         subject, began = SUBJECTS[name], time.monotonic()
         with tempfile.TemporaryDirectory() as scratch:
             sys.path.insert(0, str(folder := Path(scratch)))
-            original, mutants = copy_of(subject, folder, f"original_{name}"), {}
+            original, on_import = lines_run(folder, copy_of, subject, folder, f"original_{name}")
+            mutants = {}
             found = [each for each in all_mutants(subject) if re.search(options.only, each[0])]
-            for title, operators, file, source in random.Random(0).sample(
+            for title, operators, file, number, source in random.Random(0).sample(
                 found, min(len(found), options.most)
             ):
                 package = f"mutant_{name}_{len(mutants)}"
-                mutants[title] = Mutant(
-                    title, operators, package, copy_of(subject, folder, package, file, source)
-                )
+                module, line = copy_of(subject, folder, package, file, source), (file, number)
+                is_always = line in on_import or isinstance(module, str)
+                mutants[title] = Mutant(title, operators, package, module, None if is_always else line)
             deadline = began + 60 * options.minutes
             survivors = survivors_of(subject, folder, original, mutants.values(), options, deadline)
         for each in survivors:

@@ -69,7 +69,10 @@ def _without_annotations(source):
 
 
 def mutants_of(source, mutate):
-    """By the first line that differs, as it is in the mutant. A mutant of an annotation is left out."""
+    """By the first line that differs: its number once `ast` has unparsed the source, and the mutant.
+
+    A mutant of an annotation is left out.
+    """
     original, found = _without_annotations(source), {}
     for mutant in mutate(source):
         try:
@@ -80,7 +83,8 @@ def mutants_of(source, mutate):
             if kind != "equal":
                 above = next((line for line in original[old::-1] if line.lstrip().startswith("def ")), "def ")
                 found[f"{above.split('def ')[1].split('(')[0]}: {''.join(lines[new : new + 1]).strip()}"] = (
-                    mutant
+                    old + 1,
+                    mutant,
                 )
                 break
     return found
