@@ -131,7 +131,7 @@ class Fuzz:
             for case, features in self._passing(played)[-1:]:
                 self.kept.recall(Path(batch.name), case, features)
             for occurrence in self._new_among(played, findings):
-                if not batch.is_owed:
+                if isinstance(batch, Stored) and not batch.is_owed:
                     # It used to pass, so the failure is a new one, and is not yet among the corpus's.
                     self._keep(session, occurrence, findings, until)
                     continue

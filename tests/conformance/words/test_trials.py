@@ -121,13 +121,14 @@ def test_a_planner_that_is_cautious_about_a_whole_place_is_not_asked_word_by_wor
     assert (checks, coverage.cases) == (set(), 13)
 
 
-def test_a_failure_names_its_word_and_the_report_gives_the_run_again(tmp_path):
+@pytest.mark.parametrize("more", [["--no-shrink"], pytest.param([], marks=pytest.mark.nightly)])
+def test_a_failure_names_its_word_and_the_report_gives_the_run_again(tmp_path, more):
     write_script(tmp_path, dropping("'quxes' in p.split('/')"))
     line = (tmp_path / "flat.py").read_text().partition("quxes")[0].count("\n") + 1
     binding = "".join(f"{key} = {json.dumps(value)}\n" for key, value in BINDING.items())
     (tmp_path / "conformance.toml").write_text(f"plan-command = {json.dumps(COMMAND)}\n[script]\n{binding}")
     run = ["run", "--profile=words", "--seed=1", "--jobs=1", "--fail-fast", "--rule=plan.exact-changes"]
-    done = conformance(*run, cwd=tmp_path)
+    done = conformance(*run, *more, cwd=tmp_path)
     assert (done.returncode, f'It needs the word "quxes", from flat.py:{line}.' in done.stdout) == (1, True)
     first = report_in(tmp_path)
     assert first["failures"][0]["words"] == [{"value": "quxes", "origin": f"flat.py:{line}"}]
