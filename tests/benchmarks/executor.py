@@ -18,7 +18,7 @@ from reference_planner.plan import make_plan
 from tests.reference_executor.workspaces import analysis_for, build, edge, write
 
 TARGET_RATIO = 12
-ROUNDS = 3
+ROUNDS = 5
 
 
 def params_for(folder, files):

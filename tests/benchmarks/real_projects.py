@@ -40,7 +40,9 @@ def reach(number, log=os.open(os.environ['TRIPWIRES'], os.O_WRONLY | os.O_APPEND
 
 def functions_in(source):
     """The file, line and column of each function's first statement, where that has a line of its own."""
-    for file in sorted(source.rglob("*.py")):
+    for file in sorted(
+        file for file in source.rglob("*.py") if "tests" not in file.relative_to(source).parts
+    ):
         for node in ast.walk(ast.parse(file.read_bytes())):
             if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
                 body = node.body[ast.get_docstring(node) is not None :]
