@@ -32,6 +32,10 @@ def command(path: Path, key: Path | None, statement: bool, predicate: bool, outp
     if (key is not None) + statement + predicate != 1:
         raise UsageError("give one of --key, --statement and --predicate")
     path = path / "certificate.json" if path.is_dir() else path
+    if not path.exists():
+        raise UsageError(
+            f"there is no {path}: only a pass of the profile release or soak writes a certificate"
+        )
     if output.is_symlink() or (output.exists() and not output.is_file()):
         raise UsageError(f"--output must be a plain file, since it is replaced whole, and {output} is not")
     for source in filter(None, (path, key)):

@@ -18,7 +18,7 @@ from conformance.rules.history import Call
 from conformance.transport import Refusal
 
 KINDS = {
-    "clause": ("clause", "clauses"),
+    "clause": ("check", "checks"),
     "answer": ("kind of answer", "kinds of answer"),
     "value": ("value class", "value classes"),
     "steps": ("pair of steps", "pairs of steps"),

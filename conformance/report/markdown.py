@@ -40,7 +40,7 @@ def summary_markdown(report: Report, explained: Iterable[Explanation]) -> str:
             for notice in notices(report)
         ),
         "<details><summary>Every rule</summary>",
-        table(("Rule", "Status", "Cases", "Clauses that no case reached"), rules),
+        table(("Rule", "Status", "Cases", "Checks that no case reached"), rules),
         "</details>",
     ]
     return "\n\n".join(filter(None, blocks)) + "\n"

@@ -54,6 +54,11 @@ def notices(report: Report) -> list[Notice]:
         if rule.status == "partly_proven"
     ]
     found += _of_previous(report.previous, report.is_whole) if report.previous else []
+    stored = sum(cells.get("played", 0) for cells in report.tally.stored.values())
+    if stored and not report.setup.is_fuzz:  # A fuzz says more of its corpus by itself.
+        found.append(
+            Notice("REPLAYED", f"{stored:,} of the {report.setup.corpus_files:,} cases in the corpus.")
+        )
     found += _missed(report)
     found += [Notice("NOT COVERED", gap) for gap in report.not_covered]
     found += [
@@ -71,7 +76,7 @@ def notices(report: Report) -> list[Notice]:
     ]
     if unreached and report.is_whole:
         found.append(
-            Notice("UNREACHED", f"No case reached these clauses of proven rules: {show(unreached, 5)}")
+            Notice("UNREACHED", f"No case reached these checks of proven rules: {show(unreached, 5)}")
         )
     if report.stopped:
         found.append(Notice("STOPPED", f"The run stopped early: {report.stopped}.", True))

@@ -4,10 +4,12 @@ import shlex
 from collections import Counter
 from collections.abc import Iterable
 
+from conformance.engine.causes import is_excused
 from conformance.engine.saved import Failure
 from conformance.printing import printable as printable
 from conformance.report import saving
 from conformance.report.model import Report, RuleResult
+from conformance.rules.against import is_harmless
 
 _WORST_FIRST = ("failed", "known_failure", "unproven", "partly_proven", "proven")
 
@@ -47,6 +49,9 @@ def totals(report: Report, *, with_saving: bool = True) -> str:
     untried = f"; declared and never tried: {', '.join(report.untried)}" if report.untried else ""
     grade = f"; saving {saving.summary(report.savings)}" if report.savings and with_saving else ""
     counts = ", ".join(f"{count} {status}" for status, count in statuses.items())
+    unaccepted = (each for each in report.differences if not is_excused(each, report.setup.known_failures))
+    if failing := sum(not is_harmless(each.name) for each in unaccepted):
+        counts = f"{counted(failing, 'failing difference')} from the previous build, {counts}"
     is_clean_part = report.verdict == "incomplete" and not report.exit_code
     part = f"; the verdict is incomplete, since {'a fuzz' if report.setup.is_fuzz else 'a part'} cannot pass"
     return f"{counts} ({', '.join(run)}){grade}{untried}{part * is_clean_part}"

@@ -91,7 +91,7 @@ def test_the_clauses_that_no_case_reached_are_named(run, tmp_path):
     reached = {each["check"]: each["cases"] for each in result_of(tmp_path, "plan.exact-changes")["clauses"]}
     assert reached["plan.exact-changes/unknown-changes-listed"] == 2
     assert reached["plan.exact-changes/deleted-file-missing"] == 0
-    assert "UNREACHED No case reached these clauses of proven rules: plan." in done.stdout
+    assert "UNREACHED No case reached these checks of proven rules: plan." in done.stdout
     assert "`deleted-file-missing`" in (tmp_path / "conformance-report/summary.md").read_text("utf-8")
 
 

@@ -81,7 +81,7 @@ def test_passing_cases_are_kept_while_they_reach_something_that_no_other_does(tm
     first = conformance(*fuzz, "--reference", "--seed=1", cwd=tmp_path, check=True).stdout
     kept = sorted((tmp_path / "corpus/kept").iterdir())
     assert "REPLAYED 0 cases" in first
-    assert re.search(rf"New: \d+ clauses.*KEPT {len(kept)} passing", first, re.DOTALL)
+    assert re.search(rf"New: \d+ checks.*KEPT {len(kept)} passing", first, re.DOTALL)
     assert all(json.loads(path.read_bytes())["kept_for"] for path in kept)
 
     # A copy under a name of the user's reaches all that the original does, and is not ours to remove.
