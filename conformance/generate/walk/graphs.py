@@ -105,7 +105,7 @@ def _short(sketch: Sketch) -> int:
 def _long_chain(sketch: Sketch, target: str) -> None:
     """Now and then it is deeper than the call stack of Python. A longer one is among the greatest sizes."""
     length = sketch.draw(sizes(4, 300, sketch.draw.vocabulary.numbers))
-    sketch.chain(sketch.test(), target, 1_100 if sketch.draw.chance(5) else length + 3)
+    sketch.chain(sketch.test(), target, 1_100 if sketch.draw.chance(12) else length + 3)
 
 
 def _owner_that_also_imports(sketch: Sketch, target: str) -> None:

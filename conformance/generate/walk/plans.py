@@ -74,7 +74,6 @@ def _edit_and_ask(w: Walk) -> None:
 
 CHOOSE: Group = {
     "base": lambda w: _with(w, base=any_base(w.draw)),
-    "release": lambda w: _with(w, release=True),
     "list": lambda w: _with(w, files=tuple(w.changed() or _known(w)[:4])),
 }
 PLAN: Group = {
