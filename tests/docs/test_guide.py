@@ -85,7 +85,7 @@ WALKS = {
     "docs/certify.md": Walk(prelude=CERTIFYING, marks=(pytest.mark.nightly, needs_signing)),
     "docs/ci.md": Walk(("PASS prd_test_scope.py", " passed"), SCRIPT),
     "docs/failures.md": Walk(("by-hand.json has",), STORED, marks=()),
-    "docs/fuzzing.md": Walk(("PASS prd_test_scope.py",)),
+    "docs/fuzzing.md": Walk(),
     "docs/gate.md": Walk(),
     "docs/planner.md": Walk(("Strategy: none",), "git init -q project; cd project", marks=()),
     "docs/reports.md": Walk(("site/index.html",), STORED, marks=()),

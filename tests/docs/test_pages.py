@@ -145,6 +145,8 @@ def test_the_action_and_the_workflows_pass_actionlint(tmp_path):
     shutil.copy(TOP / "action.yml", tmp_path)
     shutil.copytree(TOP / ".github", tmp_path / ".github")
     for guide in ("gate", "fuzzing"):
-        (tmp_path / f".github/workflows/{guide}-guide.yml").write_text(*blocks(f"docs/{guide}.md", "yaml"))
+        # As a local action, its inputs are checked too.
+        workflow = blocks(f"docs/{guide}.md", "yaml")[0].replace("OWNER/test-scope-conformance@TAG", "./")
+        (tmp_path / f".github/workflows/{guide}-guide.yml").write_text(workflow)
     done = subprocess.run(["actionlint"], cwd=tmp_path, capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (0, "")
