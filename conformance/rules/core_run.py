@@ -31,10 +31,10 @@ def _broken(call: Call) -> set[str]:
     return {path for path in call.breaks or () if path in call.witnessed}
 
 
-def _did_not(call: Call) -> str:
+def _did_not(call: Call, verb: str = "was") -> str:
     if call.found_no_test:
         return "did not run (the exit code 5 says that no test was selected)"
-    return "was not selected" if call.only_selects else "did not run"
+    return f"{verb} not selected" if call.only_selects else "did not run"
 
 
 def _only_printed(call: Call) -> set[str]:
@@ -78,7 +78,8 @@ def safe_selection(call: Call, history: History) -> Verdicts:
     if missed := broken - call.covered if is_complete(call) else _dropped(call, broken):
         if missed <= _only_printed(call):
             return  # It chose the test. That it runs nothing is for execute.really-runs.
-        fact = f"Changing {show(truth.changed)} makes {show(missed)} fail, but it {_did_not(call)}."
+        left_out = f"it {_did_not(call)}" if len(missed) == 1 else f"they {_did_not(call, 'were')}"
+        fact = f"Changing {show(truth.changed)} makes {show(missed)} fail, but {left_out}."
         fact += " The case skipped the refresh: the index is stale." * call.has_stale_index
         # A test that fails before its witness may have run all the same, under a command that hides failures.
         follows = ["execute.true-status/failure-passed", *([_UNRUN_TEST] if missed <= truth.changed else [])]

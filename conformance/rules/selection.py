@@ -193,7 +193,8 @@ def safe_selection(call: Call, history: History) -> Verdicts:
     truth, outcome = found
     missed = {path for path in call.breaks if path in call.world.disk} - call.selected.keys()
     if missed and outcome["strategy"] != "full" and truth.plan["strategy"] != "none":
-        fact = f"Changing {show(truth.changed)} makes {show(missed)} fail, but it was not selected."
+        left_out = "it was" if len(missed) == 1 else "they were"
+        fact = f"Changing {show(truth.changed)} makes {show(missed)} fail, but {left_out} not selected."
         follows = ["execute.exact-precedence/changed-test-missing"] if missed <= truth.changed else []
         if call.has_stale_index:
             fact += " The case skipped the refresh: an executor must notice that its index is stale."
