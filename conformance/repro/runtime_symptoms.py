@@ -1,6 +1,7 @@
 """How a shell tells that a runtime's fault still shows: by the witnesses, and by the places of its claims."""
 
 import re
+from collections.abc import Iterable
 
 from conformance.repro.facts import part_of, places, question, spelled
 from conformance.repro.shell import word
@@ -32,9 +33,10 @@ class RuntimeSymptoms(Symptoms):
             return self._of_selection(sorted(due))
         unrun, ran = self._unrun(due), self._ask("holds", "test")
         signs = {
-            "claimed-test-not-run": [unrun.shows, self._names("tests", min(due, default=""))],
-            "broken-test-missing": [unrun.shows]
-            + [f"! {self._names('tests', min(due, default=''))}"] * (shown.status == "failed"),
+            "claimed-test-not-run": [self._any_unrun(due, is_named=True)],
+            "broken-test-missing": [
+                self._any_unrun(due, is_named=False) if shown.status == "failed" else unrun.shows
+            ],
             "changed-file-unaccounted": [unrun.shows, self._unchanged("accounted")],
             "unused-file-accounted": [self._unchanged("accounted")],
             "no-reason": [self._unchanged("reason"), self._unchanged("full"), ran],
@@ -45,11 +47,25 @@ class RuntimeSymptoms(Symptoms):
             **{name: [unrun.shows, self._unchanged(key)] for name, key in _FLAGS.items()},
         }.get(kind, [unrun.shows])
         claims = [
-            self._claim(key) for key in ("status", "accounted" * ("accounted" in kind), _FLAGS.get(kind, ""))
+            self._claim(key)
+            for key in (
+                "status",
+                "tests" * (kind == "claimed-test-not-run"),
+                "accounted" * ("accounted" in kind),
+                _FLAGS.get(kind, ""),
+            )
         ]
         pattern = "|".join([*claims, self._claim("reason" * (kind == "no-reason")), "ran|exit"])
         shows = " && ".join([self._same_status(), *signs])
         return self._symptom(shows, pattern, [self._failure.clause or "an outcome"], self._replied)
+
+    def _any_unrun(self, tests: Iterable[str], *, is_named: bool) -> str:
+        """Which of them it is shows only in the script, since a saved case keeps no witnesses."""
+        named = (
+            f"{self._unrun([t]).shows} && {'! ' * (not is_named)}{self._names('tests', t)}"
+            for t in sorted(tests)
+        )
+        return f"{{ {' || '.join(f'{{ {one}; }}' for one in named) or 'false'}; }}"
 
     def _served(self, call: Call) -> str:
         """A command may exit with an error because a test failed, or because it cannot start."""
