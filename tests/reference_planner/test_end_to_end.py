@@ -43,6 +43,7 @@ def test_from_install_to_refused_evidence(tmp_path):
     assert "policy_changed" in run(0, "prd-test-scope", "plan")
     project.commit()
     assert "warning" not in run(0, "prd-test-scope", "validate")
+    assert "test_names.py" in run(0, "reference-executor", "verify"), "it has seen no tree pass yet"
 
     project.write({"shop/prices.py": "def total(prices):\n    return sum(prices, 0)\n"})
     plan = run(0, "prd-test-scope", "plan", "--json")

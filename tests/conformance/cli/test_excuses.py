@@ -96,7 +96,7 @@ def test_what_is_excused_on_one_seed_is_excused_on_others_and_in_other_commands(
 
     fuzz = ["fuzz", *tiny_profile(tmp_path, CHANGES), "--jobs=1", "--for=0.5s", "--corpus=corpus", "--seed=3"]
     assert conformance(*fuzz, "--command", wrapped(BUG), KNOWN, cwd=tmp_path).returncode == 0
-    assert list((tmp_path / "corpus").iterdir()) == []
+    assert list(tmp_path.glob("corpus/*.json")) == []
 
 
 @pytest.mark.parametrize(

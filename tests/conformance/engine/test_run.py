@@ -42,7 +42,7 @@ def test_a_wrong_executor_gets_a_small_case_that_replays(tmp_path):
     assert (again.returncode, printable(first["fact"]) in again.stdout) == (1, True)
     [workspace] = (tmp_path / "kept").iterdir()
     assert git(workspace, "status", "--porcelain").stdout
-    assert conformance(*replay[:2], cwd=tmp_path).returncode == 0, "the reference passes the same case"
+    assert conformance(*replay[:2], "--reference", cwd=tmp_path).returncode == 0, "the reference passes it"
     assert sorted(os.listdir(tmp_path)) == ["conformance-report", "kept", "registry"]
 
 

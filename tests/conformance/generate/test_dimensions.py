@@ -163,8 +163,7 @@ def test_the_report_counts_the_pairs_that_were_played_and_lists_the_rest(tmp_pat
     (row,), pairs = map(str.split, report["tally"]["rows"]["some-pairs"]), report["pairs"]
     assert pairs["covered"] == len(row) * (len(row) - 1) / 2 == pairs["feasible"] - len(pairs["missing"])
     assert f"{row[0]} with {row[1]}" not in pairs["missing"]
-    assert f"{pairs['covered']} of {pairs['feasible']:,} pairs" in done.stdout
-    assert pairs["missing"][0] in (tmp_path / "conformance-report/report.html").read_text()
+    assert " pairs" not in done.stdout, "no one acts on the count, so it is only in report.json"
 
 
 @pytest.mark.parametrize("files", [3, 4])

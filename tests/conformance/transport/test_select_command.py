@@ -13,7 +13,7 @@ from conformance.cli import options
 from conformance.cli.target import make_target
 from conformance.errors import UsageError
 from tests.conformance.drawing import report_in, tiny_profile
-from tests.docs.test_guide import QUICKLY
+from tests.docs.test_guide import TINY_RELEASE
 
 TOOL = """
 for path; do
@@ -35,7 +35,7 @@ def judged(folder, when_unmapped):
         "--no-shrink",
     ]
     done = subprocess.run(
-        [sys.executable, "-c", QUICKLY, *command], cwd=folder, capture_output=True, text=True
+        [sys.executable, "-c", TINY_RELEASE, "registry", *command], cwd=folder, capture_output=True, text=True
     )
     return [failure["check"] for failure in report_in(folder)["failures"]], done.stdout
 
