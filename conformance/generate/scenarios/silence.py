@@ -5,6 +5,7 @@ Each request has one thing in it that might make a planner run everything, so th
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, cycle
 from typing import Any
 
 from conformance.generate.values import dictionaries
@@ -66,7 +67,13 @@ def _case(steps: Iterable[s.Step], policy: dict[str, Any] = _ROOMY) -> Case:
 
 
 def cases(words: Words) -> Iterator[Case]:
-    yield _case([*(s.Plan(each, is_judged=False) for each in _REQUESTS), _EDIT, _PLAN])
+    # A hash may move only for names or contents that can be escaped, sorted or tidied in more than one way.
+    names = [*dictionaries.AWKWARD, *chain(*dictionaries.LOOKALIKES)]
+    unusual = [
+        s.Write(f"odd/{name}", text)
+        for name, text in zip(names, cycle(("", "a \r\n", *dictionaries.HEADERS)))
+    ]
+    yield _case([*(s.Plan(each, is_judged=False) for each in _REQUESTS), _EDIT, _PLAN, *unusual, _PLAN])
     for policy in (_ROOMY | {"enabled": False}, _ROOMY | {"core_paths": ["pkg/a.py"]}, {}):
         yield _case([_EDIT, _PLAN], policy)
     for pattern, paths in _PATTERNS.items():
