@@ -57,7 +57,9 @@ def _with_compared_calls(case: Case, new: History) -> Case:
 
     def kept(position: int, step: s.Step) -> s.Step:
         if isinstance(step, s.Plan):
-            return step if position in wanted else replace(step, ask=False)
+            # With no judgement to make, one call does where a contrast of remotes takes several.
+            # A named plan stays as it is, since a consumer is later offered its hashes.
+            return replace(step, ask=position in wanted, is_judged=step.is_judged and bool(step.name))
         is_idle = isinstance(step, _NOT_COMPARED) or (isinstance(step, s.Request) and position not in wanted)
         return s.Wait(0) if is_idle else step
 

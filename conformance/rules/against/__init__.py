@@ -97,8 +97,8 @@ def _decision(call: Call) -> object:
 
 
 def _compare(before: Call, now: Call, was: Any, is_: Any) -> Iterator[Difference]:
-    if isinstance(before.answer, Death):
-        return
+    if isinstance(before.answer, Death) or before.refused_as("traceback"):
+        return  # To mend a crash is not to narrow.
     if isinstance(now.answer, Death):
         # Where a call is judged, a rule has said so already.
         fact = f"The previous build answered, but {now.answer.cause}"

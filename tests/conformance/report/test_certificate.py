@@ -239,7 +239,7 @@ def test_exact_widening_and_timid_executors_are_ranked_in_that_order(tmp_path, s
 def test_a_bare_command_is_graded_by_the_tests_that_ran(tmp_path, program, saved):
     profile = tiny_profile(tmp_path, ("everyday", "pytest-everyday-own", 2))
     attach = ["--verify-command", f"{shlex.quote(sys.executable)} -m {program}", "--ecosystem=pytest"]
-    conformance("run", *profile, *attach, "--jobs=1", cwd=tmp_path)
+    conformance("run", *profile, *attach, "--baseline-command", attach[1], "--jobs=1", cwd=tmp_path)
     assert [(each["changes"], each["value"]) for each in report_in(tmp_path)["savings"]] == [(2, saved)]
 
 

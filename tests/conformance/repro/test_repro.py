@@ -244,8 +244,11 @@ def test_every_state_is_rebuilt_exactly(tmp_path):
     target, registry = make_target(command=RIGHT), load()
     with open_session(target) as session:
         entries = entries_for(registry, "release", session.capabilities, ["plan.exact-changes"])
-        for entry in {entry.state: entry for entry in entries}.values():
-            for case in batches_of(registry, [entry], session.capabilities, 1)[0].cases()[:1]:
+        batches = {
+            batch.context.state: batch for batch in batches_of(registry, entries, session.capabilities, 1)
+        }
+        for entry, batch in batches.items():
+            for case in batch.cases()[:1]:
                 saved = as_if_failed(session, case)
                 output = output_of(script_for(saved, target.arguments, session.capabilities), tmp_path)
                 assert answers_in(output)[-1][0] == kept_answer(saved), entry
