@@ -171,7 +171,7 @@ def test_smoke_passes_with_another_git(package, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(prefix / "bin"), prepend=os.pathsep)
     assert shutil.which("git") == str(prefix / "bin/git")
     smoke = [sys.executable, "-m", "conformance", "run", "--profile=smoke", "--seed=1", "--jobs=1"]
-    done = subprocess.run(smoke, cwd=tmp_path, capture_output=True, text=True)
+    done = subprocess.run([*smoke, "--reference"], cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
 
 
