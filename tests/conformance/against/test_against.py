@@ -128,3 +128,11 @@ def test_shards_and_a_fuzz_compare_too(tmp_path):
 def test_a_previous_build_that_cannot_be_asked_is_no_pass(options, code, message, tmp_path):
     done = conformance("run", "--reference", *options, cwd=tmp_path)
     assert (done.returncode, message in done.stdout + done.stderr) == (code, True)
+
+
+@nightly
+def test_a_crash_where_no_rule_judges_fails_the_gate(tmp_path):
+    crash = 'any("{" in each for each in policy["core_paths"]) and os.kill(os.getpid(), 9)'
+    done = gate(tmp_path, Pair(FLAT, (), trigger(crash), set()), "--no-shrink", "--fail-fast")
+    assert done.returncode == 1, done.stdout
+    assert differences_in(tmp_path) == {"lost-answer/core-paths-braces"}
