@@ -1,4 +1,4 @@
-"""docs/rules.md. It leaves out counts of cases and the dependency kinds, which `conformance plan` shows."""
+"""The list of rules, checks and registry entries that `conformance contract --rules` prints."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -11,13 +11,13 @@ from conformance.rules.rule import READERS
 _OPENING = """\
 # Rules
 
-`conformance contract --rules` prints this page. [The contract](contract.md) has each rule's full text.
+The contract, docs/contract.md, has each rule's full text.
 
 | Term | Meaning |
 | --- | --- |
 | Check | One way in which a rule breaks. `RULE/CHECK` names it in a report and in a \
-[known failure](failures.md#known-failures). Every rule also has `crash` and `hang`. |
-| Level | Where the check is made: at [`core`, at `wire`](levels.md), or at both. |
+known failure. Every rule also has `crash` and `hang`. |
+| Level | Where the check is made: at `core`, at `wire`, or at both. |
 | Essential | At a level in **bold**, the rule is unproven until a case reaches this check. |
 | Confidence | How directly the design behind the contract states the rule as `wire` has it: at 1.0 it says \
 so outright, at 0.8 to 0.9 it strongly implies it, at 0.6 to 0.7 the rule is inferred, and at 0.4 to 0.5 \

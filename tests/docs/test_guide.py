@@ -77,19 +77,17 @@ WALKS = {
     "docs/architecture.md": Walk(("caught ",)),
     "docs/cases.md": Walk(("2 passed",)),
     "docs/audit.md": Walk(
-        ("audit.html", "reference-executor verify"),
-        f"{PROJECT}popd; mkdir bin; PATH=$PWD/bin:$PATH\n"
+        ("audit.html", "reference-executor verify", "PASS prd_test_scope.py"),
+        f"{SCRIPT}{PROJECT}popd; mkdir bin; PATH=$PWD/bin:$PATH\n"
         "printf '#!/bin/sh\\nexec reference-executor serve --learn' > bin/my-executor; chmod +x bin/*",
     ),
     "docs/certificates.md": Walk(("  -",), "mkdir build; cd build; echo 1 > file", marks=()),
     "docs/certify.md": Walk(prelude=CERTIFYING, marks=(pytest.mark.nightly, needs_signing)),
     "docs/ci.md": Walk(("PASS prd_test_scope.py", " passed"), SCRIPT),
-    "docs/failures.md": Walk(("by-hand.json has",), STORED, marks=()),
     "docs/fuzzing.md": Walk(),
     "docs/gate.md": Walk(),
     "docs/planner.md": Walk(("Strategy: none",), "git init -q project; cd project", marks=()),
-    "docs/reports.md": Walk(("site/index.html",), STORED, marks=()),
-    "docs/repository.md": Walk(("PASS prd_test_scope.py",), f"{SCRIPT}{PROJECT}popd"),
+    "docs/reports.md": Walk(("by-hand.json has", "site/index.html"), STORED, marks=()),
     "docs/runtimes.md": Walk(("LEARNED outcome.status", "+ sieve "), "cp fixtures/runtimes/sieve/*.py ."),
     "docs/scoreboard.md": Walk(
         ("FAILED execute.safe-selection",),

@@ -80,11 +80,15 @@ def test_the_suite_has_each_command_and_option_that_is_named(page):
         assert {word.partition("=")[0] for word in words if word.startswith("--")} <= offered, line
 
 
-def test_the_page_of_rules_is_current():
-    current = conformance("contract", "--rules", cwd=TOP).stdout
-    assert (TOP / "docs/rules.md").read_text("utf-8") == current, (
-        "conformance contract --rules > docs/rules.md"
+def test_the_list_of_rules_has_each_check_that_the_manual_names():
+    sections = conformance("contract", "--rules", cwd=TOP).stdout.split("\n### ")[1:]
+    listed = {section.split("`")[1]: section for section in sections}
+    manual = "".join(page.read_text("utf-8") for page in PAGES)
+    named = re.findall(
+        r"(?:`|FAILED )((?:protocol|policy|plan|execute|accept)\.[a-z-]+)/([a-z][a-z-]+)", manual
     )
+    assert named
+    assert [(rule, check) for rule, check in named if f"`{check}`" not in listed[rule]] == []
 
 
 @pytest.mark.parametrize("page", reference.PAGES)
