@@ -1,47 +1,28 @@
 """`repro.sh`: a failure as a shell script that needs no part of the suite.
 
-The case is played once more, against a target that only writes down what a shell would do in its place.
+The script rebuilds the workspace, sends the requests, and then asks whether the fault still shows.
 """
 
-import contextlib
-import json
 import os
 import re
-import shlex
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterator, Sequence
 
-from msgspec.structs import replace
-
-from conformance.engine import hooks
-from conformance.engine.harness import Harness, Scratch
-from conformance.engine.runner import Runner
 from conformance.engine.saved import Failure, SavedCase, failure_of
 from conformance.model import steps as s
 from conformance.model.capabilities import Capabilities
-from conformance.model.expected.common import Doubt
 from conformance.model.settings import CI_VARIABLE, REPOSITORY_VARIABLE
-from conformance.model.witnesses import WITNESS_FILE
 from conformance.printing import printable
-from conformance.repro import disk, facts, shell
+from conformance.repro import facts, shell
+from conformance.repro.recorder import Recorder
 from conformance.repro.runtime_symptoms import RuntimeSymptoms
-from conformance.repro.runtimes import PLAN_FILE, Service
-from conformance.repro.shell import command_word, word
+from conformance.repro.shell import word
 from conformance.repro.symptoms import Symptoms
-from conformance.rules.history import Call
-from conformance.transport import TEARDOWN, Answer, Death, Message, Refusal, Result
-from conformance.transport.attachment import PLANNER, WAYS, options_in
-from conformance.transport.concealment import MARK, NO_SECRETS
-from conformance.transport.runtime.command import filled
-from conformance.workspace.builder import Workspace
+from conformance.transport.attachment import options_in
+from conformance.transport.concealment import MARK
 
 _NOT_INHERITED = re.sub(r"\s", "", f"{CI_VARIABLE.pattern}|{REPOSITORY_VARIABLE.pattern}").replace(
     r"\w", "[A-Z_]"
 )
-_COMMANDS = ("--execute-command", "--select-command")
-_ABOUT_RUNS = ("execute.really-runs", "execute.true-status", "execute.plan-integrity")
 _HEAD = r"""#!/bin/sh
 # Shows one failure of an implementation of the test-scope contract. It rebuilds the workspace with git,
 # sends the requests, and prints each answer. Run it from the folder in which the suite was run.
@@ -52,7 +33,6 @@ work=$(mktemp -d) && mkdir "$work/files" && top=$(cd "$work/files" && pwd -P) ||
 trap 'exit 130' INT TERM
 export PYTHONDONTWRITEBYTECODE=1 # Python could take one commit's byte code for the next one's.
 say() { printf '%s\n' "$*" | LC_ALL=C tr '\000-\010\013-\037\177' '[?*]'; }"""
-_CANNOT_TELL = "say {}; exit 125"
 
 
 def script_for(saved: SavedCase, arguments: Sequence[str], capabilities: Capabilities) -> str | None:
@@ -63,333 +43,50 @@ def script_for(saved: SavedCase, arguments: Sequence[str], capabilities: Capabil
     # A shell could not put a concealed value back into a request that is already encoded.
     if any(line.startswith("calls") and MARK.search(line) for line in capabilities.transport.binding):
         return None
-    script = _Script(saved, options_in(arguments), capabilities)
+    options = options_in(arguments)
+    recorder = Recorder(saved, options, capabilities)
     try:
-        script.play()
-        return script.text()
+        recorder.play()
+        return "\n".join(_lines(recorder, options, failure_of(saved))) + "\n"
     finally:
-        script.scratch.clear()
+        recorder.scratch.clear()
 
 
-class _Shown(Exception):
-    """The failing call has been written down."""
+def _lines(recorder: Recorder, options: list[tuple[str, str]], failure: Failure) -> Iterator[str]:
+    yield _HEAD
+    yield from shell.secrets(options, recorder.abilities)
+    if shared := dict(options).get("--workspaces"):
+        yield f"shared=$(cd {word(os.path.join('.', shared))} && pwd -P) || exit 125"
+    yield f"unset $(env | sed -nE 's/^({_NOT_INHERITED})=.*/\\1/p') _none"
+    yield from recorder.functions
+    yield f"trap 'for n in $(seq {recorder.processes}); do stop $n; done' EXIT\n"
+    yield from recorder.lines[: recorder.end]
+    yield f"\nsay; say The workspace is in {recorder.place(recorder.runner.workspaces.current.top)}"
+    yield f"say {word(printable(f'The suite found {failure.name}: {failure.fact}'))}"
+    yield from _verdict(recorder, failure)
 
 
-class _Script:
-    """A target that answers as the implementation did, and writes a line for everything that it is asked."""
-
-    name, arguments, secrets = "script", (), NO_SECRETS
-
-    def __init__(self, saved: SavedCase, options: list[tuple[str, str]], capabilities: Capabilities) -> None:
-        self._saved, self._capabilities, self.abilities = saved, capabilities, capabilities.transport
-        self._sender, self._options = shell.sender(options, self.abilities), dict(options)
-        self._secrets = shell.secrets(options, self.abilities)
-        # $IMPLEMENTATION stands for the part that is at fault.
-        self._tried = "plan" if saved.rule.startswith(("plan.", "policy.", "protocol.")) else "execute"
-        is_served = self.abilities.reads_outcome and not self._options.keys() & _COMMANDS
-        self._service = is_served and Service(options, self.abilities, is_tried=self._tried == "execute")
-        self._lasts: dict[str, dict[str, Any]] = {}
-        """By method, the last exchange."""
-        self.lines: list[str] = []
-        self._helpers: set[str] = set()
-        self._exchanges: list[dict[str, Any]] = []
-        self._last: dict[str, Any] = {}
-        self._answers: dict[int, Answer] = {}
-        """By the number under which the script keeps the facts of the call."""
-        self._end: int | None = None
-        """The number of lines up to the end of the failing call, once it has been written down."""
-        self.processes = 0
-        self.workspaces: Path | None = None
-        commands = {option: self._options[option] for option in hooks.OPTIONS if option in self._options}
-        self.scratch = Scratch.make(hooks.Hooked(self, _Hooks(commands, script=self)))
-        self._harness = _Harness(self)
-        self._mirrors = [disk.Mirror(self._harness.folder, "top")]
-        if "--workspaces" in self._options:
-            self.workspaces = self.scratch.folder / "shared"
-            self.workspaces.mkdir()
-            self._mirrors.append(disk.Mirror(self.workspaces, "shared"))
-
-    def play(self) -> None:
-        saved = self._saved
-        for case in saved.before:
-            self.runner = _Runner(self._harness, self._capabilities)
-            self.runner.play(case)
-            self.runner.workspaces.clear()
-        self._exchanges, self.runner = list(saved.exchanges), _Runner(self._harness, self._capabilities)
-        with contextlib.suppress(_Shown):
-            self.runner.play(replace(saved.case, steps=saved.case.steps[: saved.exchanges[-1]["step"] + 1]))
-
-    def text(self) -> str:
-        failure, shared = failure_of(self._saved), self._options.get("--workspaces")
-        top = self.place(self.runner.workspaces.current.top)
-        return "\n".join(
-            [
-                _HEAD,
-                *self._secrets,
-                *(
-                    [f"shared=$(cd {word(os.path.join('.', shared))} && pwd -P) || exit 125"]
-                    if shared
-                    else []
-                ),
-                f"unset $(env | sed -nE 's/^({_NOT_INHERITED})=.*/\\1/p') _none",
-                disk.FUNCTIONS,
-                facts.FUNCTIONS,
-                self._sender.functions,
-                *([self._service.functions] if self._service else []),
-                *sorted(self._helpers),
-                f"trap 'for n in $(seq {self.processes}); do stop $n; done' EXIT\n",
-                *self.lines[: self._end],
-                f"\nsay; say The workspace is in {top}",
-                f"say {word(printable(f'The suite found {failure.name}: {failure.fact}'))}",
-                *self._verdict(failure),
-                "",
-            ]
-        )
-
-    def _verdict(self, failure: Failure) -> list[str]:
-        history, last = self.runner.history, len(self._answers)
-
-        def number(call: Call) -> int:
-            return next((n for n, answer in self._answers.items() if answer is call.answer), last)
-
-        is_shown = self._end is not None and history.calls
-        symptoms = RuntimeSymptoms if self.abilities.reads_outcome else Symptoms
-        symptom = symptoms(failure, history.calls[-1], history, number).choose() if is_shown else None
-        if symptom is None:
-            return [
-                _CANNOT_TELL.format(
-                    word("CANNOT TELL: a shell cannot see this fault. Use `conformance replay`.")
-                )
-            ]
-        if not self.abilities.speaks_wire:
-            started = "! " + facts.question("has", last, "exit", ["126", "127"])
-        else:
-            started = facts.question("holds", 1, "answered") if last > 1 else ":"
-        unreadable = word("CANNOT TELL: the implementation gave no answer that would show the fault.")
-        return [
-            f'{symptom.expected} > "$work/expected"',
-            f'{facts.question("part", last, symptom.pattern)} > "$work/got"',
-            "show Expected: expected got; show Got: got expected",
-            f"{started} && {{ {symptom.can_tell}; }} || {{ {_CANNOT_TELL.format(unreadable)}; }}",
-            f"if {symptom.shows}; then say 'FAILED: the fault shows.'; exit 1; fi",
-            "say 'PASS: the fault is gone.'",
-        ]
-
-    def catch_up(self) -> None:
-        self.lines += [line for mirror in self._mirrors for line in mirror.catch_up()]
-
-    def place(self, value: str | Path) -> str:
-        held = (mirror for mirror in self._mirrors if mirror.holds(os.fsencode(value)))
-        return mirror.placed(os.fsencode(value)) if (mirror := next(held, None)) else word(str(value))
-
-    def assignments(self, variables: Mapping[str, str]) -> str:
-        return " ".join(f"{name}={self.place(value)}" for name, value in variables.items())
-
-    def connect(self, environment: dict[str, str]) -> "_Connection":
-        self.processes += 1
-        chosen = self.runner.variables
-        own = {name: value for name, value in environment.items() if name in chosen}
-        variables = self.assignments(own | {"PRD_WORKSPACES": environment["PRD_WORKSPACES"]})
-        self.lines.append(f'process_{self.processes}() {{ exec env {variables} "$@"; }}')
-        return _Connection(self, self.processes, own)
-
-    def argv_for(self, message: Message) -> tuple[str, ...]:
-        return tuple(self._last.get("argv", ()))
-
-    def request(self, process: int, variables: Mapping[str, str], message: Message, ask: str = "ask") -> str:
-        """The lines that send it, or nothing if it is not known how."""
-        top = self.runner.workspaces.current.top
-        if self.abilities.speaks_wire:
-            words = self._sender.words(message)
-        elif (argv := self.argv_for(message)) and self._is_for_service(message):
-            assert self._service
-            said = f"say {word(f'-> execute in {top.name}')}; call=$work/{len(self._answers) + 1}"
-            return "\n".join(
-                [f"{said} inside={self.place(top)}", *self._service.lines(process, top, message)]
-            )
-        elif argv:
-            words = " ".join([self.place(top), self._build_in(argv, message), *map(_from_start, argv)])
-        else:
-            return ""
-        named = message.params.get("workspace_id") if isinstance(message.params, dict) else None
-        under = "".join(f" {name}={self.place(value)}" for name, value in variables.items())
-        title = word(printable(f"-> {message.method or 'not a request'}" + (f" in {named}" if named else "")))
-        return f"say {title}{under and ' with' + under}\n{ask} {process} {words}"
-
-    def _is_for_service(self, message: Message) -> bool:
-        is_command = message.params.get("baseline") and "--baseline-command" in self._options
-        return bool(self._service) and message.method == "execute" and not is_command
-
-    def _handing(self, message: Message) -> list[str]:
-        """What puts the plan where a runtime is going to get it from."""
-        if not self.abilities.reads_outcome or message.method == "handshake":
-            return []
-        if message.method == "plan" or (
-            message.params.get("baseline") and "--baseline-command" in self._options
-        ):
-            return ["is_handed="]
-        paths = " ".join(map(word, filled(("{changed}",), "", tuple(message.params.get("changed", ())))))
-        is_own = self._capabilities.has("planner") and not message.params.get("baseline")
-        source = (
-            'cat "$call.out"' if is_own else f"printf %b {shell.escaped(message.params['plan'].encode())}"
-        )
-        return [f"{source} > {PLAN_FILE}; is_handed=1 changed={word(paths)}"]
-
-    def _build_in(self, argv: tuple[str, ...], message: Message) -> str:
-        """Where the words start and end that $IMPLEMENTATION stands for."""
-        way = {"plan": "--plan-command"}.get(message.method) or min(
-            self._options.keys() & WAYS.keys() - {PLANNER}, default=PLANNER
-        )
-        # A list on standard input is piped in by a shell, whose own arguments come first.
-        first = 4 if argv[:2] == ("sh", "-c") and argv[3:4] == ("sh",) else 0
-        return (
-            "0 0"
-            if message.params.get("baseline")
-            or (len(self._capabilities.roles) > 1 and message.method != self._tried)
-            else f"{first} {first + len(shlex.split(self._options[way]))}"
-        )
-
-    def ask(self, process: int, variables: Mapping[str, str], message: Message) -> Answer:
-        if self._end is not None:
-            raise _Shown
-        self.catch_up()
-        if message.method == TEARDOWN:
-            going = self.runner.workspaces.current.top.with_name(message.params["workspace_id"])
-            if lines := "\n".join(self._service.lines(process, going, message) if self._service else ()):
-                self.lines += [f"call=$work/going inside={self.place(going)}", lines]
-            return Result(None)
-        is_visit = isinstance(self.runner.taking, s.Visit)
-        exchange = (
-            None if is_visit else next((each for each in self._exchanges if self._is(each, message)), None)
-        )
-        earlier = self._lasts.get(message.method, {})
-        self._lasts[message.method] = self._last = exchange or {}
-        number, top = len(self._answers) + 1, self.place(self.runner.workspaces.current.top)
-        if lines := self.request(process, variables, message, f"observe {number} {top}"):
-            self._observe(message, lines)
-        if exchange is None:
-            is_baseline = isinstance(message.params, dict) and "baseline" in message.params
-            answer: Answer = Result({"exit_code": 0}) if is_baseline else Refusal(None, None)
-        else:
-            self._exchanges.remove(exchange)
-            self._end = None if self._exchanges else len(self.lines)
-            # With the same answer on each side, a contrast is shown once and not repeated.
-            is_repeated = self._exchanges and exchange.get("side") == "exposed" and "side" in earlier
-            answer = _answer(earlier if is_repeated else exchange)
-        if lines:
-            self._answers[number] = answer
-        if is_visit and message.method != "handshake":
-            raise Doubt("its answer was not kept")  # Any made up here would end the visits.
-        return answer
-
-    def _is(self, exchange: dict[str, Any], message: Message) -> bool:
-        """A request that was too long to keep, or was not JSON, is known by its step alone."""
-        sent = exchange["request"]
-        if exchange["step"] != self.runner.position or isinstance(sent, str):
-            return bool(exchange["step"] == self.runner.position) and message.method != "handshake"
-        return bool(
-            sent["method"] == message.method and _anywhere(sent["params"]) == _anywhere(message.params)
-        )
-
-    def _observe(self, message: Message, lines: str) -> None:
-        """Adds the request, and what shows the effects of it that are not in its answer."""
-        workspace, before, after = self.runner.workspaces.current, [], []
-        top = self.place(workspace.top)
-        if self._last and self._saved.rule == "protocol.read-only":
-            self._helpers.add(disk.STATE)
-            before.append(f'state {top} > "$work/before"')
-            after.append(
-                f"""state {top} | diff "$work/before" - | grep -a '^[<>]' | note changed 'Changed: '"""
-            )
-        if message.method == "execute" and (
-            self._saved.rule in _ABOUT_RUNS or not self.abilities.speaks_wire
-        ):
-            self._helpers.add(disk.WITNESSES)
-            after.append(f"witnesses {top}/{WITNESS_FILE}")
-        if workspace.side.exists():
-            self._helpers.add(disk.CONTACTS)
-            after.append(f"contacts {self.place(workspace.side)}")
-        self.lines += [*before, *self._handing(message), lines, *after]
+def _verdict(recorder: Recorder, failure: Failure) -> list[str]:
+    history, last = recorder.runner.history, len(recorder.answers)
+    symptoms = RuntimeSymptoms if recorder.abilities.reads_outcome else Symptoms
+    is_shown = recorder.end is not None and history.calls
+    symptom = is_shown and symptoms(failure, history.calls[-1], history, recorder.number_of).choose()
+    if not symptom:
+        return [_cannot_tell("a shell cannot see this fault. Use `conformance replay`.")]
+    if not recorder.abilities.speaks_wire:
+        started = "! " + facts.question("has", last, "exit", ["126", "127"])
+    else:
+        started = facts.question("holds", 1, "answered") if last > 1 else ":"
+    unreadable = _cannot_tell("the implementation gave no answer that would show the fault.")
+    return [
+        f'{symptom.expected} > "$work/expected"',
+        f'{facts.question("part", last, symptom.pattern)} > "$work/got"',
+        "show Expected: expected got; show Got: got expected",
+        f"{started} && {{ {symptom.can_tell}; }} || {{ {unreadable}; }}",
+        f"if {symptom.shows}; then say 'FAILED: the fault shows.'; exit 1; fi",
+        "say 'PASS: the fault is gone.'",
+    ]
 
 
-def _from_start(argument: str) -> str:
-    """A path in the user's folder is spelled from there, so that the script works in another checkout."""
-    flag, found, path = argument.partition(os.path.join(os.getcwd(), ""))
-    is_path = found and flag[-1:] in "="
-    return f'{flag and word(flag)}"$start"/{command_word(path)}' if is_path else command_word(argument)
-
-
-def _anywhere(params: Any) -> Any:
-    """A planner's text is not kept as it was printed."""
-    if not isinstance(params, dict):
-        return params
-    return params | {"workspace_id": None} | ({"plan": None} if "hashes" in params else {})
-
-
-def _answer(exchange: dict[str, Any]) -> Answer:
-    if "result" in exchange:
-        result = exchange["result"]
-        return Result(result, printed=json.dumps(result.get("output") if isinstance(result, dict) else None))
-    return Refusal(None, None) if "refusal" in exchange else Death(exchange["no_answer"])
-
-
-@dataclass(frozen=True)
-class _Connection:
-    script: _Script
-    number: int
-    variables: Mapping[str, str]
-
-    def ask(self, message: Message) -> Answer:
-        return self.script.ask(self.number, self.variables, message)
-
-    def ask_together(self, messages: Sequence[Message]) -> list[Answer]:
-        requests = (
-            f'{self.script.request(self.number, self.variables, each)} & all="$all $!"' for each in messages
-        )
-        self.script.lines += ["for round in $(seq 16); do all=", *requests, "wait $all; done"]
-        return [Refusal(None, None)] * len(messages)
-
-    def stderr_tail(self) -> str:
-        return ""
-
-    def close(self) -> None:
-        self.script.lines.append(f"stop {self.number}")
-
-
-@dataclass(frozen=True, kw_only=True)
-class _Hooks(hooks.Hooks):
-    script: _Script
-
-    def run(self, option: str, top: Path, scratch: Path) -> None:
-        self.script.catch_up()
-        variables = self.script.assignments(hooks.variables(top))
-        self.script.lines.append(f"env {variables} sh -c {command_word(self.commands[option])} >&2")
-
-
-class _Harness(Harness):
-    def __init__(self, script: _Script) -> None:
-        super().__init__(script.scratch)
-        self.script = script
-
-    def new_workspace(self, place: s.Place = "home", id_style: str = "plain") -> Workspace:
-        made, script = super().new_workspace(place, id_style), self.script
-
-        class Mirrored(Workspace):
-            def empty(self) -> None:
-                super().empty()
-                script.catch_up()  # With a workspace goes whatever the implementation kept there.
-
-        return Mirrored(made.top.parent, made.id)
-
-
-class _Runner(Runner):
-    _harness: _Harness
-
-    def _take(self, step: s.Step) -> None:
-        self.taking, self.position = step, self._step
-        self.variables = {*self._world.environment, *self._world.ci}
-        if isinstance(step, s.Wait):
-            self._harness.script.lines.append(f"sleep {step.seconds:g}")
-        else:
-            # A listener would be gone with the suite. A remote on disk notes contacts just as well.
-            super()._take(replace(step, via="path") if isinstance(step, s.AddRemote) else step)
+def _cannot_tell(reason: str) -> str:
+    return f"say {word(f'CANNOT TELL: {reason}')}; exit 125"
