@@ -64,6 +64,8 @@ inputs:
     description: The certificate's life, such as 90d.
   shard:
     description: Play only this part of the work, as I/N.
+  dictionary:
+    description: A file of further words to try as names, in libFuzzer's format.
   corpus:
     description: A folder of saved cases to replay first. With fuzz it is cached, and the default is conformance-corpus.
   registry:
@@ -166,6 +168,7 @@ runs:
         INPUT_ARTIFACT_DIGESTS: ${{ inputs.artifact-digests }}
         INPUT_VALID_FOR: ${{ inputs.valid-for }}
         INPUT_SHARD: ${{ inputs.shard }}
+        INPUT_DICTIONARY: ${{ inputs.dictionary }}
         INPUT_CORPUS: ${{ inputs.corpus }}
         INPUT_REGISTRY: ${{ inputs.registry }}
         INPUT_TIMEOUT: ${{ inputs.timeout }}

@@ -31,7 +31,7 @@ OPTIONS = (
     *_WAYS,
     *("baseline-command", "level", "workspaces", "profile", "seed", "min-confidence", "known-failures"),
     *("min-saving", "valid-for", "shard", "corpus", "registry", "timeout", "report", "config"),
-    *("setup-command", "refresh-command", "teardown-command", "name", "build-version"),
+    *("setup-command", "refresh-command", "teardown-command", "name", "build-version", "dictionary"),
 )
 LISTS = ("headers", "rules", "ecosystems", "artifacts", "artifact-digests", "against")
 """Each line of one is an option, named in the singular."""
