@@ -20,7 +20,8 @@ class Differences:
     """By name. Each was seen again in fresh processes."""
     overflow: set[str] = field(default_factory=set)
     """The kinds of which there were more than a report shows."""
-    _tries: Counter[str] = field(default_factory=Counter)
+    unrepeated: Counter[str] = field(default_factory=Counter)
+    """By name, how often a difference was seen and did not show again in fresh processes."""
 
     def unaccepted(self, excuses: Collection[str]) -> list[str]:
         return [name for name, saved in self.kept.items() if not is_excused(failure_of(saved), excuses)]
@@ -35,7 +36,7 @@ class Differences:
         failure = failure_of(seen)
         if (
             self.kept.keys() & {failure.name, *failure.follows}
-            or self._tries[failure.name] >= _TRIES_OF_A_NAME
+            or self.unrepeated[failure.name] >= _TRIES_OF_A_NAME
         ):
             return None
         is_accepted = is_excused(failure, excuses)
@@ -53,8 +54,10 @@ class Differences:
         finally:
             if search.confirmed:
                 self.kept.setdefault(failure_of(saved := search.best()).name, saved)
-        self._tries[failure.name] += not search.confirmed
-        return saved if search.confirmed else None
+        if not search.confirmed:
+            self.unrepeated[failure.name] += 1
+            return None
+        return saved
 
 
 def with_previous_verdict(session: Session, saved: SavedCase) -> SavedCase:

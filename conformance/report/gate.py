@@ -156,7 +156,9 @@ def _previous(findings: Findings) -> Previous | None:
         map(failure_of, found.kept.values()), key=lambda each: (is_harmless(each.name), each.name)
     )
     calls = sum(cells["calls"] for cells in findings.coverage.compared.values())
-    return Previous(build.name, build.version, calls, tuple(differences), tuple(sorted(found.overflow)))
+    unrepeated = sorted(name for name in found.unrepeated.keys() - found.kept.keys() if not is_harmless(name))
+    overflow = sorted(found.overflow)
+    return Previous(build.name, build.version, calls, tuple(differences), tuple(overflow), tuple(unrepeated))
 
 
 def _pairs(registry: Registry, findings: Findings) -> Pairs | None:

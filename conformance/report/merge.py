@@ -51,6 +51,7 @@ def _added_up(shards: list[tuple[Path, Report]], setup: Setup, registry: Registr
         if previous := report.previous:
             findings.previous = {"name": previous.name, "version": previous.version}
             findings.differences.overflow.update(previous.overflow)
+            findings.differences.unrepeated.update(previous.unrepeated)
             for each in previous.differences:
                 findings.differences.kept.setdefault(each.name, read_failure(folder, each, registry))
     stale = {rule for _, report in shards for rule in report.stale_known_failures}

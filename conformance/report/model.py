@@ -159,6 +159,8 @@ class Previous(Struct, frozen=True):
     """In each, `expected` is the previous build's answer."""
     overflow: tuple[str, ...] = ()
     """The kinds of difference of which there are more than are listed."""
+    unrepeated: tuple[str, ...] = ()
+    """The differences that would fail the gate, but did not show again in fresh processes."""
 
 
 class Report(Struct, frozen=True, kw_only=True):

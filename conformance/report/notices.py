@@ -93,7 +93,11 @@ def _of_previous(previous: Previous, is_whole: bool) -> list[Notice]:
         return [Notice("AGAINST", f"{name}: no call was answered by both builds.", is_whole)]
     found = f"{count} distinct difference{'s' * (count > 1)}" if count else "no difference"
     more = f"There are more of {show(previous.overflow, 7)} than are shown." * bool(previous.overflow)
-    return [Notice("AGAINST", f"{name}: {found} in {previous.calls:,} calls.", detail=more)]
+    notices = [Notice("AGAINST", f"{name}: {found} in {previous.calls:,} calls.", detail=more)]
+    if previous.unrepeated:
+        seen = f"{show(previous.unrepeated)} showed, but not again. A build does not always answer alike."
+        notices.append(Notice("AGAINST", seen))
+    return notices
 
 
 def _longer(report: Report) -> float:

@@ -136,3 +136,12 @@ def test_a_crash_where_no_rule_judges_fails_the_gate(tmp_path):
     done = gate(tmp_path, Pair(FLAT, (), trigger(crash), set()), "--no-shrink", "--fail-fast")
     assert done.returncode == 1, done.stdout
     assert differences_in(tmp_path) == {"lost-answer/core-paths-braces"}
+
+
+@nightly
+def test_a_difference_that_does_not_show_again_is_named_and_fails_nothing(tmp_path):
+    mark = repr(str(tmp_path / "has-gone-full"))
+    once = f'"uv.lock" in changed and not os.path.exists({mark}) and not os.mkdir({mark})'
+    done = gate(tmp_path, Pair(FLAT, trigger(once), (), set()))
+    assert (done.returncode, "showed, but not again" in done.stdout) == (0, True), done.stdout
+    assert (differences_in(tmp_path), len(report_in(tmp_path)["previous"]["unrepeated"])) == (set(), 1)
