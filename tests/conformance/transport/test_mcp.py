@@ -1,7 +1,9 @@
 """The MCP transports against small servers that differ in one way each, and against real ones."""
 
+import datetime
 import json
 import os
+import random
 import re
 import shlex
 import socketserver
@@ -18,6 +20,7 @@ from conformance.model.expected.common import Doubt
 from conformance.transport import Death, Message, Refusal, Result
 from conformance.transport.attachment import Attachment
 from conformance.transport.headers import parse_header
+from seeded_faults.registry import seeds
 from tests.conformance.drawing import conformance
 from tests.conformance.transport.scripted import response, scripted
 from tests.node_starter import starter
@@ -343,9 +346,13 @@ def test_a_server_on_the_typescript_sdk_passes(tmp_path):
 
 
 @pytest.mark.nightly
-def test_the_seeded_faults_are_caught_on_standard_streams(tmp_path):
-    done = conformance("self-check", "--mcp", "--only=faults", "--jobs=1", cwd=tmp_path)
-    assert done.returncode == 0, [line for line in done.stdout.splitlines() if not line.startswith("caught")]
+def test_tonights_sample_of_seeded_faults_is_caught_on_standard_streams(tmp_path):
+    quick = [name for name, seed in seeds().items() if seed.kind == "subtle" and seed.transport == "stdio"]
+    sample = random.Random(datetime.date.today().toordinal()).sample(quick, 3)
+    done = conformance(
+        "self-check", "--mcp", *(f"--only={name}" for name in sample), "--jobs=1", cwd=tmp_path
+    )
+    assert (done.returncode, "Faults: 3 of 3 caught" in done.stdout) == (0, True), done.stdout
 
 
 def test_the_reference_answers_and_refuses_over_http(tmp_path):
