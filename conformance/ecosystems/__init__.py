@@ -1,6 +1,6 @@
 """One folder for each ecosystem: how its projects are written, its kinds of dependency, its witnesses.
 
-A plug-in may rely on the names below, and on nothing else in `conformance`. See docs/dependencies.md.
+A plug-in may rely on the names below, and on nothing else in `conformance`. See docs/executors.md.
 """
 
 from conformance.ecosystems.common import basic_families

@@ -7,7 +7,7 @@ In each page, the text between `<!-- NAME -->` and `<!-- /NAME -->` is replaced.
 import ast
 import inspect
 import re
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 import click
 
@@ -31,10 +31,6 @@ TABLES = {
 def table(heading, rows):
     lines = [heading, ["---"] * len(heading), *rows]
     return "\n".join("| " + " | ".join(cell.replace("|", "\\|") for cell in line) + " |" for line in lines)
-
-
-def codes(names):
-    return ", ".join(f"`{name}`" for name in names)
 
 
 def marked_up(text):
@@ -66,21 +62,15 @@ def command_section(name):
         if (words, text) not in of_run
     ]:
         yield table(("Option", "Meaning"), own)
-    if shared := [option.opts[0] for record, option in options.items() if record in of_run]:
-        yield f"It shares these options with [`run`](#run): {codes(shared)}."
+    if shared := list(spans(of_run, options)):
+        yield f"It shares these options with [`run`](#run): {', '.join(shared)}."
 
 
-def option_keys():
-    options = {each.opts[0][2:]: each for each in options_of(command_named("run")).values()}
-    del options["config"], options["dry-run"]
-    sorts = {
-        "`true` or `false`": lambda option: option.is_flag,
-        "One value, or a list of values": lambda option: option.multiple,
-        "A path, which starts from the file's folder": lambda option: isinstance(option.type, click.Path),
-    }
-    rows = {sort: [key for key in options if fits(options[key])] for sort, fits in sorts.items()}
-    rows["One string or number"] = [key for key in options if not any(key in row for row in rows.values())]
-    return table(("Value", "Keys"), ((sort, codes(keys)) for sort, keys in rows.items()))
+def spans(of_run, options):
+    """The options that both have. Many that are neighbours in the table of `run` are named by their ends."""
+    for is_shared, records in groupby(of_run, options.__contains__):
+        names = [f"`{of_run[record].opts[0]}`" for record in records if is_shared]
+        yield from [f"all from {names[0]} to {names[-1]}"] if len(names) > 3 else names
 
 
 def table_keys(struct):
@@ -97,7 +87,7 @@ def table_keys(struct):
 def generated(name):
     if name == "commands":
         return "\n\n".join(block for command in COMMANDS for block in command_section(command))
-    return option_keys() if name == "keys" else table_keys(TABLES[name])
+    return table_keys(TABLES[name])
 
 
 def current(page):

@@ -9,22 +9,18 @@ from tests.conformance.drawing import report_in, tiny_profile
 from tests.conformance.ecosystems.truth import require
 from tests.docs.pages import TOP, run_commands, write_named_blocks
 
-TEXT = "".join((TOP / "docs" / name).read_text("utf-8") for name in ("executors.md", "dependencies.md"))
+TEXT = (TOP / "docs/executors.md").read_text("utf-8")
 SECTIONS = re.split(r"\n#{1,3} ", TEXT)
 EXAMPLES = {section.partition("\n")[0]: section for section in SECTIONS if "```sh\n" in section}
-# The last --profile counts, so a few cases take the place of `smoke`.
+# The last --profile counts, so a few cases take the place of `smoke`, which `tox -e real` plays in full.
 QUICKLY = 'conformance() { command conformance "$@" --registry registry --profile tiny --jobs 1; }'
 IN_CI = ("An MCP server with other tools", "A service with an index")
 
 
 @pytest.mark.parametrize(
-    ("title", "is_whole"),
-    [
-        *((title, False) for title in IN_CI),
-        *(pytest.param(title, True, marks=pytest.mark.nightly) for title in EXAMPLES),
-    ],
+    "title", [pytest.param(title, marks=() if title in IN_CI else pytest.mark.nightly) for title in EXAMPLES]
 )
-def test_the_example_passes(title, is_whole, tmp_path):
+def test_the_example_passes(title, tmp_path):
     example = EXAMPLES[title]
     if "--mcp" in example:
         pytest.importorskip("mcp")
@@ -37,7 +33,7 @@ def test_the_example_passes(title, is_whole, tmp_path):
     write_named_blocks(page, tmp_path)
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    code, printed = run_commands(page, tmp_path, "" if is_whole else QUICKLY, PORT=str(port))
+    code, printed = run_commands(page, tmp_path, QUICKLY, PORT=str(port))
     assert code == 0, printed[-5000:]
     report = report_in(tmp_path)
     # One kind is only a part of a profile, and so cannot pass.

@@ -17,11 +17,17 @@ needs_node = pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js 
 needs_signing = pytest.mark.skipif(
     not (shutil.which("openssl") and find_spec("securesystemslib")), reason="needs openssl and the extra sign"
 )
+needs_cosign = pytest.mark.skipif(not shutil.which("cosign"), reason="needs cosign on PATH")
 GUIDES = ("docs/gate.md", "docs/certify.md", "docs/fuzzing.md")
 AUTHOR = {f"GIT_{who}_{what}": "reader" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")}
 needs_jest = pytest.mark.skipif(not os.environ.get("SELECTOR_NODE_MODULES"), reason="needs Jest")
 # The last of a repeated option counts.
 SMOKE = 'conformance() { command conformance "$@" --profile smoke; }'
+# tests/test_installs.py earns the reference's certificate, and .ci/run runs all the tests.
+SHORTENED = """
+.venv/bin/conformance() { command .venv/bin/conformance "$@" --profile smoke; }
+.venv/bin/tox() { command .venv/bin/tox -- tests/test_nights.py; }
+"""
 # In place of `release`, which takes minutes, a profile of a few cases earns the certificate.
 TINY_RELEASE = """
 import sys
@@ -40,6 +46,12 @@ conformance() {{
 }}
 """
 TINY_ENTRIES = (("everyday", "pytest-everyday-own", 1), ("core-runs", "no-remote", 1))
+SIEVE = f"cp {shlex.quote(str(TOP))}/fixtures/runtimes/sieve/* .; mv command.toml conformance.toml"
+SIGNED = """
+echo 1 > app.tgz; conformance run --valid-for 1d --artifact app.tgz
+openssl genpkey -algorithm ed25519 -out release.pem; openssl pkey -in release.pem -pubout -out release.pub.pem
+conformance sign conformance-report/certificate.json --key release.pem --output certificate.dsse.json
+"""
 SCRIPT = """
 cp fixtures/planner_scripts/flat.py prd_test_scope.py
 echo 'plan-command = "python prd_test_scope.py --json"' > conformance.toml
@@ -71,9 +83,9 @@ WALKS = {
         "git clone -q top clone; cd clone; cp fixtures/runtimes/sieve/*.py .\n"
         "mkdir bin; PATH=$PWD/bin:$PATH\n"
         """printf '#!/bin/sh\\nexec python %s "$@"' "$PWD/sieve.py" > bin/ai-collab; chmod +x bin/*\n"""
-        + SMOKE,
-        marks=(pytest.mark.nightly, pytest.mark.weekly),
+        f"{SMOKE}\n{SHORTENED}",
     ),
+    "docs/against.md": Walk(("site/index.html",), STORED, marks=()),
     "docs/architecture.md": Walk(("caught ",)),
     "docs/cases.md": Walk(("2 passed",)),
     "docs/audit.md": Walk(
@@ -81,13 +93,17 @@ WALKS = {
         f"{SCRIPT}{PROJECT}popd; mkdir bin; PATH=$PWD/bin:$PATH\n"
         "printf '#!/bin/sh\\nexec reference-executor serve --learn' > bin/my-executor; chmod +x bin/*",
     ),
-    "docs/certificates.md": Walk(("  -",), "mkdir build; cd build; echo 1 > file", marks=()),
+    "docs/certificates.md": Walk(
+        ("  -", "Verified OK"),
+        f"{CERTIFYING}{SIEVE}{SIGNED}",
+        marks=(pytest.mark.nightly, needs_signing, needs_cosign),
+    ),
     "docs/certify.md": Walk(prelude=CERTIFYING, marks=(pytest.mark.nightly, needs_signing)),
     "docs/ci.md": Walk(("PASS prd_test_scope.py", " passed"), SCRIPT),
     "docs/fuzzing.md": Walk(),
     "docs/gate.md": Walk(),
     "docs/planner.md": Walk(("Strategy: none",), "git init -q project; cd project", marks=()),
-    "docs/reports.md": Walk(("by-hand.json has", "site/index.html"), STORED, marks=()),
+    "docs/reports.md": Walk(("by-hand.json has",), STORED, marks=()),
     "docs/runtimes.md": Walk(("LEARNED outcome.status", "+ sieve "), "cp fixtures/runtimes/sieve/*.py ."),
     "docs/scoreboard.md": Walk(
         ("FAILED execute.safe-selection",),
@@ -104,7 +120,7 @@ WALKS = {
     "fixtures/script_shim/README.md": Walk(("PASS",), SMOKE),
 }
 # These have tests of their own, in this folder.
-ELSEWHERE = {"docs/dependencies.md", "docs/executors.md", "docs/registry.md", "docs/selectors.md"}
+ELSEWHERE = {"docs/executors.md", "docs/registry.md", "docs/selectors.md"}
 NAMES = [
     name for page in PAGES if commands_of(page) and (name := str(page.relative_to(TOP))) not in ELSEWHERE
 ]
@@ -130,6 +146,5 @@ def test_the_commands_work_as_they_are_written(page, tmp_path):
 def test_the_guide_leads_from_a_build_to_a_verified_certificate(tmp_path):
     tiny_profile(tmp_path, *TINY_ENTRIES)
     steps = section("docs/certify.md", "## 4. Earn the certificate", tmp_path)
-    attached = f"cp {shlex.quote(str(TOP))}/fixtures/runtimes/sieve/* .; mv command.toml conformance.toml"
-    code, printed = run_commands(steps, tmp_path, f"{CERTIFYING}{attached}")
+    code, printed = run_commands(steps, tmp_path, f"{CERTIFYING}{SIEVE}")
     assert (code, unseen(steps, printed)) == (0, []), printed

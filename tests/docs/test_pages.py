@@ -1,4 +1,3 @@
-import json
 import re
 import shlex
 import shutil
@@ -14,7 +13,7 @@ from conformance.cli.configuration import TABLES
 from conformance.cli.options import configuration
 from conformance.transport.script.binding import parse
 from planner_scripts import source_of
-from tests.conformance.drawing import conformance, tiny_profile
+from tests.conformance.drawing import conformance, report_in, tiny_profile
 from tests.docs import reference
 from tests.docs.pages import (
     MARK,
@@ -124,9 +123,18 @@ def test_the_example_of_a_registry_is_valid(tmp_path):
 def test_the_example_of_an_adapter_is_judged(tmp_path):
     write_named_blocks("docs/selectors.md", tmp_path)
     code, printed = run_commands(section("docs/selectors.md", "### Wrap another", tmp_path), tmp_path)
-    report = json.loads((tmp_path / "conformance-report/report.json").read_bytes())
+    report = report_in(tmp_path)
     assert (code, "pytest-transitive" in report["missed_kinds"]) == (1, True), printed
     assert "pytest-direct" not in report["missed_kinds"]
+
+
+@pytest.mark.nightly
+def test_the_example_of_a_verifying_command_is_judged(tmp_path):
+    page = section("docs/selectors.md", "## As it is", tmp_path, until="## A tool that only")
+    code, printed = run_commands(
+        page, tmp_path, 'conformance() { command conformance "$@" --kind transitive; }'
+    )
+    assert (code, report_in(tmp_path)["cases"] > 0) == (0, True), printed
 
 
 @pytest.mark.nightly
