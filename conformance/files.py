@@ -3,6 +3,7 @@
 import json
 import os
 import secrets
+import tempfile
 from collections import Counter
 from pathlib import Path
 from typing import Any, TypeVar
@@ -55,6 +56,14 @@ def parse(document: Any, shape: type[T], source: Path) -> T:
 
 def read_as(path: Path, shape: type[T]) -> T:
     return parse(read_json(path), shape, path)
+
+
+def make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise UsageError(f"{folder}: {error.strerror}") from error
 
 
 def write_atomically(path: Path, text: str) -> None:

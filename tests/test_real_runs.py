@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from conformance.cli.options import REFERENCE
+from conformance.cli.target import REFERENCE
 from conformance.transport.attachment import WAYS
 from planner_scripts import FOLDER
 from tests.conformance.drawing import conformance, report_in

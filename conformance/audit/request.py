@@ -20,13 +20,13 @@ class Request:
     seed: int
     seconds: float
     changes: int
-    python: str = sys.executable
-    runner: str | None = None
-    runner_options: tuple[str, ...] = ()
-    tests: tuple[str, ...] = ()
-    only: tuple[str, ...] = ()
-    history: int = 0
-    run_all: bool = False
+    python: str
+    runner: str | None
+    runner_options: tuple[str, ...]
+    tests: tuple[str, ...]
+    only: tuple[str, ...]
+    history: int | None
+    run_all: bool
 
 
 def python_for(repository: Path, named: str | None) -> str:

@@ -2,26 +2,30 @@
 
 import secrets
 import sys
-from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 import click
 
+from conformance.audit import report
+from conformance.audit.auditor import audit
+from conformance.audit.model import Audit
+from conformance.audit.request import Request, python_for, tests_in
 from conformance.cli import options
+from conformance.cli.builds import with_target
+from conformance.cli.configuration import Configured
+from conformance.cli.target import REFERENCE
+from conformance.files import make_folder
+from conformance.report.terminal import say, show_json
+from conformance.transport import Target
 from conformance.transport.attachment import split_command
+from conformance.transport.secret_places import revealed, secrets_in
 
-if TYPE_CHECKING:
-    from conformance.transport import Target
+_REFERENCE = (*REFERENCE, "--learn")
 
 
-@click.command()
+@click.command(cls=Configured, params=[*options.TARGET, options.JSON], from_file=options.TARGET)
 @click.argument("repository", type=click.Path(exists=True, path_type=Path))
-@partial(
-    options.with_target,
-    reference_command=(*options.REFERENCE, "--learn"),
-    is_needed=lambda given: given["repository"].is_dir(),
-)
 @click.option(
     "--history",
     type=click.IntRange(1, 10**6),
@@ -30,6 +34,7 @@ if TYPE_CHECKING:
 )
 @click.option(
     "--budget",
+    "seconds",
     default="10m",
     type=options.Duration(least=0.001),
     help="Start no new change after this time. [default: 10m]",
@@ -62,77 +67,49 @@ if TYPE_CHECKING:
     type=options.FOLDER,
     help="Where audit.html and audit.json go. [default with --history: conformance-report]",
 )
-@click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
-def command(
-    repository: Path,
-    target: "Target",
-    history: int | None,
-    budget: float,
-    changes: int,
-    seed: int | None,
-    only: tuple[str, ...],
-    tests: tuple[str, ...],
-    python: str | None,
-    runner: str | None,
-    runner_options: str | None,
-    run_all: bool,
-    folder: Path | None,
-    as_json: bool,
-) -> None:
+def command(repository: Path, folder: Path | None, as_json: bool, **given: Any) -> None:
     """Break a copy of a project, one file at a time, and see whether an executor selects what fails.
 
     This runs the project's tests many times, against broken code. Given the JSON of an audit in place of a
     project, it shows that again.
     Exits with 0 for pass, 1 for a miss or an incomplete audit, 2 for wrong usage, and 3 for blocked.
     """
-    import json
-
-    import msgspec
-
-    from conformance.audit.auditor import audit
-    from conformance.audit.request import Request, python_for, tests_in
-    from conformance.cli import audit_report, audit_terminal
-    from conformance.cli.reporting import make_folder
-    from conformance.report.terminal import say
-    from conformance.transport.secret_places import revealed, secrets_in
-
-    top, again = repository.resolve(), None
-    if history and not folder and not Path.cwd().is_relative_to(top):  # Unasked, nothing is written there.
+    history = given["history"]
+    # Unasked, nothing is written into the project.
+    if history and not folder and not Path.cwd().is_relative_to(repository.resolve()):
         folder = Path("conformance-report")
-    if folder:
-        make_folder(folder)
-    if top.is_dir():
-        request = Request(
-            repository=top,
-            seed=secrets.randbelow(10**9) if seed is None else seed,
-            seconds=budget,
-            changes=changes,
-            python=python_for(top, python),
-            runner=runner,
-            runner_options=split_command("--runner-options", revealed(runner_options))
-            if runner_options
-            else (),
-            tests=tests_in(top, tests),
-            only=only,
-            history=history or 0,
-            run_all=run_all,
-        )
-        found = audit(request, target, audit_terminal.show_progress)
-        given = {"seed": request.seed, "python": python, "runner": runner}
-        if runner_options:
-            given["runner-options"] = secrets_in([runner_options]).in_command(runner_options)
-        given |= {"history": history, "changes": history and changes}
-        again = ["conformance", "audit", str(repository), *target.arguments]
-        again += [f"--{name}={value}" for name, value in given.items() if value is not None]
-        again += [*(f"--tests={test}" for test in tests), *["--run-all"] * run_all]
+    if repository.is_dir():
+        found, again = _audit(repository=repository, folder=folder, reference_command=_REFERENCE, **given)
     else:
-        found = audit_report.read_audit(repository)
+        found, again = report.read_audit(repository), []
     if as_json:
-        click.echo(json.dumps(msgspec.to_builtins(found), indent=2))
+        show_json(found)
     else:
-        audit_terminal.show_audit(found, again)
+        report.show_audit(found, again)
     if folder:
-        say(f"Page: {audit_report.write_report(found, folder)}", err=True)
+        say(f"Page: {report.write_report(found, folder)}", err=True)
     elif history:
         say("For a page with the savings of each commit, add --report FOLDER.", err=True)
     sys.exit(found.verdict != "pass")
+
+
+@with_target
+def _audit(target: Target, repository: Path, folder: Path | None, **given: Any) -> tuple[Audit, list[str]]:
+    """Also returns the command that repeats the audit, apart from which files it breaks."""
+    if folder:
+        make_folder(folder)
+    top, typed = repository.resolve(), given["runner_options"]
+    if given["seed"] is None:
+        given["seed"] = secrets.randbelow(10**9)
+    settled: dict[str, Any] = {
+        "python": python_for(top, given["python"]),
+        "runner_options": split_command("--runner-options", revealed(typed)) if typed else (),
+        "tests": tests_in(top, given["tests"]),
+    }
+    found = audit(Request(repository=top, **given | settled), target, report.show_progress)
+    repeated = {name: given[name] for name in ("seed", "python", "runner")}
+    repeated["runner-options"] = secrets_in([typed]).in_command(typed) if typed else None
+    repeated |= {"history": given["history"], "changes": given["history"] and given["changes"]}
+    again = ["conformance", "audit", str(repository), *target.arguments]
+    again += [f"--{name}={value}" for name, value in repeated.items() if value is not None]
+    return found, [*again, *(f"--tests={test}" for test in given["tests"]), *["--run-all"] * given["run_all"]]

@@ -1,9 +1,11 @@
 """From the options that name a build and the one before it to their targets."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import wraps
 from typing import Any, cast
 
+from conformance.cli import options
 from conformance.cli.configuration import Configuration
 from conformance.cli.target import make_target, name_of
 from conformance.errors import UsageError
@@ -14,6 +16,19 @@ from conformance.transport.secret_places import revealed
 
 # They say how a script is asked. The other keys say how its output is read, which a release may change.
 _FLAGS = ("base", "files", "release")
+
+
+def with_target(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Gives a Configured command's function one `target`, in place of the options that name it."""
+
+    @wraps(function)
+    def wrapper(**given: Any) -> Any:
+        names = {"config", "reference_command", *(option.name for option in options.BUILDS)}
+        target = make_build(**{name: given.pop(name) for name in [*given] if name in names})
+        with target.secrets.kept_out_of_errors():
+            return function(target=target, **given)
+
+    return wrapper
 
 
 def make_build(

@@ -1,12 +1,17 @@
 """`conformance contract`."""
 
-import json
 from pathlib import Path
 
 import click
 
 from conformance.cli import options
 from conformance.errors import UsageError
+from conformance.exports.rules_page import rules_page
+from conformance.exports.schemas import all_schemas, bundled_openapi
+from conformance.exports.structured import structured_contract
+from conformance.files import make_folder, write_json
+from conformance.registry import load
+from conformance.report.terminal import say, show_json
 
 
 @click.command()
@@ -15,14 +20,6 @@ from conformance.errors import UsageError
 @click.option("--rules", is_flag=True, help="Print the page of rules, in Markdown.")
 def command(openapi: bool, folder: Path | None, rules: bool) -> None:
     """Print the structured contract, or export the contract in another form."""
-    from conformance.cli.reporting import make_folder
-    from conformance.exports.rules_page import rules_page
-    from conformance.exports.schemas import all_schemas, bundled_openapi
-    from conformance.exports.structured import structured_contract
-    from conformance.files import write_json
-    from conformance.registry import load
-    from conformance.report.terminal import say
-
     if openapi + bool(folder) + rules > 1:
         raise UsageError("give only one of --openapi, --schemas and --rules")
     if folder:
@@ -34,4 +31,4 @@ def command(openapi: bool, folder: Path | None, rules: bool) -> None:
     elif rules:
         click.echo(rules_page(load()), nl=False)
     else:
-        click.echo(json.dumps(bundled_openapi() if openapi else structured_contract(load()), indent=2))
+        show_json(bundled_openapi() if openapi else structured_contract(load()))

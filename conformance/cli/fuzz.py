@@ -7,11 +7,20 @@ from typing import Any
 
 import click
 
-from conformance.cli import options
+from conformance.cli import gating, options, reporting
+from conformance.cli.builds import with_target
+from conformance.cli.configuration import Configured
+from conformance.cli.progress import shown_progress
+from conformance.engine.corpus import Kept, make_corpus
+from conformance.engine.fuzz import Fuzz, Tally
+from conformance.engine.run import Findings, observe
+from conformance.engine.saved import SavedCase, failure_of
+from conformance.engine.session import Session
+from conformance.report.fuzzing import show_explored, show_replayed
+from conformance.report.terminal import say
 
 
-@click.command(cls=options.Configured)
-@options.with_builds
+@click.command(cls=Configured, params=[*options.JOB, options.JOBS])
 @click.option(
     "--for", "seconds", required=True, type=options.Duration(), help="How long to fuzz, such as 10m."
 )
@@ -21,30 +30,13 @@ from conformance.cli import options
     type=options.FOLDER,
     help="The folder of saved cases. They are replayed first, and new ones are added.",
 )
-@options.profile_option
-@click.option("--seed", type=int, help="The seed to start from. [default: a fresh one]")
-@options.jobs_option
-@options.shard_option
-@options.report_option
-@options.word_options
-@options.registry_option
-@options.filter_options
-@options.with_repository
+@with_target
 def command(seconds: float, corpus: Path, **given: Any) -> None:
     """Replay a corpus, then explore until time is up.
 
     Each distinct failure is shrunk and added to the corpus, and so is a passing case that reaches something
     new. Exits with 1 if a rule breaks.
     """
-    from conformance.cli import gating, reporting
-    from conformance.cli.progress import shown_progress
-    from conformance.engine.corpus import Kept, make_corpus
-    from conformance.engine.fuzz import Fuzz, Tally
-    from conformance.engine.run import Findings, observe
-    from conformance.engine.saved import SavedCase, failure_of
-    from conformance.engine.session import Session
-    from conformance.report.fuzzing import show_explored, show_replayed
-    from conformance.report.terminal import say
 
     def announce(saved: SavedCase, path: Path) -> None:
         say(f"{failure_of(saved).name}: {path}", label="NEW", colour="red")
@@ -59,7 +51,7 @@ def command(seconds: float, corpus: Path, **given: Any) -> None:
     make_corpus(corpus)
     kept, tally = Kept(corpus), Tally()
     given["folder"] = reporting.folder_for_fuzz(given["folder"])
-    job = gating.prepare(corpus=corpus, no_shrink=False, is_fuzz=True, **given)
+    job = gating.prepare(corpus=corpus, is_fuzz=True, **given)
     reporting.prepare_folder(job.folder)
     with shown_progress() as progress:
         findings = observe(job.target, work)

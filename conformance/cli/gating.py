@@ -81,13 +81,18 @@ def _read_artifacts(paths: tuple[str, ...], report: Path) -> dict[Path, Artifact
     return artifacts
 
 
-def _read_repository(path: Path | None, registry: Registry, profile: str, jobs: int) -> Import | None:
+def _read_repository(
+    path: Path | None, target: Target, registry: Registry, profile: str, jobs: int
+) -> Import | None:
     if path is None:
         if any(registry.scenarios[each.scenario].strategy == STRATEGY for each in registry.pairings(profile)):
             raise UsageError(f"the profile {profile} needs --repository")
         return None
+    top = path.resolve()
+    if target.workspaces and target.workspaces.is_relative_to(top):
+        raise UsageError(f"--workspaces is inside {path}, which is never written to")
     try:
-        start = import_of_head(str(top := path.resolve()))
+        start = import_of_head(str(top))
     except Blocked as error:
         raise UsageError(f"--repository: {error}") from error
     size = sum(len(entry.content) + _BLOCK for entry in tree_of(start.repository, start.commit).values())
@@ -114,11 +119,11 @@ def prepare(
     min_confidence: float | None,
     known_failures: Path | None,
     shard: tuple[int, int],
-    no_shrink: bool,
     corpus: Path | None,
     extra: Path | None,
     kinds: tuple[str, ...] = (),
     jobs: int = 1,
+    no_shrink: bool = False,
     fail_fast: bool = False,
     is_fuzz: bool = False,
     min_saving: str | None = None,
@@ -137,7 +142,7 @@ def prepare(
     known = read_excuses(known_failures, registry)
     kinds = selected_kinds(registry, kinds)
     stored, corpus_hash = read_corpus(corpus) if corpus and not kinds else ((), None)
-    start = _read_repository(repository, registry, profile, jobs)
+    start = _read_repository(repository, target, registry, profile, jobs)
     valid_hours = _valid_hours(valid_for, is_bound=bool(paths or digests))
     artifacts = _read_artifacts(paths, folder)
     if words_from and dictionaries:

@@ -22,14 +22,7 @@ _SERVICES = ("--mcp", "--mcp-url", "--serve", "--url")
 _ECOSYSTEM = "pytest"
 
 
-def _way_options(function: options.Command) -> options.Command:
-    for option, way in reversed(WAYS.items()):
-        function = click.option(option, metavar=way.metavar, help=way.help)(function)
-    return function
-
-
-@click.command()
-@_way_options
+@click.command(params=[*options.WAYS, options.BASELINE, options.WORKSPACES, options.TIMEOUT])
 @click.option(
     "--openapi", metavar="FILE|PATH", help="The service's OpenAPI document. [default: /openapi.json]"
 )
@@ -43,17 +36,6 @@ def _way_options(function: options.Command) -> options.Command:
     metavar="NAME",
     help=f"A test runner that the executor can drive. [default: {_ECOSYSTEM}]",
 )
-@click.option(
-    "--baseline-command",
-    metavar="CMD",
-    help="Run this before each change, for a tool that learns from a full run.",
-)
-@click.option(
-    "--workspaces",
-    type=options.EXISTING_FOLDER,
-    help="Put the generated repositories in this folder, where a running server can find them.",
-)
-@options.timeout_option
 @click.option("--force", is_flag=True, help=f"Update a {FILE_NAME} that is there, and keep its other keys.")
 def command(openapi: str | None, force: bool, **given: Any) -> None:
     """Learn how an implementation is called, try that, and write it to conformance.toml.

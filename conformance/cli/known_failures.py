@@ -6,10 +6,15 @@ import click
 
 from conformance.cli import options
 from conformance.errors import UsageError
+from conformance.files import write_json
+from conformance.registry import load
+from conformance.report.folder import read_report
+from conformance.report.known_failures import KnownFailures, read_known_failures, updated
+from conformance.report.terminal import say
 
 
 @click.command()
-@click.argument("source", metavar="REPORT", type=click.Path(path_type=Path))
+@click.argument("source", metavar="REPORT", type=options.PATH)
 @click.option(
     "--output",
     "-o",
@@ -26,12 +31,6 @@ def command(source: Path, output: Path, narrow: bool) -> None:
 
     An existing file keeps its entries and their reasons, except those that the report found stale.
     """
-    from conformance.files import write_json
-    from conformance.registry import load
-    from conformance.report.folder import read_report
-    from conformance.report.known_failures import KnownFailures, read_known_failures, updated
-    from conformance.report.terminal import say
-
     registry, report = load(), read_report(source)
     if report.blocked:
         raise UsageError(f"{source}: that run was blocked, so it does not show what fails")

@@ -5,24 +5,20 @@ from pathlib import Path
 
 import click
 
-from conformance.cli import options
+from conformance.cli import options, reporting
 from conformance.errors import UsageError
+from conformance.registry import load
+from conformance.report.folder import folder_of
+from conformance.report.merge import merge
 
 
-@click.command()
-@click.argument("shards", metavar="DIR...", nargs=-1, type=click.Path(path_type=Path))
-@options.report_option
-@options.registry_option
+@click.command(params=[options.REPORT, options.REGISTRY])
+@click.argument("shards", metavar="DIR...", nargs=-1, type=options.PATH)
 def command(shards: tuple[Path, ...], folder: Path, extra: Path | None) -> None:
     """Join the reports of a run's shards into the report, verdict and certificate of the whole run.
 
     Exits as `run` does, and with 2 for a shard that is missing, repeated, foreign or damaged.
     """
-    from conformance.cli import reporting
-    from conformance.registry import load
-    from conformance.report.folder import folder_of
-    from conformance.report.merge import merge
-
     if folder.resolve() in [folder_of(shard).resolve() for shard in shards]:
         raise UsageError(f"{folder} is one of the shards; give --report a folder of its own")
     # First, so that a refused merge leaves no earlier certificate for a pipeline to pick up.

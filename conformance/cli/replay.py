@@ -4,38 +4,48 @@ import sys
 from collections import Counter
 from collections.abc import Collection
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from conformance.cli import options
+from conformance.cli.builds import with_target
+from conformance.cli.configuration import Configured
+from conformance.cli.gating import read_excuses
+from conformance.engine.causes import causes_first, is_excused
+from conformance.engine.diagnosis import Search
+from conformance.engine.differences import with_previous_verdict
+from conformance.engine.result import CaseResult
+from conformance.engine.run import Findings
+from conformance.engine.saved import SavedCase, failure_of, read_case, save
+from conformance.engine.session import Session, open_session
 from conformance.errors import UsageError
-
-if TYPE_CHECKING:
-    from conformance.engine.result import CaseResult
-    from conformance.engine.saved import SavedCase
-    from conformance.engine.session import Session
-    from conformance.registry.model import Registry
-    from conformance.transport import Target
+from conformance.files import make_folder, write_json
+from conformance.registry import load
+from conformance.registry.model import Registry
+from conformance.report.explanation import explain
+from conformance.report.gate import implementation_of, selected_rules
+from conformance.report.known_failures import Review
+from conformance.report.proof import applies
+from conformance.report.terminal import say, show_explanation
+from conformance.report.text import counted
+from conformance.rules.against import is_difference, is_harmless
+from conformance.transport import Target
 
 _COLOURS = {"FAIL": "red", "NOT PLAYED": "yellow", "PASS": "green"}
 
 
-@click.command(cls=options.Configured)
-@click.argument(
-    "paths", metavar="CASE.json|FOLDER...", nargs=-1, required=True, type=click.Path(path_type=Path)
-)
-@options.with_builds
-@options.filter_options
+@click.command(cls=Configured, params=[*options.BUILDS, *options.FILTERS, options.KNOWN_FAILURES])
+@click.argument("paths", metavar="CASE.json|FOLDER...", nargs=-1, required=True, type=options.PATH)
 @click.option("--keep", type=options.FOLDER, help="Leave a copy of each workspace in this folder.")
 @click.option(
     "--shrink",
     is_flag=True,
     help="Make each failing case smaller, and write it back. Ctrl-C keeps the smallest so far.",
 )
+@with_target
 def command(
     paths: tuple[Path, ...],
-    target: "Target",
+    target: Target,
     rules: tuple[str, ...],
     min_confidence: float | None,
     known_failures: Path | None,
@@ -47,16 +57,6 @@ def command(
     This runs the cases' tests, so replay only what you would run. Exits with 1 if a rule breaks, or if a case
     could not be played.
     """
-    from conformance.cli.gating import read_excuses
-    from conformance.cli.reporting import make_folder
-    from conformance.engine.run import Findings
-    from conformance.engine.saved import read_case
-    from conformance.engine.session import open_session
-    from conformance.registry import load
-    from conformance.report.gate import implementation_of, selected_rules
-    from conformance.report.known_failures import Review
-    from conformance.report.terminal import say
-
     cases, registry = {file: read_case(file) for path in paths for file in _files_in(path)}, load()
     selected = selected_rules(registry, rules, min_confidence)
     review = Review(read_excuses(known_failures, registry).values(), registry, selected=())
@@ -92,23 +92,14 @@ def _files_in(path: Path) -> list[Path]:
 
 
 def _replay(
-    session: "Session",
-    saved: "SavedCase",
-    registry: "Registry",
+    session: Session,
+    saved: SavedCase,
+    registry: Registry,
     selected: Collection[str],
     excuses: Collection[str],
     keep: Path | None,
 ) -> tuple[str, str]:
     """Shows what fails, and returns the verdict with a sentence."""
-    from conformance.engine.causes import causes_first, is_excused
-    from conformance.engine.differences import with_previous_verdict
-    from conformance.engine.saved import failure_of, save
-    from conformance.report.explanation import explain
-    from conformance.report.proof import applies
-    from conformance.report.terminal import say, show_explanation
-    from conformance.report.text import counted
-    from conformance.rules.against import is_difference, is_harmless
-
     result = session.replay(saved.case, saved.before, keep=keep)
     seen = (
         failure_of(with_previous_verdict(session, save(result, name, saved.before)))
@@ -141,12 +132,7 @@ def _replay(
     return "PASS", f"{'no other rule' if result.judgement.findings else 'no rule'} broke in {calls}."
 
 
-def _shrunk(session: "Session", saved: "SavedCase", path: Path) -> "SavedCase":
-    from conformance.engine.diagnosis import Search
-    from conformance.engine.saved import failure_of, save
-    from conformance.files import write_json
-    from conformance.report.terminal import say
-
+def _shrunk(session: Session, saved: SavedCase, path: Path) -> SavedCase:
     result = session.replay(saved.case, saved.before)
     if (name := _check_to_keep(saved, result)) is None:
         say(f"The case does not break {saved.rule}, so it is left as it is.")
@@ -163,7 +149,7 @@ def _shrunk(session: "Session", saved: "SavedCase", path: Path) -> "SavedCase":
     return smaller
 
 
-def _check_to_keep(saved: "SavedCase", result: "CaseResult") -> str | None:
+def _check_to_keep(saved: SavedCase, result: CaseResult) -> str | None:
     found = result.findings
     if saved.failure and saved.failure.check in found:
         return saved.failure.check

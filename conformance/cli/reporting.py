@@ -2,7 +2,6 @@
 
 import platform
 import sys
-import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +9,7 @@ from conformance import __version__
 from conformance.certificate.document import certificate_for
 from conformance.engine.run import Findings
 from conformance.errors import UsageError
-from conformance.files import write_json
+from conformance.files import make_folder, write_json
 from conformance.registry.model import Registry
 from conformance.report.claim import claim
 from conformance.report.eligibility import obstacle
@@ -35,14 +34,6 @@ def setup_for(target: Target, registry: Registry, **fields: Any) -> Setup:
 def require_profile(registry: Registry, profile: str) -> None:
     if profile not in registry.profiles:
         raise UsageError(f"there is no profile {profile!r}; there are {', '.join(registry.profiles)}")
-
-
-def make_folder(folder: Path) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
-    except OSError as error:
-        raise UsageError(f"{folder}: {error.strerror}") from error
 
 
 def folder_for_fuzz(folder: Path) -> Path:

@@ -1,29 +1,29 @@
 """`conformance run`."""
 
 import sys
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from conformance.cli import options
+from conformance.cli import gating, options, reporting
+from conformance.cli.builds import with_target
+from conformance.cli.configuration import Configured
+from conformance.cli.gating import Job
+from conformance.cli.progress import shown_progress
+from conformance.engine.run import Findings, batches_for, observe, play_profile
+from conformance.engine.session import Session, open_session
+from conformance.report.outline import outline, show_outline
+from conformance.report.terminal import say
+from conformance.report.text import counted
 
-if TYPE_CHECKING:
-    from conformance.cli.gating import Job
 
-
-@click.command(cls=options.Configured)
-@options.run_options
+@click.command(cls=Configured, params=[*options.RUN])
+@with_target
 def command(dry_run: bool, **given: Any) -> None:
     """Judge an implementation against the contract.
 
     Exits with 0 for pass, 1 for fail or incomplete, 2 for wrong usage, and 3 for blocked.
     """
-    from conformance.cli import gating, reporting
-    from conformance.cli.progress import shown_progress
-    from conformance.engine.run import Findings, observe, play_profile
-    from conformance.engine.session import Session
-    from conformance.report.terminal import say
-
     job = gating.prepare(**given)
     if dry_run:
         _show_plan(job)
@@ -41,13 +41,7 @@ def command(dry_run: bool, **given: Any) -> None:
     sys.exit(reporting.publish(job.conclude(findings), findings, job.registry, job.folder))
 
 
-def _show_plan(job: "Job") -> None:
-    from conformance.engine.run import batches_for
-    from conformance.engine.session import open_session
-    from conformance.report.outline import outline, show_outline
-    from conformance.report.terminal import say
-    from conformance.report.text import counted
-
+def _show_plan(job: Job) -> None:
     with open_session(job.target) as session:
         declared = session.capabilities
     say(f"Declared: {', '.join((*declared.roles, *declared.modes, *declared.ecosystems)) or 'no role'}")

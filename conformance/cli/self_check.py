@@ -1,30 +1,30 @@
 """`conformance self-check`."""
 
-import json
 import shlex
 import statistics
 import sys
 from fnmatch import fnmatchcase
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from conformance.cli import options
+from conformance.cli.reporting import require_profile
+from conformance.cli.target import make_target
 from conformance.errors import UsageError
+from conformance.registry import load
+from conformance.report.self_check import Examination, Specimen, Verdict, examine_all, read_catalogue
+from conformance.report.terminal import say, show_json
+from conformance.transport import Target
 from conformance.transport.attachment import split_command
-
-if TYPE_CHECKING:
-    from conformance.report.self_check import Specimen, Verdict
-    from conformance.transport import Target
 
 _BUNDLED = shlex.join([sys.executable, "-P", "-m", "seeded_faults"])
 
 
-@click.command()
+@click.command(params=[options.JOBS, options.JSON])
 @click.option(
     "--seed", "seeds", type=int, multiple=True, default=[1], help="Search with this seed. [default: 1]"
 )
-@options.jobs_option
 @click.option(
     "--only",
     multiple=True,
@@ -49,7 +49,6 @@ _BUNDLED = shlex.join([sys.executable, "-P", "-m", "seeded_faults"])
 @click.option(
     "--mcp", "over_mcp", is_flag=True, help="Serve each fault and variant over MCP, with `CMD NAME --mcp`."
 )
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 def command(
     seeds: tuple[int, ...],
     jobs: int,
@@ -64,20 +63,13 @@ def command(
 
     For each fault, it plays the cases of `release` that prove the fault's rule, until that rule breaks.
     """
-    import msgspec
-
-    from conformance.cli.reporting import require_profile
-    from conformance.registry import load
-    from conformance.report.self_check import Examination, examine_all, read_catalogue
-    from conformance.report.terminal import say
-
     registry = load()
     require_profile(registry, variant_profile)
     listed = read_catalogue((*split_command("--catalogue", catalogue), *["--mcp"] * over_mcp))
     specimens = [each for each in (*listed.faults, *listed.variants) if _is_wanted(each, only)]
     if not specimens:
         raise UsageError("--only matches no fault or variant")
-    control = options.make_target(reference=True) if shrink else None
+    control = make_target(reference=True) if shrink else None
     examinations = [
         Examination(
             each,
@@ -103,13 +95,13 @@ def command(
             )
             say(_line(verdict, len(seeds) > 1), label=label, colour="green" if verdict.is_right else "red")
     if as_json:
-        click.echo(json.dumps({"results": msgspec.to_builtins(verdicts)}, indent=2))
+        show_json({"results": verdicts})
     else:
         say(_summary(verdicts))
     sys.exit(0 if all(verdict.is_right for verdict in verdicts) else 1)
 
 
-def _is_wanted(specimen: "Specimen", patterns: tuple[str, ...]) -> bool:
+def _is_wanted(specimen: Specimen, patterns: tuple[str, ...]) -> bool:
     names = (
         specimen.name,
         specimen.rule or "",
@@ -119,18 +111,18 @@ def _is_wanted(specimen: "Specimen", patterns: tuple[str, ...]) -> bool:
     return not patterns or any(fnmatchcase(name, pattern) for name in names for pattern in patterns)
 
 
-def _target(catalogue: str, specimen: "Specimen", over_mcp: bool) -> "Target":
+def _target(catalogue: str, specimen: Specimen, over_mcp: bool) -> Target:
     command = f"{catalogue} {shlex.quote(specimen.name)}"
     if specimen.transport == "http":
-        return options.make_target(serve=command + " --http {port}")
+        return make_target(serve=command + " --http {port}")
     given: dict[str, Any] = {"mcp": f"{command} --mcp"} if over_mcp else {"command": command}
     if specimen.transport == "indexed":
         index, forget = (f"{catalogue} --hook {hook}" for hook in ("index", "forget"))
         given |= {"setup_command": index, "refresh_command": index, "teardown_command": forget}
-    return options.make_target(**given)
+    return make_target(**given)
 
 
-def _line(verdict: "Verdict", shows_seed: bool) -> str:
+def _line(verdict: Verdict, shows_seed: bool) -> str:
     parts = [
         f"{verdict.name:<44}",
         f"{verdict.rule}, after {verdict.cases} of" if verdict.rule else "",
@@ -143,7 +135,7 @@ def _line(verdict: "Verdict", shows_seed: bool) -> str:
     return " ".join(filter(None, parts))
 
 
-def _summary(verdicts: "list[Verdict]") -> str:
+def _summary(verdicts: list[Verdict]) -> str:
     faults, variants = (
         [each for each in verdicts if bool(each.rule) == is_fault] for is_fault in (True, False)
     )

@@ -6,29 +6,27 @@ from pathlib import Path
 
 import click
 
+from conformance.certificate.attestation import statement_for
+from conformance.certificate.passport import Refused
+from conformance.certificate.verification import certificate_in, require_intact
+from conformance.cli import options
 from conformance.errors import UsageError
-
-_FILE = click.Path(dir_okay=False, path_type=Path)
+from conformance.files import read_json, write_json
+from conformance.report.terminal import say
 
 
 @click.command()
-@click.argument("path", metavar="CERTIFICATE", type=click.Path(path_type=Path))
+@click.argument("path", metavar="CERTIFICATE", type=options.PATH)
 @click.option("--key", type=Path, metavar="PRIVATE.pem", help="An Ed25519 or ECDSA key.")
 @click.option("--statement", is_flag=True, help="Write the statement unsigned, for cosign to sign.")
 @click.option("--predicate", is_flag=True, help="Write only its predicate, for GitHub's attestations.")
-@click.option("--output", required=True, type=_FILE, help="The file to write.")
+@click.option("--output", required=True, type=options.FILE, help="The file to write.")
 def command(path: Path, key: Path | None, statement: bool, predicate: bool, output: Path) -> None:
     """Sign a certificate: write an in-toto statement of the test result, in a DSSE envelope.
 
     Sign where the implementation never ran, since it could have read the key there. The passphrase of an
     encrypted key is taken from CONFORMANCE_KEY_PASSPHRASE.
     """
-    from conformance.certificate.attestation import statement_for
-    from conformance.certificate.passport import Refused
-    from conformance.certificate.verification import certificate_in, require_intact
-    from conformance.files import read_json, write_json
-    from conformance.report.terminal import say
-
     if (key is not None) + statement + predicate != 1:
         raise UsageError("give one of --key, --statement and --predicate")
     path = path / "certificate.json" if path.is_dir() else path

@@ -13,6 +13,7 @@ from conformance.cli.configuration import FILE_NAME, Configuration
 from conformance.engine import hooks
 from conformance.errors import UsageError
 from conformance.model.capabilities import Level
+from conformance.report.terminal import say
 from conformance.transport import Target
 from conformance.transport.attachment import FOR_RUNTIMES, PLANNER, WAYS, Attachment
 from conformance.transport.headers import parse_header
@@ -94,7 +95,7 @@ def make_target(
         tables,
         (*["--reference"] * reference, *chain(*shown)),
         level,
-        _tell_nothing if is_quiet else _tell,
+        lambda line: None if is_quiet else say(line, label="LEARNED"),
         tuple(filter(None, (*ways.values(), baseline_command, *others))),
     )
     if is_paired:
@@ -110,16 +111,6 @@ def make_target(
     if option == PLANNER and any(ways.get(name_of(hook)) for hook in hooks.OPTIONS):
         raise UsageError(f"{option} names a planner, which keeps no index, so it takes no hooks")
     return target
-
-
-def _tell(line: str) -> None:
-    from conformance.report.terminal import say
-
-    say(line, label="LEARNED")
-
-
-def _tell_nothing(_line: str) -> None:
-    pass
 
 
 def name_of(option: str) -> str:

@@ -1,14 +1,22 @@
 """`conformance verify`."""
 
-import json
 import sys
 from datetime import UTC, datetime
 from pathlib import Path
 
 import click
 
+from conformance.certificate import verification
+from conformance.certificate.artifacts import given_artifact, read_artifact
+from conformance.certificate.passport import Refused, Standing
+from conformance.certificate.summary import lines_of, summary_of
+from conformance.cli import options
+from conformance.errors import UsageError
+from conformance.files import read_json
+from conformance.report.terminal import say, show_json
 
-@click.command()
+
+@click.command(params=[options.JSON])
 # No click.Path here, whose complaints exit with 2, which here means altered.
 @click.argument("name", metavar="FILE")
 @click.option(
@@ -42,7 +50,6 @@ import click
 )
 @click.option("--unsigned", is_flag=True, help="Without --key, accept a certificate of any author.")
 @click.option("--any-artifact", is_flag=True, help="Accept a certificate without the build that it is for.")
-@click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 def command(
     name: str,
     keys: tuple[str, ...],
@@ -61,14 +68,6 @@ def command(
     2  altered             6  a wrong or missing artifact, or an unmet requirement
     3  the file, a key, an artifact or a requirement cannot be read
     """
-    from conformance.certificate import verification
-    from conformance.certificate.artifacts import given_artifact, read_artifact
-    from conformance.certificate.passport import Refused, Standing
-    from conformance.certificate.summary import lines_of, summary_of
-    from conformance.errors import UsageError
-    from conformance.files import read_json
-    from conformance.report.terminal import say
-
     try:
         if "" in paths:  # An unset variable, which as a path would mean the current folder.
             raise UsageError("--artifact is empty")
@@ -100,9 +99,7 @@ def command(
         message = f"{name}: {'; '.join([*facts, reason])}."
     if as_json:
         result = {"exit_code": standing.value, "result": label.lower().replace(" ", "_"), "message": message}
-        click.echo(
-            json.dumps(result | {"signed_by": signer and str(signer), "certificate": summary}, indent=2)
-        )
+        show_json(result | {"signed_by": signer and str(signer), "certificate": summary})
     else:
         say(message, label=label, colour="red" if standing else "green")
         for line in lines_of(summary) if summary else ():

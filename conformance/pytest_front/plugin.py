@@ -8,16 +8,17 @@ import click
 import pytest
 
 import conformance
+from conformance.cli import options
+from conformance.cli.builds import with_target
 from conformance.cli.configuration import Configured
 from conformance.cli.gating import Job, prepare
-from conformance.cli.options import gate_options
 from conformance.errors import UsageError
 from conformance.pytest_front.gate import Gate
 from conformance.pytest_front.items import BatchItem, Suite
 from conformance.report.text import printable
 
 _JOB = pytest.StashKey[Job]()
-_PARSER = click.command(cls=Configured)(gate_options(lambda **given: prepare(**given)))
+_PARSER = click.command(cls=Configured, params=[*options.GATE])(with_target(prepare))
 _OPTIONS = {
     f"--conformance-{each.opts[0][2:]}": each for each in _PARSER.params if isinstance(each, click.Option)
 }
@@ -59,8 +60,8 @@ def pytest_configure_node(node: Any) -> None:
 
 
 def pytest_report_header(config: pytest.Config) -> str:
-    options = config.stash[_JOB].options
-    return f"conformance: profile {options.profile}, seed {options.seed}"
+    asked = config.stash[_JOB].options
+    return f"conformance: profile {asked.profile}, seed {asked.seed}"
 
 
 @pytest.hookimpl(tryfirst=True)

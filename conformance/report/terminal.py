@@ -1,9 +1,11 @@
 """The report as it is printed."""
 
+import json
 import re
 from pathlib import Path
 
 import click
+import msgspec
 
 from conformance.registry.model import Registry
 from conformance.report import metrics, text
@@ -12,7 +14,7 @@ from conformance.report.grid import Grid
 from conformance.report.model import Report
 from conformance.report.notices import notices
 
-_COLOURS = {"pass": "green", "fail": "red", "incomplete": "yellow"}
+COLOURS = {"pass": "green", "fail": "red", "incomplete": "yellow"}
 # How GitHub Actions, Azure Pipelines and TeamCity find commands in a log.
 _LOG_COMMAND = re.compile(r"^ *:(?=:)|#(?=#\w*\[)")
 
@@ -21,6 +23,10 @@ def say(line: str = "", *, label: str = "", colour: str | None = None, err: bool
     """All output goes through here, so nothing that an implementation wrote can drive a terminal."""
     lead = click.style(label, fg=colour, bold=True) + " " if label else ""
     click.echo(lead + _LOG_COMMAND.sub(r"\g<0>\\", text.printable(line)), err=err)
+
+
+def show_json(value: object) -> None:
+    click.echo(json.dumps(msgspec.to_builtins(value), indent=2))
 
 
 def show_explanation(explained: Explanation) -> None:
@@ -46,4 +52,4 @@ def show_report(report: Report, registry: Registry, folder: Path) -> None:
             say(f"{title}: p50 {p50}, p95 {p95}")
     if forms := text.core_forms(report):
         say(f"The planner is held to these forms of core_paths: {forms}")
-    say(text.headline(report), label=text.label(report), colour=_COLOURS[text.tone(report)])
+    say(text.headline(report), label=text.label(report), colour=COLOURS[text.tone(report)])

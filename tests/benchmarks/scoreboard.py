@@ -25,8 +25,8 @@ import msgspec
 
 from conformance.certificate.results import read_result
 from conformance.cli.configuration import TABLES, Configuration
-from conformance.cli.options import make_target
 from conformance.cli.reporting import setup_for
+from conformance.cli.target import make_target
 from conformance.ecosystems.language import languages
 from conformance.engine.batches import batches_of, entries_for
 from conformance.engine.coverage import Coverage

@@ -20,7 +20,7 @@ from pathlib import Path
 
 import psutil
 
-from conformance.cli.options import make_target
+from conformance.cli.target import make_target
 from conformance.engine.run import Options, batches_for
 from conformance.engine.session import open_session
 from conformance.engine.worker import Worker

@@ -9,8 +9,7 @@ import click
 import pytest
 
 from conformance.cli import commands
-from conformance.cli.configuration import TABLES
-from conformance.cli.options import configuration
+from conformance.cli.configuration import TABLES, read_configuration
 from conformance.transport.script.binding import parse
 from planner_scripts import source_of
 from tests.conformance.drawing import conformance, report_in, tiny_profile
@@ -102,7 +101,7 @@ def test_the_reference_has_every_table_of_the_configuration():
 def test_the_example_of_a_configuration_is_read(tmp_path):
     (tmp_path / "conformance.toml").write_text(*blocks("docs/configuration.md", "toml"))
     with click.Context(commands) as context:
-        config = configuration(tmp_path / "conformance.toml", context)
+        config = read_configuration(tmp_path / "conformance.toml", context)
     assert (config.options["profile"], parse(config.tables["script"]).refusals) == ("smoke", (2,))
 
 

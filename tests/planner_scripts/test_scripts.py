@@ -11,8 +11,8 @@ from functools import cache
 
 import pytest
 
-from conformance.cli import options
 from conformance.cli.configuration import Configuration
+from conformance.cli.target import make_target
 from conformance.engine.run import Options, run
 from conformance.engine.saved import failure_of
 from conformance.report.proof import missing_proof
@@ -53,7 +53,7 @@ def is_caught(fault, seed, profile, tables, folder, monkeypatch):
     script, text = source_of(fault)
     (folder / script).write_text(text, encoding="utf-8")
     monkeypatch.chdir(folder)
-    target = options.make_target(plan_command=COMMANDS[script], config=Configuration(tables=tables(script)))
+    target = make_target(plan_command=COMMANDS[script], config=Configuration(tables=tables(script)))
     rule = FAULTS[fault]["rule"]
     words = read_words(files_of(target)) if profile == "release" else ()
     asked = Options(profile, seed, frozenset([rule]), fail_fast=True, shrink=False, words=words)

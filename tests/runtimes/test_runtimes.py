@@ -9,13 +9,12 @@ import sys
 import tomllib
 from itertools import cycle
 
-import click
 import pytest
 
-from conformance.cli import options
 from conformance.engine.batches import batches_of
 from conformance.engine.session import open_session
 from conformance.registry.model import Pairing
+from tests.conformance.cli.test_naming import target_of
 from tests.conformance.drawing import conformance, registry, report_in, tiny_profile
 from tests.runtimes.deployed import FAULTS, HOME, WAYS, deploy
 
@@ -132,9 +131,7 @@ def test_a_fault_is_caught_on_three_seeds(name, way, tmp_path):
     """The probes are the same for every seed, so one session serves all three."""
     check, scenario, count, state = (*CAUGHT[name], "no-remote")[:4]
     require(name, way)
-    target = click.command()(options.with_target(lambda target: target))(
-        deploy(tmp_path, name, way), standalone_mode=False
-    )
+    target = target_of(*deploy(tmp_path, name, way))
     with open_session(target) as session:
         for seed in (1, 2, 3):
             (batch,) = batches_of(registry(), [Pairing(scenario, state, count)], session.capabilities, seed)

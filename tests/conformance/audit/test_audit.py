@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 from conformance import limits
+from conformance.audit import report as terminal
 from conformance.audit.executor import _cause
 from conformance.audit.model import upper_bound
-from conformance.cli import audit_terminal as terminal
 from tests.conformance.audit.projects import BY_NAME, SHOP, audited, committed, invoke, state_of, write
 
 ONE_CHANGE = ("--only=rates.py", "--changes=1")

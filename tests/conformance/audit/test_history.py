@@ -9,7 +9,7 @@ from conformance.audit import plans
 from conformance.audit.copy import Copy
 from conformance.audit.history import History, last_commits, touched_lines
 from conformance.audit.model import Audit, Trial
-from conformance.cli.audit_report import write_report
+from conformance.audit.report import write_report
 from conformance.errors import UsageError
 from reference_planner.plan import make_plan
 from tests.conformance.audit.projects import BY_NAME, SHOP, audited, committed, git, invoke, state_of, write

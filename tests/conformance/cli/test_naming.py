@@ -11,6 +11,8 @@ from click.testing import CliRunner
 
 import planner_scripts
 from conformance.cli import commands, options
+from conformance.cli.builds import with_target
+from conformance.cli.configuration import Configured
 
 
 @pytest.fixture(autouse=True)
@@ -19,7 +21,7 @@ def here(tmp_path, monkeypatch):
 
 
 def target_of(*arguments):
-    probe = click.command(cls=options.Configured)(options.with_target(lambda target: target))
+    probe = click.command(cls=Configured, params=[*options.TARGET])(with_target(lambda target: target))
     return probe.main(list(arguments), standalone_mode=False)
 
 

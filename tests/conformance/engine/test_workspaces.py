@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from conformance.cli.options import make_target
+from conformance.cli.target import make_target
 from conformance.engine.batches import batches_of, entries_for
 from conformance.engine.harness import Scratch
 from conformance.engine.leftovers import RECORD

@@ -10,7 +10,7 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from conformance.cli.audit_report import read_audit
+from conformance.audit.report import read_audit
 from conformance.engine.saved import read_case
 from conformance.report.folder import read_report
 from tests.conformance.drawing import conformance, report_in, seeded

@@ -13,7 +13,7 @@ from types import SimpleNamespace
 import pytest
 
 import planner_scripts
-from conformance.cli.options import REFERENCE, make_target
+from conformance.cli.target import REFERENCE, make_target
 from conformance.engine.batches import batches_of, entries_for
 from conformance.engine.run import Options, run
 from conformance.engine.saved import save

@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 import pytest
 
-from conformance.cli.options import make_target
+from conformance.cli.target import make_target
 from conformance.errors import UsageError
 from conformance.transport import Message, Result, http_options
 from conformance.transport.concealment import HIDDEN, Secrets

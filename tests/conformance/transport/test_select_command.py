@@ -5,13 +5,11 @@ import shlex
 import subprocess
 import sys
 
-import click
 import pytest
-from click.testing import CliRunner
 
-from conformance.cli import options
 from conformance.cli.target import make_target
 from conformance.errors import UsageError
+from tests.conformance.cli.test_naming import target_of
 from tests.conformance.drawing import report_in, tiny_profile
 from tests.docs.test_guide import TINY_RELEASE
 
@@ -87,5 +85,4 @@ def test_one_half_of_the_files_pair_can_be_replaced(typed, named, tmp_path, monk
     (tmp_path / "conformance.toml").write_text(
         'plan-command = "p"\nexecute-command = "e"\necosystem = "pytest"'
     )
-    show = click.command()(options.with_target(lambda target: print(shlex.join(target.arguments))))
-    assert CliRunner().invoke(show, typed).output == f"{named} --ecosystem pytest\n"
+    assert shlex.join(target_of(*typed.split()).arguments) == f"{named} --ecosystem pytest"

@@ -1,18 +1,45 @@
-"""An audit as it is printed, in words that its page shares."""
+"""An audit as it is printed, as `audit.json`, and as `audit.html`, a page that stands alone."""
 
 import math
 import shlex
+import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from statistics import median
 
-from conformance.audit.model import CONFIDENCE, Audit, Trial
-from conformance.report.terminal import say
+from conformance import files
+from conformance.audit.model import CONFIDENCE, FORMAT_VERSION, Audit, Trial
+from conformance.errors import UsageError
+from conformance.report.page import templates
+from conformance.report.terminal import COLOURS, say
 from conformance.report.text import counted
 from conformance.rules.rule import show
 
-_COLOURS = {"pass": "green", "fail": "red", "incomplete": "yellow"}
 _CAUSES_SHOWN = 8
+
+
+def read_audit(path: Path) -> Audit:
+    document = files.read_json(path)
+    if not isinstance(document, dict) or "trials" not in document:
+        raise UsageError(f"{path} is neither a project's folder nor the JSON of an audit")
+    if document.get("format_version") not in range(1, FORMAT_VERSION + 1):
+        raise UsageError(f"{path}: this release reads audits of format_version 1 to {FORMAT_VERSION}")
+    found = files.parse(document, Audit, path)
+    found.tally()
+    return found
+
+
+def write_report(found: Audit, folder: Path) -> Path:
+    page = (
+        templates("conformance.audit")
+        .get_template("audit.html")
+        .render(found=found, words=sys.modules[__name__])
+    )
+    files.make_folder(folder)
+    files.write_json(folder / "audit.json", found)
+    files.write_atomically(folder / "audit.html", page + "\n")
+    return folder / "audit.html"
 
 
 def show_progress(event: str | Trial) -> None:
@@ -27,7 +54,7 @@ def show_progress(event: str | Trial) -> None:
     say(f"  {name}: {'; '.join(facts)}{'; MISSED' if event.missed else ''}", err=True)
 
 
-def show_audit(found: Audit, command: Sequence[str] | None) -> None:
+def show_audit(found: Audit, command: Sequence[str]) -> None:
     """`command` repeats the audit, apart from which files it breaks."""
     for trial in found.trials:
         if trial.missed or trial.problem:
@@ -45,7 +72,7 @@ def show_audit(found: Audit, command: Sequence[str] | None) -> None:
     if others := sum(count for _, count in counts[_CAUSES_SHOWN:]):
         say(f"  {others} × other causes")
     say(conclusion(found))
-    say(headline(found), label=found.verdict.upper(), colour=_COLOURS[found.verdict])
+    say(headline(found), label=found.verdict.upper(), colour=COLOURS[found.verdict])
 
 
 def title(trial: Trial) -> str:
