@@ -7,13 +7,13 @@ from typing import Any
 
 from conformance.audit.runner import Run, Test
 from conformance.engine.harness import Harness
-from conformance.engine.hooks import Registration
 from conformance.errors import Blocked
 from conformance.model.expected.acceptance import shape_problem
 from conformance.model.paths import matches
 from conformance.model.world import World
 from conformance.rules.rule import show
 from conformance.transport import Death, Message, Refusal
+from conformance.transport.hooks import Registration
 
 Json = dict[str, Any]
 _CAUSES = {
@@ -61,7 +61,7 @@ class Executor:
     ) -> None:
         self._harness, self._workspace_id = harness, top.name
         self._surroundings, self.needs_baseline = World(environment=variables), needs_baseline
-        self._registration = Registration(harness.target, harness.folder, top)
+        self._registration = Registration(harness.hooks, harness.folder, top)
 
     def learn(self, plan: Json) -> None:
         if problem := self._execute(plan, run=True).problem:

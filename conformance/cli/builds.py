@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import wraps
-from typing import Any, cast
+from typing import Any
 
 from conformance.cli import options
 from conformance.cli.configuration import Configuration
@@ -52,7 +52,8 @@ def make_build(
     shown += [("--against", target.secrets.in_command(command)) for command in commands]
     label = {key: value for key, value in (("name", name), ("version", build_version)) if value}
     previous = _previous(against, config, given) if against else ()
-    return cast(Target, Build(target, label, previous, tuple(word for pair in shown for word in pair)))
+    words = tuple(word for pair in shown for word in pair)
+    return replace(Build.of(target), label=label, previous=previous, options=words)
 
 
 def _previous(against: Sequence[str], config: Configuration, given: dict[str, Any]) -> tuple[Target, ...]:

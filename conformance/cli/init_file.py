@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 import tomlkit
 
-from conformance.engine import hooks
+from conformance.transport import hooks
 from conformance.transport.attachment import FOR_RUNTIMES, PLANNER, WAYS
 from conformance.transport.runtime.calls import STAGES, OwnCall
 from conformance.transport.script.binding import toml

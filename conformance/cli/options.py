@@ -11,8 +11,7 @@ import click
 from click import Option
 
 from conformance import limits
-from conformance.engine import hooks
-from conformance.transport import attachment
+from conformance.transport import attachment, hooks
 
 PATH = click.Path(path_type=Path)
 FILE = click.Path(dir_okay=False, path_type=Path)

@@ -10,11 +10,10 @@ from pathlib import Path
 
 from conformance import limits
 from conformance.cli.configuration import FILE_NAME, Configuration
-from conformance.engine import hooks
 from conformance.errors import UsageError
 from conformance.model.capabilities import Level
 from conformance.report.terminal import say
-from conformance.transport import Target
+from conformance.transport import Target, hooks
 from conformance.transport.attachment import FOR_RUNTIMES, PLANNER, WAYS, Attachment
 from conformance.transport.headers import parse_header
 from conformance.transport.secret_places import revealed
@@ -97,18 +96,19 @@ def make_target(
         level,
         lambda line: None if is_quiet else say(line, label="LEARNED"),
         tuple(filter(None, (*ways.values(), baseline_command, *others))),
+        {hook: text for hook in hooks.OPTIONS if (text := ways.get(name_of(hook))) is not None},
     )
     if is_paired:
         script = named[PLANNER]
         planner = replace(attachment, option=PLANNER, value=script, cwd=folder_of(PLANNER, script))
         attachment = replace(attachment, planner=planner)
     try:
-        target = hooks.with_hooks(attachment, {hook: ways.get(name_of(hook)) for hook in hooks.OPTIONS})
+        target = attachment.target()
     except UsageError as error:
         raise (
             UsageError(f"{config.path}: {error}") if config and str(error).startswith("[") else error
         ) from None
-    if option == PLANNER and any(ways.get(name_of(hook)) for hook in hooks.OPTIONS):
+    if option == PLANNER and attachment.hooks:
         raise UsageError(f"{option} names a planner, which keeps no index, so it takes no hooks")
     return target
 

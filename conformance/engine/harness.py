@@ -6,9 +6,10 @@ import time
 from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from pathlib import Path
+from typing import cast
 
 from conformance import limits
-from conformance.engine import hooks, leftovers
+from conformance.engine import leftovers
 from conformance.errors import Blocked
 from conformance.model import effects
 from conformance.model import steps as s
@@ -16,7 +17,18 @@ from conformance.model.capabilities import Capabilities
 from conformance.model.settings import CI_VARIABLE, REPOSITORY_VARIABLE
 from conformance.model.world import World
 from conformance.printing import plain
-from conformance.transport import Answer, Connection, Death, Message, Result, Target, processes
+from conformance.transport import (
+    Answer,
+    Connection,
+    Death,
+    Message,
+    Overlapping,
+    Result,
+    Target,
+    hooks,
+    processes,
+)
+from conformance.transport.build import Build
 from conformance.workspace.builder import Workspace
 from conformance.workspace.scratch import make_scratch
 
@@ -48,7 +60,7 @@ class Scratch:
 
     def clear(self) -> None:
         try:
-            hooks.settle(self.target, self.folder)
+            hooks.settle(Build.of(self.target).hooks, self.folder)
         finally:
             leftovers.clear(self.folder, self.token, self.target.workspaces)
             if self.previous:
@@ -59,6 +71,7 @@ class Harness:
     def __init__(self, scratch: Scratch) -> None:
         self.target, self._token = scratch.target, f"{scratch.token}{secrets.randbelow(10**8):08}"
         self.folder = make_scratch(scratch.folder)
+        self.hooks = Build.of(self.target).hooks
         self.waited = 0.0
         """Seconds spent waiting for the implementation, its starts included."""
         self.declared, self.hangs = scratch.declared, 0
@@ -137,7 +150,7 @@ class Harness:
         if isinstance(greeting, Death):
             return [greeting] * len(messages), seconds, log
         connection, began = self._connections[_surroundings(world)], time.monotonic()
-        answers = connection.ask_together(messages)
+        answers = cast(Overlapping, connection).ask_together(messages)
         seconds, log = time.monotonic() - began, connection.stderr_tail()
         self.waited += seconds
         if any(isinstance(answer, Death) for answer in answers):

@@ -9,7 +9,6 @@ from typing import Any
 import msgspec
 
 from conformance.engine.harness import Harness, Scratch
-from conformance.engine.hooks import with_hooks_of
 from conformance.engine.runner import Runner
 from conformance.errors import Blocked
 from conformance.generate.scenarios import runtimes
@@ -20,6 +19,7 @@ from conformance.model.witnesses import GITIGNORE
 from conformance.model.world import World
 from conformance.rules.history import Call, History
 from conformance.transport import Death, Refusal, Target
+from conformance.transport.build import with_hooks_of
 from conformance.transport.one_shot import output_of
 from conformance.transport.processes import Finished, describe_exit
 from conformance.transport.script.outcome.seen import Probe

@@ -57,9 +57,9 @@ class Session:
 @contextmanager
 def open_session(target: Target) -> Iterator[Session]:
     """Raises Blocked if the implementation, or its previous build, does not shake hands."""
-    build = target if isinstance(target, Build) else Build(target, {}, (), ())
+    build = Build.of(target)
     with target.secrets.kept_out_of_errors(), ExitStack() as stack:
-        session = stack.enter_context(_opened(build.target))
+        session = stack.enter_context(_opened(target))
         if build.previous:
             previous = _previous_session(build.previous, stack)
             scratch = dataclasses.replace(session.scratch, previous=previous.scratch)

@@ -7,7 +7,6 @@ import time
 from pathlib import Path
 
 from conformance.engine.harness import Harness
-from conformance.engine.hooks import Registration
 from conformance.errors import Blocked
 from conformance.model import steps as s
 from conformance.model.expected.changes import normalise
@@ -15,6 +14,7 @@ from conformance.model.expected.request import Expected
 from conformance.model.world import World
 from conformance.rules.history import Call
 from conformance.transport import TEARDOWN, Death, Message, Refusal
+from conformance.transport.hooks import Registration
 from conformance.workspace.builder import Workspace
 from conformance.workspace.scratch import require_support
 from conformance.workspace.witness import Snapshot, take_witnesses
@@ -36,7 +36,7 @@ class Workspaces:
 
     def _add(self, workspace: Workspace) -> None:
         self._workspaces.append(workspace)
-        self._registrations.append(Registration(self._harness.target, self._harness.folder, workspace.top))
+        self._registrations.append(Registration(self._harness.hooks, self._harness.folder, workspace.top))
 
     @property
     def current(self) -> Workspace:

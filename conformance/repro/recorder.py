@@ -11,7 +11,6 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from conformance.engine import hooks
 from conformance.engine.harness import Harness, Scratch
 from conformance.engine.runner import Runner
 from conformance.engine.saved import SavedCase
@@ -24,8 +23,9 @@ from conformance.repro import disk, facts, shell
 from conformance.repro.runtimes import PLAN_FILE, Service
 from conformance.repro.shell import command_word, word
 from conformance.rules.history import Call
-from conformance.transport import TEARDOWN, Answer, Death, Message, Refusal, Result
+from conformance.transport import TEARDOWN, Answer, Death, Message, Refusal, Result, hooks
 from conformance.transport.attachment import PLANNER, WAYS
+from conformance.transport.build import Build
 from conformance.transport.concealment import NO_SECRETS
 from conformance.transport.runtime.command import filled
 from conformance.workspace.builder import Workspace
@@ -63,7 +63,7 @@ class Recorder:
         self.processes = 0
         self.workspaces: Path | None = None
         commands = {option: self._options[option] for option in hooks.OPTIONS if option in self._options}
-        self.scratch = Scratch.make(hooks.Hooked(self, _Hooks(commands, recorder=self)))
+        self.scratch = Scratch.make(Build(self, hooks=_Hooks(commands, recorder=self)))
         self._harness = _Harness(self)
         self._mirrors = [disk.Mirror(self._harness.folder, "top")]
         if "--workspaces" in self._options:

@@ -79,12 +79,15 @@ Answer = Result | Refusal | Death
 class Connection(Protocol):
     def ask(self, message: Message) -> Answer: ...
 
-    def ask_together(self, messages: Sequence[Message]) -> list[Answer]:
-        """All at once, as far as the transport lets requests overlap."""
-
     def stderr_tail(self) -> str: ...
 
     def close(self) -> None: ...
+
+
+class Overlapping(Connection, Protocol):
+    """The connection of a target that has the ability `overlaps_calls`."""
+
+    def ask_together(self, messages: Sequence[Message]) -> list[Answer]: ...
 
 
 class Target(Protocol):

@@ -7,16 +7,16 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
-from typing import Any, NamedTuple, cast
-
-from msgspec.structs import replace
+from typing import Any, NamedTuple
 
 from conformance import limits
 from conformance.errors import UsageError
 from conformance.model.capabilities import Abilities, Level
-from conformance.transport import Target
-from conformance.transport.concealment import Secrets
+from conformance.transport import Connection, Target
+from conformance.transport.build import Build
+from conformance.transport.concealment import NO_SECRETS, Secrets
 from conformance.transport.headers import Header, secrets_of
+from conformance.transport.hooks import Hooks
 from conformance.transport.secret_places import commands_in, secrets_in
 
 
@@ -63,18 +63,18 @@ WAYS = {
     "--serve": Way(
         "CMD",
         "Start this HTTP server and judge it. {port} stands for its port.",
-        "http_options:serve",
+        "serve:attach",
         ("--header",),
     ),
     "--url": Way(
         "URL",
         "Judge a running HTTP server. It usually needs --workspaces.",
-        "http_options:url",
+        "http:attach",
         ("--header",),
     ),
-    "--mcp": Way("CMD", "Start this MCP server on standard streams and judge it.", "mcp:command"),
+    "--mcp": Way("CMD", "Start this MCP server on standard streams and judge it.", "mcp:attach"),
     "--mcp-url": Way(
-        "URL", "Judge a running MCP server. It usually needs --workspaces.", "mcp:url", ("--header",)
+        "URL", "Judge a running MCP server. It usually needs --workspaces.", "mcp:attach", ("--header",)
     ),
 }
 
@@ -115,7 +115,8 @@ class Attachment:
     """Shows the user a line that was learned of the implementation."""
     commands: tuple[str, ...] = ()
     """Every command, hook and URL that was given. Their secrets are concealed in all that is shown."""
-
+    hooks: Mapping[str, str] = field(default_factory=dict)
+    """By option."""
     planner: "Attachment | None" = None
     """The script whose plans this executor gets."""
 
@@ -161,19 +162,34 @@ class Attachment:
             raise UsageError(
                 f"{self.option} is judged at the level core, since it does not use the wire format"
             )
-        return target if self.level in (None, target.abilities.level) else cast(Target, _AtCore(target))
+        hooks = Hooks(self.hooks, self.cwd, self.timeout, self.secrets)
+        is_as_it_is = not self.hooks and self.level in (None, target.abilities.level)
+        return target if is_as_it_is else Build(target, self.level, hooks)
+
+    def wire_target(self, abilities: Abilities, opens: "Opener") -> "WireTarget":
+        argv = self.argv() if abilities.starts_process else ()
+        settings = (self.headers, self.timeout, self.arguments(), self.workspaces)
+        return WireTarget(self.option.removeprefix("--"), abilities, opens, argv, self.cwd, *settings)
 
 
-class _AtCore:
-    def __init__(self, target: Target) -> None:
-        self._target = target
+Opener = Callable[["WireTarget", dict[str, str]], Connection]
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _AtCore, (self._target,)
 
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._target, name)
+@dataclass(frozen=True)
+class WireTarget:
+    """A target that speaks the wire format. Its transport says what it can do, and opens its connections."""
 
-    @property
-    def abilities(self) -> Abilities:
-        return replace(self._target.abilities, level="core")
+    name: str
+    abilities: Abilities
+    opens: Opener
+    argv: tuple[str, ...]
+    """Empty for a server that is already running."""
+    cwd: str
+    headers: tuple[Header, ...]
+    timeout: float
+    arguments: tuple[str, ...]
+    workspaces: Path | None
+    secrets: Secrets = NO_SECRETS
+
+    def connect(self, environment: dict[str, str]) -> Connection:
+        return self.opens(self, environment)

@@ -1,9 +1,14 @@
-"""A build: an implementation with the name that the user gave it, and the build that it is compared with."""
+"""A build: a target, with what the user said of it that does not depend on its transport."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+import msgspec
+
+from conformance.model.capabilities import Abilities, Level
 from conformance.transport import Target
+from conformance.transport.hooks import REFRESH, SETUP, Hooks
 
 
 @dataclass
@@ -11,23 +16,40 @@ class Build:
     """In every other respect it is its target."""
 
     target: Target
-    label: dict[str, str]
+    level: Level | None = None
+    hooks: Hooks = field(default_factory=Hooks)
+    label: Mapping[str, str] = field(default_factory=dict)
     """The keys of the handshake that the user has set: `name` and `version`."""
-    previous: tuple[Target, ...]
-    """The ways to attach the previous build, the likeliest first."""
-    options: tuple[str, ...]
+    previous: tuple[Target, ...] = ()
+    """The ways to attach the build that --against names, the likeliest first."""
+    options: tuple[str, ...] = ()
+    """Those that gave the label and the previous build."""
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Build, (self.target, self.label, self.previous, self.options)
+    @classmethod
+    def of(cls, target: Target) -> "Build":
+        return target if isinstance(target, cls) else cls(target)
 
     def __getattr__(self, name: str) -> Any:
+        if name == "target":  # Pickle looks for methods before it has restored the fields.
+            raise AttributeError(name)
         return getattr(self.target, name)
 
     @property
+    def abilities(self) -> Abilities:
+        own, has_index = self.target.abilities, bool(self.hooks.commands.keys() & {SETUP, REFRESH})
+        return msgspec.structs.replace(own, level=self.level or own.level, has_index=has_index)
+
+    @property
     def arguments(self) -> tuple[str, ...]:
-        return (*self.target.arguments, *self.options)
+        hooks = ((option, self.secrets.in_command(text)) for option, text in self.hooks.commands.items())
+        return (*self.target.arguments, *(word for pair in hooks for word in pair), *self.options)
+
+
+def with_hooks_of(given: Target, target: Target) -> Target:
+    """`target` is what `given` has become by being tried out."""
+    return replace(given, target=target) if isinstance(given, Build) and given.hooks.commands else target
 
 
 def builds_of(target: Target) -> list[Target]:
     """The one that is judged, and then the previous one if there is one."""
-    return [target.target, *target.previous[:1]] if isinstance(target, Build) else [target]
+    return [target, *Build.of(target).previous[:1]]

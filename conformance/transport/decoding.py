@@ -5,20 +5,26 @@ import json
 from typing import Any
 
 from conformance import limits
+from conformance.transport import Death
 from conformance.transport.concealment import NO_SECRETS, Secrets
 
 
 class Unreadable(Exception):
-    misbehaviour: str | None = None
-    """As in `Death`."""
+    """No answer came that can be read. `misbehaviour` is as in `Death`."""
+
+    def __init__(self, cause: str, misbehaviour: str | None = None) -> None:
+        super().__init__(cause)
+        self.misbehaviour = misbehaviour
+
+    def death(self) -> Death:
+        return Death(str(self), isinstance(self, Overdue), self.misbehaviour)
 
 
 class Misframed(Unreadable):
     """Something came, but not one answer in the contract's form."""
 
     def __init__(self, cause: str, misbehaviour: str = "unreadable-answer") -> None:
-        super().__init__(cause)
-        self.misbehaviour = misbehaviour
+        super().__init__(cause, misbehaviour)
 
 
 class NotJson(Misframed):
@@ -26,7 +32,10 @@ class NotJson(Misframed):
 
 
 class Overdue(Unreadable):
-    pass
+    def __init__(self, seconds: float, sign: Misframed | None = None) -> None:
+        """`sign` is what shows that an answer was held back."""
+        cause = f"no answer within {seconds:g} s" + (f", and {sign}" if sign else "")
+        super().__init__(cause, sign.misbehaviour if sign else None)
 
 
 def encode(value: Any) -> bytes:

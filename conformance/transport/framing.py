@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from conformance.transport.concealment import NO_SECRETS
-from conformance.transport.decoding import Misframed, NotJson, Overdue, Unreadable, decode
+from conformance.transport.decoding import Misframed, NotJson, Unreadable, decode
 
 _BEGINS_AS_ANSWER = re.compile(rb"""\s*\{\s*("|\Z|'?(jsonrpc|id|result|error)\b)""")
 _LOG_KEYS = {"level", "levelname", "severity", "msg", "event", "time", "timestamp", "ts", "method"}
@@ -49,15 +49,10 @@ def unended(output: bytes) -> Misframed | None:
     return Misframed(f"the answer has no line end: {_FLUSH}", "answer-not-ended")
 
 
-def overdue(seconds: float, in_time: bytes, at_exit: bytes) -> Overdue:
+def held_back(in_time: bytes, at_exit: bytes) -> Misframed | None:
     """From what had come by the deadline, and what had once the process's input was closed."""
-    found = unended(in_time) or _held_back(in_time, at_exit)
-    error = Overdue(f"no answer within {seconds:g} s" + (f", and {found}" if found else ""))
-    error.misbehaviour = found.misbehaviour if found else None
-    return error
-
-
-def _held_back(in_time: bytes, at_exit: bytes) -> Misframed | None:
+    if whole := unended(in_time):
+        return whole
     if _BEGINS_AS_ANSWER.match(in_time):
         return Misframed(f"only the beginning of one came: {_FLUSH}", "answer-not-ended")
     if in_time.strip():

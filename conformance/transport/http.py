@@ -1,46 +1,71 @@
 """The contract's HTTP binding, to a server that is already listening."""
 
+import re
 import threading
 from collections.abc import Sequence
 from concurrent.futures import Future
-from dataclasses import dataclass
-from pathlib import Path
+from functools import partial
+from importlib.util import find_spec
+from urllib.parse import urlsplit
 
-from conformance import limits
+from conformance.errors import UsageError
 from conformance.model.capabilities import Abilities
-from conformance.transport import OWN_CALL, Answer, Death, Message, Refusal, Result
-from conformance.transport.concealment import NO_SECRETS, Secrets
-from conformance.transport.decoding import Overdue, Unreadable, encode
+from conformance.transport import OWN_CALL, Answer, Message, Refusal, Result
+from conformance.transport.attachment import Attachment, WireTarget
+from conformance.transport.decoding import Unreadable, encode
 from conformance.transport.headers import Header, secrets_of
 from conformance.transport.http_answers import read_answer, read_reply
-from conformance.transport.http_client import Address, Client, NotHttp
+from conformance.transport.http_client import Address, Client
 
 
-@dataclass(frozen=True)
-class UrlTarget:
-    address: Address
-    workspaces: Path | None
-    headers: tuple[Header, ...] = ()
-    timeout: float = limits.CALL_SECONDS
-    arguments: tuple[str, ...] = ()
-    secrets: Secrets = NO_SECRETS
-    name = "url"
+def attach(given: Attachment) -> WireTarget:
+    address = address_of(given)
+    require_extra(given)
     abilities = Abilities(
         starts_process=False, overlaps_calls=True, has_http_surface=True, carries_any_bytes=True
     )
+    return given.wire_target(abilities, partial(_connect, address))
 
-    def connect(self, environment: dict[str, str]) -> "HttpConnection":
-        # Every job shares this server. If it serves one connection at a time, one left open starves the rest.
-        return HttpConnection(self.address, self.headers, self.timeout, keeps_alive=False)
+
+def _connect(address: Address, target: WireTarget, environment: dict[str, str]) -> "HttpConnection":
+    # Every job shares this server. If it serves one connection at a time, one left open starves the rest.
+    return HttpConnection(address, target.headers, target.timeout, keeps_alive=False)
+
+
+def require_extra(given: Attachment) -> None:
+    if not (given.is_runtime or find_spec("schemathesis")):
+        raise UsageError("an HTTP target needs the extra `http`. In the suite's clone: pip install '.[http]'")
+
+
+def address_of(given: Attachment) -> Address:
+    """Of a running server. No message quotes the URL, which may hold a password."""
+    option, url = given.option, given.value
+    malformed = UsageError(f"{option} must be like http://127.0.0.1:8000, in ASCII and without spaces")
+    try:
+        parts = urlsplit(url)
+        host, port = parts.hostname or "", parts.port
+        host.encode("idna")
+    except ValueError:
+        raise malformed from None
+    if parts.scheme not in ("http", "https") or not host or not re.fullmatch("[!-~]+", url):
+        raise malformed
+    if "@" in parts.netloc or parts.query or parts.fragment:
+        raise UsageError(f"{option} takes no user name, query or fragment. Give credentials with --header")
+    # A service with calls of its own can be told each workspace's path.
+    if given.workspaces is None and not given.has_calls:
+        raise UsageError(f"{option} needs --workspaces DIR, the folder that is the server's PRD_WORKSPACES")
+    is_tls = parts.scheme == "https"
+    # The paths of the contract bring their own /v1.
+    prefix = parts.path.rstrip("/").removesuffix("" if given.has_calls else "/v1")
+    return Address(host, (443 if is_tls else 80) if port is None else port, prefix, is_tls)
 
 
 class HttpConnection:
     def __init__(
         self, address: Address, headers: Sequence[Header], timeout: float, *, keeps_alive: bool
     ) -> None:
-        self._address, self._timeout, self._secrets = address, timeout, secrets_of(headers)
-        self._headers = {header.name: header.value for header in headers}
-        self._client = Client(address, self._headers, keeps_alive=keeps_alive)
+        self._address, self._headers, self._timeout = address, headers, timeout
+        self._client, self._secrets = Client(address, headers, keeps_alive=keeps_alive), secrets_of(headers)
 
     def ask(self, message: Message) -> Answer:
         return self._answer(message, self._client, self._timeout)
@@ -67,7 +92,7 @@ class HttpConnection:
         try:
             return self.exchange(message, seconds, client)
         except Unreadable as error:
-            return death_from(error, self._secrets)
+            return error.death()
 
     def exchange(self, message: Message, seconds: float, client: Client | None = None) -> Result | Refusal:
         """Raises Unreadable."""
@@ -88,8 +113,3 @@ class HttpConnection:
 
     def close(self) -> None:
         self._client.close()
-
-
-def death_from(error: Unreadable, secrets: Secrets) -> Death:
-    sample = f": {secrets.beginning(error.beginning.encode())!r}" if isinstance(error, NotHttp) else ""
-    return Death(f"{error}{sample}", isinstance(error, Overdue), error.misbehaviour)

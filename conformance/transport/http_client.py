@@ -5,12 +5,13 @@ import http.client
 import socket
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from conformance import limits
 from conformance.transport import posix
 from conformance.transport.decoding import Overdue, Unreadable
+from conformance.transport.headers import Header, secrets_of
 
 _CHUNK = 1 << 16
 
@@ -35,14 +36,6 @@ class Response:
     body: bytes
 
 
-class NotHttp(Unreadable):
-    """What came instead is kept apart from the message, since it has yet to be concealed and cut."""
-
-    def __init__(self, beginning: str) -> None:
-        super().__init__("the answer is not HTTP")
-        self.beginning = beginning
-
-
 class _FinalResponse(http.client.HTTPResponse):
     def begin(self) -> None:
         super().begin()
@@ -53,14 +46,15 @@ class _FinalResponse(http.client.HTTPResponse):
 
 
 class Client:
-    def __init__(self, address: Address, headers: dict[str, str], *, keeps_alive: bool) -> None:
+    def __init__(self, address: Address, headers: Sequence[Header], *, keeps_alive: bool) -> None:
         kind = http.client.HTTPSConnection if address.is_tls else http.client.HTTPConnection
         self._connection = kind(address.host, address.port)
         self._connection.response_class = _FinalResponse
         self._prefix, self._keeps_alive = address.prefix, keeps_alive
         own = {"accept": "application/json, application/problem+json", "user-agent": "test-scope-conformance"}
-        given = {name.lower() for name in headers}
-        self._headers = {name.title(): value for name, value in own.items() if name not in given} | headers
+        given, self._secrets = {header.name.lower() for header in headers}, secrets_of(headers)
+        self._headers = {name.title(): value for name, value in own.items() if name not in given}
+        self._headers |= {header.name: header.value for header in headers}
         if not keeps_alive:
             self._headers["Connection"] = "close"
 
@@ -78,7 +72,7 @@ class Client:
         except Unreadable:
             self.close()
             if time.monotonic() >= deadline:
-                raise Overdue(f"no answer within {seconds:g} s") from None
+                raise Overdue(seconds) from None
             raise
         finally:
             if not self._keeps_alive:
@@ -105,7 +99,8 @@ class Client:
             except (OSError, http.client.ResponseNotReady) as error:
                 raise Disconnected("the server closed the connection without answering") from error
             except http.client.HTTPException as error:
-                raise NotHttp(str(error)) from error
+                sample = self._secrets.beginning(str(error).encode())
+                raise Unreadable(f"the answer is not HTTP: {sample!r}") from error
             with response:
                 content = _read(response)
         if time.monotonic() >= deadline:

@@ -1,11 +1,13 @@
 """What the transports share that start a command afresh for each request, at the workspace's top."""
 
+import contextlib
 import hashlib
 import os
 import re
 import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
@@ -18,6 +20,7 @@ from conformance.transport.processes import Finished
 from conformance.transport.secret_places import secrets_in
 
 _SHOWN_CHARACTERS = 600
+_WRAPPER_CHARACTERS = 1 << 16
 TRACEBACK = re.compile(
     rb"^Traceback \(most recent call last\)|^ +at .*:\d+:\d+\)?$|^panic:|panicked at", re.M
 )
@@ -75,10 +78,23 @@ def module_in(argv: Sequence[str]) -> Module | None:
     return None
 
 
+def _wrapped_modules(argv: Sequence[str]) -> list[str]:
+    """The packages that a wrapper script, or the text after `sh -c`, may start with `python -m`."""
+    text = shlex.join(argv)
+    if script := script_in(argv):
+        with contextlib.suppress(OSError), script.open(errors="replace") as file:
+            text += " " + file.read(_WRAPPER_CHARACTERS)
+    return re.findall(r"""[\s'"]-[bBdEIOqsSuv]*m\W*(\w+)""", text)
+
+
+def _has_module(folder: str | Path, package: str) -> bool:
+    return any(os.path.exists(os.path.join(folder, package + end)) for end in (".py", "/"))
+
+
 def variables_at(top: Path, argv: Sequence[str], cwd: str, environment: dict[str, str]) -> dict[str, str]:
     """For a command that was typed in `cwd` and starts in `top`. `python -m` must still find its module."""
     variables, module = environment | {"PWD": str(top)}, module_in(argv)
-    if module and any(os.path.exists(os.path.join(cwd, module.package + end)) for end in (".py", "/")):
+    if module and _has_module(cwd, module.package):
         variables["PYTHONPATH"] = os.pathsep.join(filter(None, (cwd, environment.get("PYTHONPATH"))))
     return variables
 
@@ -116,11 +132,21 @@ class Launch:
 
     def __call__(self, argv: Sequence[str], top: Path, environment: dict[str, str]) -> Finished:
         variables = variables_at(top, argv, self.cwd, environment)
+        start = partial(
+            processes.run_once,
+            cwd=str(top),
+            timeout=self.timeout,
+            may_flood=self.may_flood,
+            input_file=self.input_file,
+        )
         if self.shuns_workspace and (module := module_in(argv)):
             argv = (*module.python, "-c", _RUN_MODULE, module.name, *module.arguments)
-        return processes.run_once(
-            argv, str(top), variables, self.timeout, may_flood=self.may_flood, input_file=self.input_file
-        )
+        elif self.shuns_workspace and any(_has_module(top, name) for name in _wrapped_modules(argv)):
+            finished = start(argv, environment=variables | {"PYTHONSAFEPATH": "1"})
+            # This also hides a folder that the wrapper has changed to, which then is not the workspace.
+            if b"No module named" not in finished.stderr:
+                return finished
+        return start(argv, environment=variables)
 
     def ending(self, finished: Finished) -> str:
         if finished.code is None:
@@ -160,9 +186,6 @@ class OneShotConnection:
         top = Path(self._environment["PRD_WORKSPACES"], named)
         answer, self._log = self._answer(message, top, self._environment)
         return answer
-
-    def ask_together(self, messages: Sequence[Message]) -> list[Answer]:
-        return list(map(self.ask, messages))
 
     def stderr_tail(self) -> str:
         return self._log[-limits.STDERR_TAIL_BYTES :].decode(errors="replace")

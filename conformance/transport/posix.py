@@ -1,35 +1,15 @@
-"""What only POSIX systems have: process groups, their signals, polling of pipes, and locks on folders."""
+"""What only POSIX systems have: polling of pipes and sockets, and locks on folders."""
 
 import contextlib
 import fcntl
 import os
 import selectors
-import signal
 import socket
 import stat
 import subprocess
-from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 _CHUNK = 1 << 16
-
-
-def start_group(
-    argv: Sequence[str], cwd: str, environment: dict[str, str], **streams: Any
-) -> subprocess.Popen[bytes]:
-    """The process leads a group of its own, which the terminal's Ctrl-C does not reach."""
-    return subprocess.Popen(argv, cwd=cwd, env=environment, start_new_session=True, bufsize=0, **streams)
-
-
-def terminate_group(leader: int) -> None:
-    with contextlib.suppress(ProcessLookupError, PermissionError):
-        os.killpg(leader, signal.SIGTERM)
-
-
-def kill_group(leader: int) -> None:
-    with contextlib.suppress(ProcessLookupError, PermissionError):
-        os.killpg(leader, signal.SIGKILL)
 
 
 def has_input(channel: socket.socket) -> bool:

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import signal
 import subprocess
 import time
 from collections.abc import Callable, Sequence
@@ -38,7 +39,8 @@ def start(
     if obstacle := scripts.obstacle(argv[0], cwd, environment):
         raise Blocked(f"cannot start {argv[0]!r}: {obstacle}")
     try:
-        return posix.start_group(argv, cwd, environment, **streams)
+        # The process leads a group of its own, which the terminal's Ctrl-C does not reach.
+        return subprocess.Popen(argv, cwd=cwd, env=environment, start_new_session=True, bufsize=0, **streams)
     except OSError as error:
         raise Blocked(f"cannot start {argv[0]!r}: {error.strerror}") from error
 
@@ -89,15 +91,20 @@ def stop(process: subprocess.Popen[bytes], patience: float) -> None:
     """Gives the process `patience` seconds to end by itself, then kills its whole group."""
     with contextlib.suppress(subprocess.TimeoutExpired):
         process.wait(patience)
-    posix.kill_group(process.pid)
+    _signal_group(process, signal.SIGKILL)
     process.kill()
     process.wait()
 
 
 def terminate(process: subprocess.Popen[bytes]) -> None:
     """Asks first: a launcher such as `docker run` can pass that on, and cannot pass on a kill."""
-    posix.terminate_group(process.pid)
+    _signal_group(process, signal.SIGTERM)
     stop(process, _GRACE_SECONDS)
+
+
+def _signal_group(leader: subprocess.Popen[bytes], number: int) -> None:
+    with contextlib.suppress(ProcessLookupError, PermissionError):
+        os.killpg(leader.pid, number)
 
 
 def describe_exit(code: int) -> str:

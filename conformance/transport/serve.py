@@ -4,17 +4,15 @@ import subprocess
 import threading
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
 from typing import IO
 
 from conformance import limits
+from conformance.errors import UsageError
 from conformance.model.capabilities import Abilities
 from conformance.transport import OWN_CALL, Answer, Death, Message, processes, scripts
-from conformance.transport.concealment import NO_SECRETS, Secrets
+from conformance.transport.attachment import Attachment, WireTarget
 from conformance.transport.decoding import Unreadable
-from conformance.transport.headers import Header
-from conformance.transport.http import HttpConnection, death_from
+from conformance.transport.http import HttpConnection, require_extra
 from conformance.transport.http_answers import Unavailable
 from conformance.transport.http_client import Address, Disconnected
 from conformance.transport.ports import Reservation
@@ -24,26 +22,19 @@ _POLL_SECONDS = 0.01
 _LAST_WORDS_SECONDS = 0.1
 
 
-@dataclass(frozen=True)
-class ServeTarget:
-    argv: tuple[str, ...]
-    cwd: str
-    headers: tuple[Header, ...] = ()
-    timeout: float = limits.CALL_SECONDS
-    arguments: tuple[str, ...] = ()
-    workspaces: Path | None = None
-    secrets: Secrets = NO_SECRETS
-    name = "serve"
+def attach(given: Attachment) -> WireTarget:
     abilities = Abilities(
         merges_streams=True, overlaps_calls=True, has_http_surface=True, carries_any_bytes=True
     )
-
-    def connect(self, environment: dict[str, str]) -> "ServerConnection":
-        return ServerConnection(self, environment)
+    target = given.wire_target(abilities, ServerConnection)
+    if PORT not in given.value:
+        raise UsageError(f"--serve needs {PORT} where the command takes its port")
+    require_extra(given)
+    return target
 
 
 class ServerConnection:
-    def __init__(self, target: ServeTarget, environment: dict[str, str]) -> None:
+    def __init__(self, target: WireTarget, environment: dict[str, str]) -> None:
         self._target, self._secrets, self._reservation = target, target.secrets, Reservation()
         argv = [word.replace(PORT, str(self._reservation.port)) for word in target.argv]
         streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
@@ -95,7 +86,7 @@ class ServerConnection:
                     pass
                 except Unreadable as error:
                     if time.monotonic() < deadline:
-                        return death_from(error, self._secrets)
+                        return error.death()
                 finally:
                     if self._http is None:
                         http.close()

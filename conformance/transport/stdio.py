@@ -3,37 +3,19 @@
 import subprocess
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from conformance import limits
 from conformance.model.capabilities import Abilities
-from conformance.transport import Answer, Death, Message, Refusal, Result, framing, posix, processes, scripts
-from conformance.transport.attachment import Attachment
-from conformance.transport.concealment import NO_SECRETS, Secrets
+from conformance.transport import Answer, Message, Refusal, Result, framing, posix, processes, scripts
+from conformance.transport.attachment import Attachment, WireTarget
 from conformance.transport.decoding import Misframed, Overdue, Unreadable, encode
 
 _EXIT_SECONDS = 1.0
 
 
-def attach(given: Attachment) -> "CommandTarget":
-    return CommandTarget(given.argv(), given.cwd, given.timeout, given.arguments(), given.workspaces)
-
-
-@dataclass(frozen=True)
-class CommandTarget:
-    argv: tuple[str, ...]
-    cwd: str
-    timeout: float = limits.CALL_SECONDS
-    arguments: tuple[str, ...] = ()
-    workspaces: Path | None = None
-    name = "command"
-    abilities = Abilities(carries_any_bytes=True, names_any_method=True)
-    secrets: Secrets = NO_SECRETS
-
-    def connect(self, environment: dict[str, str]) -> "StdioConnection":
-        return StdioConnection(Lines(self.argv, self.cwd, environment), self.timeout)
+def attach(given: Attachment) -> WireTarget:
+    return given.wire_target(Abilities(carries_any_bytes=True, names_any_method=True), StdioConnection)
 
 
 class Lines:
@@ -74,7 +56,7 @@ class Lines:
             # Most programs flush as they exit, which shows an answer that was sitting in a buffer.
             pipes.end_input()
             processes.read_to_end(self._process, pipes, _EXIT_SECONDS)
-        return framing.overdue(seconds, written, bytes(pipes.output))
+        return Overdue(seconds, framing.held_back(written, bytes(pipes.output)))
 
     def _ended(self) -> Unreadable:
         try:
@@ -95,8 +77,8 @@ class Lines:
 
 
 class StdioConnection:
-    def __init__(self, lines: Lines, timeout: float) -> None:
-        self._lines, self._timeout = lines, timeout
+    def __init__(self, target: WireTarget, environment: dict[str, str]) -> None:
+        self._lines, self._timeout = Lines(target.argv, target.cwd, environment), target.timeout
         self._requests = 0
         self._alive = True
 
@@ -110,10 +92,7 @@ class StdioConnection:
         except Unreadable as error:
             self._alive = False
             self._lines.pipes.drain()
-            return Death(str(error), isinstance(error, Overdue), error.misbehaviour)
-
-    def ask_together(self, messages: Sequence[Message]) -> list[Answer]:
-        return [self.ask(message) if self._alive else Death("the process is gone") for message in messages]
+            return error.death()
 
     def _exchange(self, request: bytes) -> bytes:
         lines, deadline = self._lines, time.monotonic() + self._timeout

@@ -1,21 +1,17 @@
 """The contract's methods as MCP tools. The SDK is slow to import, so that waits for the first connection."""
 
-from dataclasses import dataclass
+from functools import partial
 from importlib.util import find_spec
-from pathlib import Path
 from typing import Annotated, Literal
 
 import msgspec
 from msgspec import UNSET, Meta, Struct, UnsetType
 
-from conformance import limits
 from conformance.errors import UsageError
 from conformance.model.capabilities import Abilities
 from conformance.transport import Connection
-from conformance.transport.attachment import Attachment
-from conformance.transport.concealment import NO_SECRETS, Secrets
-from conformance.transport.headers import Header
-from conformance.transport.http_options import address_of, shared_folder
+from conformance.transport.attachment import Attachment, WireTarget
+from conformance.transport.http import address_of
 from conformance.transport.script.binding import toml
 
 Name = Annotated[str, Meta(min_length=1)]
@@ -72,59 +68,21 @@ class Binding(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tru
         return tuple(f"{key} = {toml(value)}" for key, value in msgspec.to_builtins(self).items() if value)
 
 
-@dataclass(frozen=True)
-class CommandTarget:
-    argv: tuple[str, ...]
-    cwd: str
-    binding: Binding
-    timeout: float = limits.CALL_SECONDS
-    arguments: tuple[str, ...] = ()
-    workspaces: Path | None = None
-    name = "mcp"
-    secrets: Secrets = NO_SECRETS
-
-    @property
-    def abilities(self) -> Abilities:
-        return Abilities(binding=self.binding.lines())
-
-    def connect(self, environment: dict[str, str]) -> Connection:
-        from conformance.transport.mcp import connection, links
-
-        link = links.Streams(self.argv, self.cwd, environment)
-        return connection.McpConnection(link, self.binding, self.timeout, self.secrets)
+def attach(given: Attachment) -> WireTarget:
+    url = ""
+    if given.option == "--mcp-url":
+        address_of(given)  # Only to refuse a bad one.
+        url = given.value
+    binding = _binding(given)
+    abilities = Abilities(starts_process=not url, overlaps_calls=bool(url), binding=binding.lines())
+    return given.wire_target(abilities, partial(_connect, url, binding))
 
 
-@dataclass(frozen=True)
-class UrlTarget:
-    url: str
-    workspaces: Path | None
-    binding: Binding
-    headers: tuple[Header, ...] = ()
-    timeout: float = limits.CALL_SECONDS
-    arguments: tuple[str, ...] = ()
-    secrets: Secrets = NO_SECRETS
-    name = "mcp-url"
+def _connect(url: str, binding: Binding, target: WireTarget, environment: dict[str, str]) -> Connection:
+    from conformance.transport.mcp import connection, links
 
-    @property
-    def abilities(self) -> Abilities:
-        return Abilities(starts_process=False, overlaps_calls=True, binding=self.binding.lines())
-
-    def connect(self, environment: dict[str, str]) -> Connection:
-        from conformance.transport.mcp import connection, links
-
-        link = links.Http(self.url, self.headers)
-        return connection.McpConnection(link, self.binding, self.timeout, self.secrets)
-
-
-def command(given: Attachment) -> CommandTarget:
-    argv, arguments = given.argv(), given.arguments()
-    return CommandTarget(argv, given.cwd, _binding(given), given.timeout, arguments, given.workspaces)
-
-
-def url(given: Attachment) -> UrlTarget:
-    address_of(given)
-    folder, arguments = shared_folder(given), given.arguments()
-    return UrlTarget(given.value, folder, _binding(given), given.headers, given.timeout, arguments)
+    link = links.Http(url, target.headers) if url else links.Streams(target.argv, target.cwd, environment)
+    return connection.McpConnection(link, binding, target.timeout, target.secrets)
 
 
 def _binding(given: Attachment) -> Binding:

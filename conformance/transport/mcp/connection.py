@@ -18,9 +18,9 @@ from pydantic import ValidationError
 from conformance.contract import ROLE_OF_METHOD, VERSION
 from conformance.errors import Blocked, NotCovered
 from conformance.model.expected.common import Doubt
-from conformance.transport import OWN_CALL, Answer, Death, Message, Refusal, Reply, Result
+from conformance.transport import OWN_CALL, Answer, Message, Refusal, Reply, Result
 from conformance.transport.concealment import Secrets
-from conformance.transport.decoding import Misframed, Overdue, Unreadable, decode, document_in, encode
+from conformance.transport.decoding import Misframed, Unreadable, decode, document_in, encode
 from conformance.transport.mcp import Binding, StandIn
 from conformance.transport.mcp.links import Link
 
@@ -83,7 +83,7 @@ class McpConnection:
             raise cause
         assert isinstance(cause, Unreadable)
         self._alive = False
-        return [Death(str(cause), isinstance(cause, Overdue), cause.misbehaviour)] * len(messages)
+        return [cause.death()] * len(messages)
 
     def _exchange(self, messages: Sequence[Message], deadline: float) -> list[Answer]:
         either: list[Future[Any]] = [self._opened, self._holder]

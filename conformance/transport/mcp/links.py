@@ -139,7 +139,7 @@ class Http:
         return Unreadable(f"the server answered with status {status} and no MCP message ({sample})")
 
     def overdue(self, seconds: float) -> Overdue:
-        return Overdue(f"no answer within {seconds:g} s")
+        return Overdue(seconds)
 
     def stderr_tail(self) -> str:
         return ""

@@ -214,6 +214,23 @@ def test_the_planner_that_is_being_edited_is_judged_and_not_the_committed_one(fi
 
 
 @pytest.mark.parametrize(
+    "wrapper",
+    [
+        'PYTHONPATH=$(dirname "$0") exec PYTHON -m planner "$@"',
+        'cd "$(dirname "$0")" && WORKSPACE=$OLDPWD exec PYTHON -um planner "$@"',
+    ],
+)
+def test_a_wrapper_gets_the_planner_that_is_being_edited_too(wrapper):
+    start = committed({"planner.py": "raise SystemExit('committed')", ".gitignore": "__pycache__/"})
+    enters = "import os, runpy; os.chdir(os.getenv('WORKSPACE', '.'))"
+    Path("planner.py").write_text(f"{enters}; runpy.run_path({str(FLAT)!r}, run_name='__main__')")
+    Path("plan.sh").write_text(wrapper.replace("PYTHON ", f"{PYTHON} "))
+    with open_session(make_target(plan_command="sh plan.sh --json")) as session:
+        result = session.replay(Case("", "", (start, *START, s.Plan())))
+    assert (result.history.calls[0].shown_plan.paths, result.judgement.findings) == (("a.py",), {})
+
+
+@pytest.mark.parametrize(
     ("base", "move"),
     [
         ("trunk", [s.SetRef("trunk", "HEAD~1")]),

@@ -10,12 +10,12 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from types import SimpleNamespace
 
+from conformance.cli.target import make_target
 from conformance.engine.harness import Scratch
 from conformance.engine.pool import play_all
 from conformance.engine.worker import Worker
 from conformance.errors import Blocked
 from conformance.model.capabilities import Capabilities
-from conformance.transport.stdio import CommandTarget
 
 LARGE = 8 * 2**20
 MARK = Path("reached")
@@ -62,7 +62,7 @@ class Batch:
 
 
 def main(names):
-    scratch = Scratch.make(CommandTarget(("true",), "."))
+    scratch = Scratch.make(make_target(command="true"))
     session = SimpleNamespace(scratch=scratch, capabilities=Capabilities())
 
     def batches():

@@ -26,7 +26,6 @@ from conformance.model.world import World
 from conformance.registry import load
 from conformance.report.claim import claim
 from conformance.transport import Message
-from conformance.transport.stdio import CommandTarget
 from tests.conformance.transport.test_stdio import is_gone
 
 PYTHON = shlex.quote(sys.executable)
@@ -160,10 +159,10 @@ from pathlib import Path
 from conformance.engine.harness import Harness, Scratch
 from conformance.model.world import World
 from conformance.report.claim import claim
-from conformance.transport.stdio import CommandTarget
+from conformance.cli.target import make_target
 
 claim(Path("report"))
-scratch = Scratch.make(CommandTarget(("true",), ".", workspaces=Path("workspaces").resolve()))
+scratch = Scratch.make(make_target(command="true", workspaces=Path("workspaces")))
 harness = Harness(scratch)
 (top := harness.new_workspace().top).mkdir()
 stray = subprocess.Popen(["sleep", "60"], env=harness.environment(World()), start_new_session=True)
@@ -190,7 +189,7 @@ def a_run_to_be_killed(cwd):
 
 
 def next_run():
-    Scratch.make(CommandTarget(("true",), ".")).clear()
+    Scratch.make(make_target(command="true")).clear()
 
 
 def test_a_run_is_spared_while_it_lives_and_cleared_once_it_is_killed(tmp_path):

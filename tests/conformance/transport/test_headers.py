@@ -7,7 +7,8 @@ import pytest
 
 from conformance.cli.target import make_target
 from conformance.errors import UsageError
-from conformance.transport import Message, Result, http_options
+from conformance.transport import Message, Result, http
+from conformance.transport.attachment import Attachment
 from conformance.transport.concealment import HIDDEN, Secrets
 from conformance.transport.headers import parse_header, secrets_of
 from conformance.transport.http_client import Address
@@ -22,7 +23,7 @@ def surroundings(monkeypatch):
     monkeypatch.setenv("FROM_FILE", "\ufeffWw3-from-a-file\r\n")
     monkeypatch.setenv("TWO_LINES", "Zq9\r\nX-Other: 1")
     monkeypatch.delenv("UNSET", raising=False)
-    monkeypatch.setattr(http_options, "find_spec", lambda name: True)
+    monkeypatch.setattr(http, "find_spec", lambda name: True)
 
 
 @pytest.mark.parametrize(
@@ -90,8 +91,8 @@ def test_wrong_usage_is_named_without_the_secret(options, message):
     assert message in str(refusal.value) and "Zq9" not in str(refusal.value)
 
 
-def test_an_http_options_needs_the_extra(monkeypatch):
-    monkeypatch.setattr(http_options, "find_spec", lambda name: None)
+def test_an_http_target_needs_the_extra(monkeypatch):
+    monkeypatch.setattr(http, "find_spec", lambda name: None)
     with pytest.raises(UsageError, match=r"pip install '\.\[http\]'"):
         make_target(serve="server {port}")
 
@@ -105,7 +106,7 @@ def test_an_http_options_needs_the_extra(monkeypatch):
     ],
 )
 def test_a_url_names_what_comes_before_v1(url, address, tmp_path):
-    assert make_target(url=url, workspaces=tmp_path).address == address
+    assert http.address_of(Attachment("--url", url, ".", workspaces=tmp_path)) == address
 
 
 def test_a_token_in_the_command_is_used_and_not_shown():

@@ -5,13 +5,13 @@ import socketserver
 import struct
 import threading
 import time
-from pathlib import Path
 
 import pytest
 
 from conformance.errors import Blocked, NotCovered
 from conformance.transport import Death, Message, Refusal, Result
-from conformance.transport.http import UrlTarget
+from conformance.transport import http as over_http
+from conformance.transport.attachment import Attachment
 from conformance.transport.http_client import Address
 from tests.conformance.transport.scripted import PROBLEM, connected, response, scripted
 
@@ -101,10 +101,16 @@ def test_an_unreadable_answer_is_a_death(reply, cause):
     assert cause in answer.cause
 
 
+def running_at(address):
+    """With [calls], the extra `http` is not needed."""
+    url = f"http://{address.host}:{address.port}"
+    return over_http.attach(Attachment("--url", url, ".", timeout=5, tables={"calls": {}}))
+
+
 def test_a_refused_connection_is_a_death():
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
-        answer = UrlTarget(Address(*deaf.getsockname()), Path(), timeout=5).connect({}).ask(PLAN)
+        answer = running_at(Address(*deaf.getsockname())).connect({}).ask(PLAN)
     assert isinstance(answer, Death)
 
 
@@ -217,5 +223,5 @@ def test_a_server_that_takes_one_connection_at_a_time_starves_nobody():
     with scripted(lambda handler: handler.wfile.write(OK), socketserver.TCPServer) as server:
         with connected(server, timeout=5) as connection:
             assert [connection.ask(PLAN), *connection.ask_together([PLAN] * 3)] == [Result({"a": 1})] * 4
-        jobs = [UrlTarget(server.address, Path(), timeout=5).connect({}) for _ in range(2)]
+        jobs = [running_at(server.address).connect({}) for _ in range(2)]
         assert [job.ask(PLAN) for job in jobs * 2] == [Result({"a": 1})] * 4

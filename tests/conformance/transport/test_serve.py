@@ -1,17 +1,19 @@
 """Starting and stopping a server."""
 
 import os
+import shlex
 import socket
 import sys
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 
 from conformance import limits
 from conformance.engine.session import open_session
 from conformance.errors import Blocked
-from conformance.transport import Death, Message, Result, ports
-from conformance.transport.serve import ServeTarget
+from conformance.transport import Death, Message, Result, ports, serve
+from conformance.transport.attachment import Attachment
 from tests.conformance.transport.test_stdio import is_gone
 
 PRELUDE = """
@@ -33,7 +35,8 @@ HANDSHAKE = Message("handshake", {})
 
 def target(script, timeout=30):
     argv = (sys.executable, "-S", "-c", PRELUDE + script, "--port={port}")
-    return ServeTarget(argv, os.getcwd(), timeout=timeout)
+    # With [calls], the extra `http` is not needed.
+    return serve.attach(Attachment("--serve", shlex.join(argv), os.getcwd(), timeout, tables={"calls": {}}))
 
 
 def has_ipv6():
@@ -76,7 +79,7 @@ def test_no_handshake_blocks(script, timeout, message):
 
 def test_a_missing_command_blocks():
     with pytest.raises(Blocked, match="cannot start"):
-        ServeTarget(("./no-such-program", "{port}"), os.getcwd()).connect({})
+        replace(target(""), argv=("./no-such-program", "{port}")).connect({})
 
 
 def test_a_crash_is_a_death_with_its_last_words():

@@ -1,6 +1,7 @@
 """The stream transport against implementations that are broken in one way each."""
 
 import os
+import shlex
 import sys
 import time
 from contextlib import closing
@@ -13,8 +14,8 @@ from conformance.engine.harness import Harness, Scratch
 from conformance.engine.session import open_session
 from conformance.errors import Blocked
 from conformance.model.world import World
-from conformance.transport import Death, Message, Refusal, Result
-from conformance.transport.stdio import CommandTarget
+from conformance.transport import Death, Message, Refusal, Result, stdio
+from conformance.transport.attachment import Attachment
 
 PRELUDE = """
 import json, os, subprocess, sys, time
@@ -25,8 +26,12 @@ input()
 HANDSHAKE = Message("handshake", {})
 
 
+def command_target(argv, cwd, timeout=60):
+    return stdio.attach(Attachment("--command", shlex.join(argv), cwd, timeout))
+
+
 def target(script, timeout=30):
-    return CommandTarget((sys.executable, "-S", "-c", PRELUDE + script), os.getcwd(), timeout)
+    return command_target((sys.executable, "-S", "-c", PRELUDE + script), os.getcwd(), timeout)
 
 
 def ask(script, message=HANDSHAKE, **options):
@@ -170,7 +175,7 @@ def test_a_refusal_needs_an_integer_code(code, defect):
 
 
 def test_a_missing_command_blocks():
-    missing = CommandTarget(("./no-such-program",), os.getcwd())
+    missing = command_target(("./no-such-program",), os.getcwd())
     with pytest.raises(Blocked, match=r"cannot start '\./no-such-program'"), open_session(missing):
         pass
 
@@ -202,13 +207,13 @@ def test_no_handshake_blocks(script, message):
 def test_a_script_that_cannot_run_as_it_was_saved_is_named(tmp_path, command, text, cause):
     (tmp_path / "run.sh").write_bytes(text.encode())
     (tmp_path / "run.sh").chmod(0o755)
-    with pytest.raises(Blocked, match=cause), open_session(CommandTarget(tuple(command.split()), tmp_path)):
+    with pytest.raises(Blocked, match=cause), open_session(command_target(tuple(command.split()), tmp_path)):
         pass
 
 
 def test_a_script_with_crlf_that_works_is_left_alone(tmp_path):
     (tmp_path / "run.py").write_text(PRELUDE + "answer(result=1)", newline="\r\n")
-    with open_session(CommandTarget((sys.executable, "-S", "run.py"), tmp_path)) as session:
+    with open_session(command_target((sys.executable, "-S", "run.py"), tmp_path)) as session:
         assert session.handshake == 1
 
 

@@ -3,20 +3,16 @@
 import contextlib
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
-
-from msgspec.structs import replace
 
 from conformance import limits
 from conformance.errors import Blocked, UsageError
-from conformance.model.capabilities import Abilities
 from conformance.model.settings import REPOSITORY_VARIABLE
 from conformance.printing import plain
-from conformance.transport import Target, processes
-from conformance.transport.attachment import Attachment
+from conformance.transport import processes
 from conformance.transport.concealment import NO_SECRETS, Secrets
+from conformance.transport.processes import describe_exit
 
 OPTIONS = {
     "--setup-command": "Run this in a shell for each new workspace, whose path is $PRD_WORKSPACE_PATH.",
@@ -34,11 +30,16 @@ def variables(top: Path) -> dict[str, str]:
 
 @dataclass(frozen=True)
 class Hooks:
-    commands: Mapping[str, str]
+    commands: Mapping[str, str] = field(default_factory=dict)
     """By option."""
     cwd: str = "."
     timeout: float = limits.CALL_SECONDS
     secrets: Secrets = NO_SECRETS
+
+    def __post_init__(self) -> None:
+        for option, command in self.commands.items():
+            if not command.strip():
+                raise UsageError(f"{option} is empty")
 
     def run(self, option: str, top: Path, scratch: Path) -> None:
         """Through a shell, so that a command can use the variables. They are never put into its text."""
@@ -51,68 +52,18 @@ class Hooks:
         if done.code == 0:
             return
         is_hang = done.code is None
-        ending = (
-            f"outlasted --timeout ({self.timeout:g} s)"
-            if is_hang
-            else processes.describe_exit(done.code or 0)
-        )
-        lines = (
-            self.secrets.end(plain(done.stderr).encode(), limits.STDERR_TAIL_BYTES)
-            .strip()
-            .splitlines()[-_SHOWN_LINES:]
-        )
+        ending = f"outlasted --timeout ({self.timeout:g} s)" if is_hang else describe_exit(done.code or 0)
+        log = self.secrets.end(plain(done.stderr).encode(), limits.STDERR_TAIL_BYTES)
+        lines = log.strip().splitlines()[-_SHOWN_LINES:]
         output = f"Its output ends with: {' | '.join(lines)}" if lines else "It wrote nothing."
         raise Blocked(f"{option} {ending} for the workspace {top.name}. {output}")
-
-
-class Hooked:
-    """A target with hooks. In all else it is the target inside."""
-
-    def __init__(self, target: Target, hooks: Hooks) -> None:
-        self._target, self.hooks = target, hooks
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Hooked, (self._target, self.hooks)
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._target, name)
-
-    @property
-    def abilities(self) -> Abilities:
-        return replace(self._target.abilities, has_index=bool(self.hooks.commands.keys() & {SETUP, REFRESH}))
-
-    @property
-    def arguments(self) -> tuple[str, ...]:
-        conceal = self.hooks.secrets.in_command
-        words = (
-            word for option, command in self.hooks.commands.items() for word in (option, conceal(command))
-        )
-        return (*self._target.arguments, *words)
-
-
-def with_hooks(attachment: Attachment, given: Mapping[str, str | None]) -> Target:
-    """The attachment's target, with whichever hooks are given."""
-    commands = {option: command for option in OPTIONS if (command := given.get(option)) is not None}
-    for option, command in commands.items():
-        if not command.strip():
-            raise UsageError(f"{option} is empty")
-    target, hooks = (
-        attachment.target(),
-        Hooks(commands, attachment.cwd, attachment.timeout, attachment.secrets),
-    )
-    return Hooked(target, hooks) if commands else target
-
-
-def with_hooks_of(given: Target, target: Target) -> Target:
-    return Hooked(target, given.hooks) if isinstance(given, Hooked) else target
 
 
 class Registration:
     """What the hooks have been told of one workspace. Each method returns at once if there is no hook."""
 
-    def __init__(self, target: Target, scratch: Path, top: Path) -> None:
-        self._hooks = target.hooks if isinstance(target, Hooked) else Hooks({})
-        self._scratch, self._top = scratch, top
+    def __init__(self, hooks: Hooks, scratch: Path, top: Path) -> None:
+        self._hooks, self._scratch, self._top = hooks, scratch, top
         self._owed = scratch / f"{top.name}{_OWED}"
         """On disk, so that the run can still tear down what a killed worker had set up."""
         self.is_set_up = False
@@ -139,10 +90,10 @@ class Registration:
             self._hooks.run(TEARDOWN, self._top, self._scratch)
 
 
-def settle(target: Target, scratch: Path) -> None:
+def settle(hooks: Hooks, scratch: Path) -> None:
     """Tears down what a run that ended early has left. The cause of that end is the one to report."""
     if owed := sorted(scratch.glob(f"*/*{_OWED}")):
         processes.kill_marked(str(scratch))
     with contextlib.suppress(Blocked):
         for note in owed:
-            Registration(target, note.parent, Path(os.fsdecode(note.read_bytes()))).end()
+            Registration(hooks, note.parent, Path(os.fsdecode(note.read_bytes()))).end()
