@@ -1,6 +1,7 @@
 """Plays every kind of dependency against real selectors, and rewrites docs/scoreboard.md and its cases.
 
-tox -e testmon,impacted,tach,ziplex,scoreboard
+npm ci --prefix fixtures/selector_adapters
+tox -e testmon,impacted,tach,ziplex,scoreboard    # with go on PATH
 
 One miss for each tool and family is confirmed, shrunk and kept in docs/misses. All go to .cache/misses.
 With each tool's report, `conformance matrix` sets them side by side in .cache/scoreboard.
@@ -37,7 +38,7 @@ from conformance.engine.session import open_session
 from conformance.engine.worker import Worker
 from conformance.registry import load
 from conformance.registry.model import Pairing
-from conformance.report import metrics, saving
+from conformance.report import saving
 from conformance.report.folder import write_report
 from conformance.report.gate import conclude
 from conformance.report.markdown import table
@@ -76,10 +77,6 @@ DOCUMENTED = {
     "impacted": _NOT_PYTHON,
     "jest": f"{_COMPUTED} plugin-import",
     "vitest": "reading spawning data-added linked-data",
-    "go": "",
-    "turbo": "",
-    "tach": "",
-    "ziplex": "",
 }
 
 
@@ -177,38 +174,25 @@ def score(tool, python, shrink_seconds):
     return result
 
 
-def missed_of(groups):
-    results = [is_missed for kinds in groups for is_missed in kinds.values()]
-    return f"{sum(results)} of {len(results)}" if results else ""
+def cells_of(tool, each):
+    """By column. The saving is not measured for every tool, nor was every tool's documentation read."""
+    known, families = DOCUMENTED.get(tool, "").split(), sorted(each.families.items())
+    missed = [{kind, family} for family, kinds in families for kind in kinds if kinds[kind]]
+    mostly = [family for family, kinds in families if 2 * sum(kinds.values()) > len(kinds)]
+    savings = [] if tool in COMMANDS else saving.savings_of(each.coverage.saving)
+    return {
+        "Tool": f"[{each.title}](misses/{tool}.jsonl)",
+        "Kinds missed": f"{len(missed)} of {sum(len(kinds) for _, kinds in families)}",
+        "Documented": str(sum(not names.isdisjoint(known) for names in missed)) if known else "",
+        "Mostly missed": ", ".join(mostly),
+        "[Saving](reports.md#the-saving)": ", ".join(pair.shown for pair in savings),
+    }
 
 
 def page(scores):
-    families = sorted({family for each in scores.values() for family in each.families})
-    rows = [[name, *(missed_of([s.families.get(name, {})]) for s in scores.values())] for name in families]
-    rows.append(["**All kinds**", *(f"**{missed_of(s.families.values())}**" for s in scores.values())])
-    # A run that fails may have stopped early, so it does not show whether a command narrows.
-    if not scores.keys() & COMMANDS.keys():
-        rates = {"Narrowing rate": "narrowing-rate"} if scores.keys() <= {*ADAPTERS} else {}
-        for title, metric in (rates | {"Selected tests needed": "needed-share"}).items():
-            shares = (metrics.VALUES[metric](each.coverage) for each in scores.values())
-            rows.append([title, *(metrics.display("share", share) for share in shares)])
-        grades = (saving.savings_of(each.coverage.saving) for each in scores.values())
-        rows.append(
-            ["[Saving](reports.md#the-saving)", *(", ".join(p.shown for p in each) for each in grades)]
-        )
-    blocks = [table(("Kinds missed", *(each.title for each in scores.values())), rows)]
-    for tool, each in scores.items():
-        known, lines = DOCUMENTED[tool].split(), []
-        for family, kinds in sorted(each.families.items()):
-            names = [
-                (f"[{kind}](misses/{tool}.jsonl)" if kind == each.kept[family] else kind)
-                + "†" * (kind in known or family in known)
-                for kind in sorted(kinds)
-                if kinds[kind]
-            ]
-            lines += [[family, ", ".join(names)]] if names else []
-        blocks += [f"### {each.title}", table(("Family", "Missed"), lines)]
-    return "\n\n".join(blocks)
+    lines = [cells_of(tool, each) for tool, each in scores.items()]
+    columns = [column for column in lines[0] if any(line[column] for line in lines)]
+    return table(columns, ([line[column] for column in columns] for line in lines))
 
 
 def main():
