@@ -42,59 +42,44 @@ def families(language: ScriptLanguage) -> dict[str, Iterable[Kind]]:
 
 def _imports(language: ScriptLanguage) -> Iterator[Kind]:
     plain = language.plain()
-    yield Kind(
-        "reexport",
-        "A module offers the function of another",
-        language.plain("$own"),
-        {f"$pkg/$own{language.suffix}": language.offering()},
-    )
-    yield Kind(
-        "test-beside-source",
-        "The test is in the package, and not in tests/",
-        plain,
-        test="$pkg/$test",
+    yield from (
+        Kind("reexport", "A module offers the function of another", language.plain("$own")).given_file(
+            f"$pkg/$own{language.suffix}", language.offering()
+        ),
+        Kind("test-beside-source", "The test is in the package, and not in tests/", plain, test="$pkg/$test"),
     )
 
 
 def _changes(language: ScriptLanguage) -> Iterator[Kind]:
     plain, target = language.plain(), language.target
-    yield Kind(
-        "syntax-error",
-        "The changed module can no longer be parsed",
-        plain,
-        change={target: "this is (not code\n"},
-        decoy=language.tolerant(),
-    )
-    yield Kind(
-        "emptied-module", "The module is emptied", plain, change={target: ""}, decoy=language.tolerant()
-    )
-    yield Kind(
-        "untracked-module",
-        "The changed module now imports one that git does not track yet",
-        plain,
-        change={
-            f"$pkg/$own{language.suffix}": language.giving(22),
-            target: language.offering().replace("$mod", "$own"),
-        },
-    )
     others = [f"{initial}{number}_$own" for initial in "az" for number in range(6)]
     paths = [f"$pkg/{name}{language.suffix}" for name in others]
     tests = {
         f"tests/{language.test_name(name)}": language.test(language.plain(name), None) for name in others
     }
-    yield Kind(
-        "among-many-changes",
-        "Twelve harmless changes surround the one that breaks",
-        plain,
-        dict.fromkeys(paths, language.giving(1)) | tests,
-        change=dict.fromkeys([*paths, target], language.giving(22)),
+    yield from (
+        Kind("syntax-error", "The changed module can no longer be parsed", plain).when(
+            {target: "this is (not code\n"}, decoy=language.tolerant()
+        ),
+        Kind("emptied-module", "The module is emptied", plain).when({target: ""}, decoy=language.tolerant()),
+        Kind("untracked-module", "The changed module now imports one that git does not track yet")
+        .using(plain)
+        .when(
+            {
+                f"$pkg/$own{language.suffix}": language.giving(22),
+                target: language.offering().replace("$mod", "$own"),
+            }
+        ),
+        Kind("among-many-changes", "Twelve harmless changes surround the one that breaks", plain)
+        .given(dict.fromkeys(paths, language.giving(1)) | tests)
+        .when(dict.fromkeys([*paths, target], language.giving(22))),
     )
 
 
 def _edited_test(language: Language, kind_id: str, title: str, path: str) -> Kind:
     plain = language.plain()
     change = {path: language.test(plain, 33), **language.manifest(path, plain)}
-    return Kind(kind_id, title, plain, change=change, decoy=NO_DECOY, test=path)
+    return Kind(kind_id, title, plain, test=path).when(change, decoy=NO_DECOY)
 
 
 def _names(language: ScriptLanguage) -> Iterator[Kind]:
@@ -113,26 +98,28 @@ def _names(language: ScriptLanguage) -> Iterator[Kind]:
 
 def named_module(language: Language, kind_id: str, title: str, module: str) -> Kind:
     path, probe = f"$pkg/{module}{language.suffix}", language.plain(module)
-    return Kind(kind_id, title, probe, {path: language.giving(1)}, {path: language.giving(22)}, probe)
+    return Kind(kind_id, title, probe).editing(path, language.giving(1), language.giving(22), decoy=probe)
 
 
 def _deletion(language: ScriptLanguage) -> Iterator[Kind]:
     plain, target, tolerant = language.plain(), language.target, language.tolerant()
-    yield Kind(
-        "deleted-module", "An imported module is deleted", plain, change={target: None}, decoy=tolerant
-    )
-    yield Kind(
-        "renamed-module",
-        "An imported module is renamed, and only one of its importers follows",
-        plain,
-        {f"tests/{language.test_name('$own')}": language.test(plain)},
-        {
-            target: None,
-            f"$pkg/renamed_$mod{language.suffix}": language.giving(1),
-            f"tests/{language.test_name('$own')}": language.test(language.plain("renamed_$mod")),
-        },
-        tolerant,
-        delivery="staged",
+    yield from (
+        Kind("deleted-module", "An imported module is deleted", plain).when({target: None}, decoy=tolerant),
+        Kind(
+            "renamed-module",
+            "An imported module is renamed, and only one of its importers follows",
+            delivery="staged",
+        )
+        .using(plain)
+        .given_file(f"tests/{language.test_name('$own')}", language.test(plain))
+        .when(
+            {
+                target: None,
+                f"$pkg/renamed_$mod{language.suffix}": language.giving(1),
+                f"tests/{language.test_name('$own')}": language.test(language.plain("renamed_$mod")),
+            },
+            decoy=tolerant,
+        ),
     )
 
 
@@ -140,33 +127,18 @@ def _links(language: ScriptLanguage) -> Iterator[Kind]:
     suffix, through_link = language.suffix, language.plain("$own")
     link, other = f"$pkg/$own{suffix}", f"other_$own{suffix}"
     to_module = {link: Symlink(f"$mod{suffix}")}
-    yield Kind("linked-module", "The imported file is a symbolic link", through_link, to_module)
-    yield Kind(
-        "link-to-link",
-        "The imported file is a link to a link",
-        through_link,
-        {link: Symlink(other), f"$pkg/{other}": Symlink(f"$mod{suffix}")},
-    )
-    yield Kind(
-        "link-retargeted",
-        "An imported link is pointed at another module",
-        through_link,
-        to_module | {f"$pkg/{other}": language.giving(22)},
-        {link: Symlink(other)},
-        through_link,
-    )
-    yield Kind(
-        "module-becomes-link",
-        "An imported module is replaced by a link to another",
-        language.plain(),
-        {f"$pkg/{other}": language.giving(22)},
-        {language.target: Symlink(other)},
-    )
-    yield Kind(
-        "link-target-deleted",
-        "The module behind an imported link is deleted",
-        through_link,
-        to_module,
-        {language.target: None},
-        language.tolerant(),
+    yield from (
+        Kind("linked-module", "The imported file is a symbolic link", through_link).given(to_module),
+        Kind("link-to-link", "The imported file is a link to a link", through_link).given(
+            {link: Symlink(other), f"$pkg/{other}": Symlink(f"$mod{suffix}")}
+        ),
+        Kind("link-retargeted", "An imported link is pointed at another module", through_link)
+        .given(to_module | {f"$pkg/{other}": language.giving(22)})
+        .when({link: Symlink(other)}, decoy=through_link),
+        Kind("module-becomes-link", "An imported module is replaced by a link to another", language.plain())
+        .given_file(f"$pkg/{other}", language.giving(22))
+        .when({language.target: Symlink(other)}),
+        Kind("link-target-deleted", "The module behind an imported link is deleted", through_link)
+        .given(to_module)
+        .when({language.target: None}, decoy=language.tolerant()),
     )

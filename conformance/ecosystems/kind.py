@@ -1,5 +1,12 @@
 """A kind of dependency: one way in which a change reaches a test.
 
+A kind reads as a story. The test uses something, some files are given, and then a change comes:
+
+    Kind("plugin-added", "A module is added where pkgutil looks")
+    .using(head, expression)
+    .given_file("$pkg/$own/first.py", ONE)
+    .when({"$pkg/$own/second.py": MORE})
+
 Its texts and paths are templates:
 
     $pkg    the package, a folder at the workspace's top
@@ -14,7 +21,7 @@ Its texts and paths are templates:
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 
@@ -28,6 +35,10 @@ class Probe(NamedTuple):
     """What the manifest of its package must say for it."""
 
 
+NOTHING = Probe("", "1")
+"""For a test that uses nothing, and is broken from outside."""
+
+
 class Symlink(NamedTuple):
     target: str
 
@@ -38,15 +49,16 @@ class Script(NamedTuple):
     text: str
 
 
-Files = Mapping[str, str | Symlink | Script | None]
+Content = str | Symlink | Script | None
 """None is no file at that path."""
+Files = Mapping[str, Content]
 
 
 @dataclass(frozen=True)
 class Kind:
     id: str
     title: str
-    probe: Probe
+    probe: Probe = NOTHING
     """Gives 1 before the change. Afterwards it gives something else, or raises."""
     files: Files = field(default_factory=dict)
     change: Files | None = None
@@ -77,6 +89,29 @@ class Kind:
     """
     is_rerun: bool = False
     """The test has passed in an earlier run, and the run after the change must fail. It needs `hops=0`."""
+
+    def using(self, head: str | Probe, value: str = "$f()", fixtures: str = "") -> "Kind":
+        """With this probe, or with the one that has these parts."""
+        return replace(self, probe=head if isinstance(head, Probe) else Probe(head, value, fixtures))
+
+    def given(self, *files: Files) -> "Kind":
+        return replace(self, files=dict(item for each in (self.files, *files) for item in each.items()))
+
+    def given_file(self, path: str, content: Content) -> "Kind":
+        return self.given({path: content})
+
+    def when(self, change: Files, decoy: Probe | None = None) -> "Kind":
+        return replace(self, change=change, decoy=decoy)
+
+    def editing(self, path: str, before: Content, after: Content, decoy: Probe | None = None) -> "Kind":
+        return self.given_file(path, before).when({path: after}, decoy)
+
+    def raising(self, path: str, text: str = "%d\n", decoy: Probe | None = None) -> "Kind":
+        """The edit raises the number in the text from 1 to 22."""
+        return self.editing(path, text % 1, text % 22, decoy)
+
+    def tested_by(self, body: str) -> "Kind":
+        return replace(self, body=body)
 
     @property
     def needs_test(self) -> bool:

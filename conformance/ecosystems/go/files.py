@@ -29,99 +29,56 @@ def _embeds_folder(pattern: str) -> Files:
 _DEEP = "$pkg/$own/static/deep"
 _INNER = "$pkg/$own/inner/inner.go"
 EMBEDDING = (
-    Kind(
-        "embedded-file",
-        "A file in go:embed changes",
-        OWN,
-        {OWN_FILE: GO.module(_embeds("data/amount.txt")), "$pkg/$own/data/amount.txt": "1"},
-        {"$pkg/$own/data/amount.txt": "22"},
-        _reads(f"{_PKG}/$own/data/amount.txt"),
-    ),
-    Kind(
-        "embedded-file-added",
-        "An added file matches a pattern in go:embed",
-        OWN,
-        {**_embeds_folder("static/*/*.md"), f"{_DEEP}/a.md": "a\n"},
-        {f"{_DEEP}/b.md": "b\n"},
-        NO_DECOY,
-    ),
-    Kind(
-        "embedded-file-deleted",
-        "A hidden file is deleted from a folder in go:embed",
-        Probe(OWN.head, f"{OWN.value} - 1"),
-        {**_embeds_folder("all:static"), f"{_DEEP}/a.md": "a\n", f"{_DEEP}/.b": "b\n"},
-        {f"{_DEEP}/.b": None},
-        NO_DECOY,
-    ),
-    Kind(
-        "embedded-in-test",
-        "A file that only a test embeds changes",
-        _embeds("golden/amount.txt"),
-        {"$pkg/$own/golden/amount.txt": "1"},
-        {"$pkg/$own/golden/amount.txt": "22"},
-        _reads(f"{_PKG}/$own/golden/amount.txt"),
-        _OWN_TEST,
-    ),
-    Kind(
-        "embedded-source",
-        "A package embeds a source file of another, which it does not import",
-        OWN,
-        {
-            OWN_FILE: GO.module(
-                Probe(
-                    'import "strings"\n' + _embeds("inner/inner.go").head, 'strings.Count(text, "return 1")'
-                )
-            ),
-            _INNER: ONE,
-        },
-        {_INNER: MORE},
-        Probe(f'import "{MODULE}/$pkg/$own/inner"', "inner.$F()"),
-    ),
+    Kind("embedded-file", "A file in go:embed changes", OWN)
+    .given_file(OWN_FILE, GO.module(_embeds("data/amount.txt")))
+    .raising("$pkg/$own/data/amount.txt", "%d", decoy=_reads(f"{_PKG}/$own/data/amount.txt")),
+    Kind("embedded-file-added", "An added file matches a pattern in go:embed", OWN)
+    .given(_embeds_folder("static/*/*.md"), {f"{_DEEP}/a.md": "a\n"})
+    .when({f"{_DEEP}/b.md": "b\n"}, decoy=NO_DECOY),
+    Kind("embedded-file-deleted", "A hidden file is deleted from a folder in go:embed")
+    .using(OWN.head, f"{OWN.value} - 1")
+    .given(_embeds_folder("all:static"), {f"{_DEEP}/a.md": "a\n", f"{_DEEP}/.b": "b\n"})
+    .when({f"{_DEEP}/.b": None}, decoy=NO_DECOY),
+    Kind("embedded-in-test", "A file that only a test embeds changes", test=_OWN_TEST)
+    .using(_embeds("golden/amount.txt"))
+    .raising("$pkg/$own/golden/amount.txt", "%d", decoy=_reads(f"{_PKG}/$own/golden/amount.txt")),
+    Kind("embedded-source", "A package embeds a source file of another, which it does not import", OWN)
+    .given_file(
+        OWN_FILE,
+        GO.module(
+            Probe('import "strings"\n' + _embeds("inner/inner.go").head, 'strings.Count(text, "return 1")')
+        ),
+    )
+    .editing(_INNER, ONE, MORE, decoy=Probe(f'import "{MODULE}/$pkg/$own/inner"', "inner.$F()")),
 )
 
 
 def _data(kind_id: str, title: str, path: str, after: str | None = "22") -> Kind:
     probe = _reads(f"{_PKG}/{path}")
     decoy = Probe(probe.head, f"1 + {probe.value}")
-    return Kind(kind_id, title, probe, {f"$pkg/{path}": "1"}, {f"$pkg/{path}": after}, decoy)
+    return Kind(kind_id, title, probe).editing(f"$pkg/{path}", "1", after, decoy=decoy)
 
 
 READING = (
     _data("data-file", "A file that is read at run time changes", "$own.txt"),
     _data("deleted-data", "A file that is read at run time is deleted", "$own.txt", None),
-    Kind(
-        "testdata",
-        "A file in the test's testdata changes",
-        _reads("testdata/amount.txt"),
-        {"$pkg/$own/testdata/amount.txt": "1"},
-        {"$pkg/$own/testdata/amount.txt": "22"},
-        _reads(f"{_PKG}/$own/testdata/amount.txt"),
-        _OWN_TEST,
-    ),
-    Kind(
-        "shared-testdata",
-        "A file changes in the testdata of a package that the test does not import",
-        _reads(f"{_PKG}/$mod/testdata/input.go"),
-        {"$pkg/$mod/testdata/input.go": "1"},
-        {"$pkg/$mod/testdata/input.go": "22"},
-    ),
-    Kind(
-        "testdata-added",
-        "A file is added to a testdata folder that is listed",
-        _size("path/filepath", f'filepath.Glob("{_PKG}/$mod/testdata/*.json")'),
-        {"$pkg/$mod/testdata/a.json": "{}\n"},
-        {"$pkg/$mod/testdata/b.json": "{}\n"},
-    ),
-    Kind(
-        "source-as-text",
-        "A comment is added to a source file that is read as text",
-        Probe(
-            'import (\n\t"bytes"\n\t"os"\n)',
-            f'func() int {{ text, _ := os.ReadFile("{_PKG}/$mod/$mod.go"); '
-            'return 1 + bytes.Count(text, []byte("TODO")) }()',
-        ),
-        change={TARGET: ONE + "\n// TODO\n"},
-    ),
+    Kind("testdata", "A file in the test's testdata changes", test=_OWN_TEST)
+    .using(_reads("testdata/amount.txt"))
+    .raising("$pkg/$own/testdata/amount.txt", "%d", decoy=_reads(f"{_PKG}/$own/testdata/amount.txt")),
+    Kind("shared-testdata", "A file changes in the testdata of a package that the test does not import")
+    .using(_reads(f"{_PKG}/$mod/testdata/input.go"))
+    .raising("$pkg/$mod/testdata/input.go", "%d"),
+    Kind("testdata-added", "A file is added to a testdata folder that is listed")
+    .using(_size("path/filepath", f'filepath.Glob("{_PKG}/$mod/testdata/*.json")'))
+    .given_file("$pkg/$mod/testdata/a.json", "{}\n")
+    .when({"$pkg/$mod/testdata/b.json": "{}\n"}),
+    Kind("source-as-text", "A comment is added to a source file that is read as text")
+    .using(
+        'import (\n\t"bytes"\n\t"os"\n)',
+        f'func() int {{ text, _ := os.ReadFile("{_PKG}/$mod/$mod.go"); '
+        'return 1 + bytes.Count(text, []byte("TODO")) }()',
+    )
+    .when({TARGET: ONE + "\n// TODO\n"}),
 )
 
 
@@ -131,21 +88,15 @@ def _runs(*argv: str) -> Probe:
 
 _PRINTS = "func main() {\n\tos.Stdout.Write(make([]byte, $mod.$F()))\n}"
 SPAWNING = (
-    Kind(
-        "go-run",
-        "The test starts `go run` on a program that imports the package",
-        _runs("go", "run", f"{_PKG}/$own"),
-        {OWN_FILE: source('import "os"', PLAIN.head, _PRINTS, package="main")},
-        {TARGET: MORE},
-        hops=0,
-    ),
-    Kind(
-        "shell-script",
-        "A script that the test starts changes",
-        _runs(f"{_PKG}/$own.sh"),
-        {"$pkg/$own.sh": Script("#!/bin/sh\nprintf 1\n")},
-        {"$pkg/$own.sh": Script("#!/bin/sh\nprintf 22\n")},
-        _reads(f"{_PKG}/$own.sh"),
+    Kind("go-run", "The test starts `go run` on a program that imports the package", hops=0)
+    .using(_runs("go", "run", f"{_PKG}/$own"))
+    .given_file(OWN_FILE, source('import "os"', PLAIN.head, _PRINTS, package="main"))
+    .when({TARGET: MORE}),
+    Kind("shell-script", "A script that the test starts changes", _runs(f"{_PKG}/$own.sh")).editing(
+        "$pkg/$own.sh",
+        Script("#!/bin/sh\nprintf 1\n"),
+        Script("#!/bin/sh\nprintf 22\n"),
+        decoy=_reads(f"{_PKG}/$own.sh"),
     ),
 )
 
@@ -153,14 +104,12 @@ CACHING = (
     Kind(
         "cached-result",
         "Go's cache still holds a pass, since only a subprocess reads the changed file",
-        _runs("cat", "testdata/amount.txt"),
-        {"$pkg/$own/testdata/amount.txt": "1"},
-        {"$pkg/$own/testdata/amount.txt": "22"},
-        NO_DECOY,
-        _OWN_TEST,
+        test=_OWN_TEST,
         hops=0,
         is_rerun=True,
-    ),
+    )
+    .using(_runs("cat", "testdata/amount.txt"))
+    .raising("$pkg/$own/testdata/amount.txt", "%d", decoy=NO_DECOY),
 )
 
 _LIBRARY = Probe('import "example.test/library"', "library.$F()")
@@ -182,59 +131,37 @@ def _using(folder: str) -> Files:
     return {"go.work": f"go 1.21\n\nuse (\n\t.\n\t./{folder}\n)\n"}
 
 
-def _of_library(kind_id: str, title: str, files: Files, change: Files) -> Kind:
-    return Kind(kind_id, title, _LIBRARY, files, change, _LIBRARY)
-
-
 _FIRST, _SECOND, _VENDORED = "modules/$own", "forks/$own", "vendor/example.test/library/library.go"
 _BOTH = _library(_FIRST) | _library(_SECOND, MORE)
 _CAPTURES = (
     "func() int { var first *int; for i := 0; i < 1; i++ { first = &i }; return *first }()"  # 0 from Go 1.22
 )
 MODULES = (
-    _of_library(
-        "replaced-module",
-        "A module that go.mod replaces by a folder changes",
-        {**_replaced_by(_FIRST), **_library(_FIRST)},
-        _library(_FIRST, MORE),
-    ),
-    _of_library(
-        "replacement-edit",
-        "go.mod points a replacement at another folder",
-        {**_replaced_by(_FIRST), **_BOTH},
-        _replaced_by(_SECOND),
-    ),
-    _of_library(
-        "workspace-module",
-        "A module that only go.work names changes",
-        {**_using(_FIRST), **_library(_FIRST)},
-        _library(_FIRST, MORE),
-    ),
-    _of_library(
-        "workspace-edit", "go.work uses another folder", {**_using(_FIRST), **_BOTH}, _using(_SECOND)
-    ),
-    _of_library(
-        "workspace-added",
-        "An added go.work overrides a replacement",
-        {**_replaced_by(_FIRST), **_BOTH},
-        _using(_SECOND),
-    ),
-    _of_library(
-        "vendored-module",
-        "A file in vendor/ changes",
+    Kind("replaced-module", "A module that go.mod replaces by a folder changes", _LIBRARY)
+    .given(_replaced_by(_FIRST), _library(_FIRST))
+    .when(_library(_FIRST, MORE), decoy=_LIBRARY),
+    Kind("replacement-edit", "go.mod points a replacement at another folder", _LIBRARY)
+    .given(_replaced_by(_FIRST), _BOTH)
+    .when(_replaced_by(_SECOND), decoy=_LIBRARY),
+    Kind("workspace-module", "A module that only go.work names changes", _LIBRARY)
+    .given(_using(_FIRST), _library(_FIRST))
+    .when(_library(_FIRST, MORE), decoy=_LIBRARY),
+    Kind("workspace-edit", "go.work uses another folder", _LIBRARY)
+    .given(_using(_FIRST), _BOTH)
+    .when(_using(_SECOND), decoy=_LIBRARY),
+    Kind("workspace-added", "An added go.work overrides a replacement", _LIBRARY)
+    .given(_replaced_by(_FIRST), _BOTH)
+    .when(_using(_SECOND), decoy=_LIBRARY),
+    Kind("vendored-module", "A file in vendor/ changes", _LIBRARY)
+    .given(
         {
             "go.mod": _REQUIRES,
             "vendor/modules.txt": "# example.test/library v0.0.0\n## explicit; go 1.21\n"
             "example.test/library\n",
-            _VENDORED: ONE,
-        },
-        {_VENDORED: MORE},
-    ),
-    Kind(
-        "language-version",
-        "go.mod asks for Go 1.22, which gives each turn of a loop its own variable",
-        Probe("", _CAPTURES),
-        change={"go.mod": GO_MOD.replace("1.21", "1.22")},
-        decoy=_reads("../../go.mod"),
-    ),
+        }
+    )
+    .editing(_VENDORED, ONE, MORE, decoy=_LIBRARY),
+    Kind("language-version", "go.mod asks for Go 1.22, which gives each turn of a loop its own variable")
+    .using("", _CAPTURES)
+    .when({"go.mod": GO_MOD.replace("1.21", "1.22")}, decoy=_reads("../../go.mod")),
 )

@@ -10,40 +10,25 @@ _HOLDS = {TARGET: source("var Amount = 1", "func $F() int {\n\treturn Amount\n}"
 _RAISES = source("func init() {\n\tAmount = 22\n}")
 
 IMPORTS = (
-    Kind("renamed-import", "The import has another name", Probe(importing(name="dep"), "dep.$F()")),
-    Kind("dot-import", "The import is into the file's own scope", Probe(importing(name="."), "$F()")),
-    Kind(
-        "raw-string-import",
-        "The import is in a group, after a comment, and in back quotes",
-        Probe(f"import (\n\t/* ) */ `{MODULE}/$pkg/$mod`\n)", "$mod.$F()"),
+    Kind("renamed-import", "The import has another name").using(importing(name="dep"), "dep.$F()"),
+    Kind("dot-import", "The import is into the file's own scope").using(importing(name="."), "$F()"),
+    Kind("raw-string-import", "The import is in a group, after a comment, and in back quotes").using(
+        f"import (\n\t/* ) */ `{MODULE}/$pkg/$mod`\n)", "$mod.$F()"
     ),
-    Kind(
-        "package-named-otherwise",
-        "A package's name is not its folder's",
-        Probe(importing("$own/v2"), "other.$F()"),
-        {"$pkg/$own/v2/other.go": PASSES_ON.replace("$dir", "other")},
-    ),
-    Kind(
-        "internal-folder",
-        "The import passes through a package in internal/",
-        OWN,
+    Kind("package-named-otherwise", "A package's name is not its folder's")
+    .using(importing("$own/v2"), "other.$F()")
+    .given_file("$pkg/$own/v2/other.go", PASSES_ON.replace("$dir", "other")),
+    Kind("internal-folder", "The import passes through a package in internal/", OWN).given(
         {OWN_FILE: GO.module(Probe(importing("$own/internal/inner"), "inner.$F()"))}
-        | {"$pkg/$own/internal/inner/inner.go": PASSES_ON},
+        | {"$pkg/$own/internal/inner/inner.go": PASSES_ON}
     ),
-    Kind(
-        "sibling-file",
-        "Another file of the package changes",
-        PLAIN,
-        {TARGET: GO.module(Probe("", "amount")), "$pkg/$mod/$own.go": source("const amount = 1")},
-        {"$pkg/$mod/$own.go": source("const amount = 22")},
-    ),
-    Kind(
-        "linked-file",
-        "A file of another package is a symbolic link to the changed one",
-        Probe(importing("$own", "linked"), "linked.$F()"),
-        {OWN_FILE: Symlink("../$mod/$mod.go")},
-        {TARGET: MORE},
-    ),
+    Kind("sibling-file", "Another file of the package changes", PLAIN)
+    .given_file(TARGET, GO.module(Probe("", "amount")))
+    .raising("$pkg/$mod/$own.go", source("const amount = %d")),
+    Kind("linked-file", "A file of another package is a symbolic link to the changed one")
+    .using(importing("$own", "linked"), "linked.$F()")
+    .given_file(OWN_FILE, Symlink("../$mod/$mod.go"))
+    .when({TARGET: MORE}),
 )
 
 
@@ -55,56 +40,30 @@ def _beside(amount: int, package: str, name: str = "amount") -> str:
 _HELPER, _EXPORTS = "$pkg/$own/helper_test.go", "$pkg/$own/export_test.go"
 _MAIN = "func TestMain(m *testing.M) {\n\t$mod.Amount = 22\n\tm.Run()\n}"
 TESTS = (
-    Kind(
-        "internal-test",
-        "The test is in the package that it tests",
-        Probe("", "$F()"),
-        test="$pkg/$mod/$test",
-        body=test_source(Probe("", "$F()"), package="$dir"),
+    Kind("internal-test", "The test is in the package that it tests", test="$pkg/$mod/$test")
+    .using("", "$F()")
+    .tested_by(test_source(Probe("", "$F()"), package="$dir")),
+    Kind("external-test", "The test is in the package's external test package", test="$pkg/$mod/$test").using(
+        PLAIN
     ),
-    Kind(
-        "external-test", "The test is in the package's external test package", PLAIN, test="$pkg/$mod/$test"
-    ),
-    Kind(
-        "internal-test-import",
-        "Only an internal test of a package imports the changed one",
-        PLAIN,
-        {OWN_FILE: ONE},
-        test=_IN_OWN,
-        body=test_source(PLAIN, package="$dir"),
-    ),
-    Kind(
-        "external-test-import",
-        "Only an external test of a package imports the changed one",
-        PLAIN,
-        {OWN_FILE: ONE},
-        test=_IN_OWN,
-    ),
-    Kind(
-        "test-helper",
-        "Another test file of the package changes, and still passes",
-        Probe("", "amount"),
-        {_HELPER: _beside(1, "${dir}_test")},
-        {_HELPER: _beside(22, "${dir}_test")},
-        NO_DECOY,
-        _IN_OWN,
-    ),
-    Kind(
-        "export-test",
-        "An internal test file changes what it exports to the external one",
-        Probe(importing("$own"), "$own.Amount"),
-        {OWN_FILE: ONE, _EXPORTS: _beside(1, "$dir", "Amount")},
-        {_EXPORTS: _beside(22, "$dir", "Amount")},
-        NO_DECOY,
-        _IN_OWN,
-    ),
-    Kind(
-        "test-main-added",
-        "An added test file has a TestMain",
-        PLAIN,
-        _HOLDS,
-        {"$pkg/$own/main_test.go": test_source(Probe(f"{importing()}\n\n{_MAIN}", "1"), name="TestBeside")},
-        test=_IN_OWN,
+    Kind("internal-test-import", "Only an internal test of a package imports the changed one", test=_IN_OWN)
+    .using(PLAIN)
+    .given_file(OWN_FILE, ONE)
+    .tested_by(test_source(PLAIN, package="$dir")),
+    Kind("external-test-import", "Only an external test of a package imports the changed one", test=_IN_OWN)
+    .using(PLAIN)
+    .given_file(OWN_FILE, ONE),
+    Kind("test-helper", "Another test file of the package changes, and still passes", test=_IN_OWN)
+    .using("", "amount")
+    .editing(_HELPER, _beside(1, "${dir}_test"), _beside(22, "${dir}_test"), decoy=NO_DECOY),
+    Kind("export-test", "An internal test file changes what it exports to the external one", test=_IN_OWN)
+    .using(importing("$own"), "$own.Amount")
+    .given_file(OWN_FILE, ONE)
+    .editing(_EXPORTS, _beside(1, "$dir", "Amount"), _beside(22, "$dir", "Amount"), decoy=NO_DECOY),
+    Kind("test-main-added", "An added test file has a TestMain", PLAIN, test=_IN_OWN)
+    .given(_HOLDS)
+    .when(
+        {"$pkg/$own/main_test.go": test_source(Probe(f"{importing()}\n\n{_MAIN}", "1"), name="TestBeside")}
     ),
 )
 
@@ -115,30 +74,17 @@ def _registers(amount: int) -> Files:
 
 _RESETS = _RAISES.replace("22", "1")
 INITS = (
-    Kind(
-        "blank-import",
-        "A package that is imported for its init function changes",
-        Probe(f"{importing()}\n{importing('$own', '_')}", PLAIN.value),
-        {**_HOLDS, **_registers(1)},
-        _registers(22),
-        Probe(importing("$own", "_"), "1"),
-    ),
+    Kind("blank-import", "A package that is imported for its init function changes")
+    .using(f"{importing()}\n{importing('$own', '_')}", PLAIN.value)
+    .given(_HOLDS, _registers(1))
+    .when(_registers(22), decoy=Probe(importing("$own", "_"), "1")),
     Kind("init-added", "An added file has an init function", PLAIN, _HOLDS, {"$pkg/$mod/$own.go": _RAISES}),
-    Kind(
-        "init-deleted",
-        "A file with an init function is deleted",
-        PLAIN,
-        {**_HOLDS, "$pkg/$mod/a.go": _RAISES, "$pkg/$mod/b.go": _RESETS},
-        {"$pkg/$mod/b.go": None},
-    ),
-    Kind(
-        "init-order",
-        "A file is renamed, so that its init function runs later",
-        PLAIN,
-        {**_HOLDS, "$pkg/$mod/a.go": _RAISES, "$pkg/$mod/b.go": _RESETS},
-        {"$pkg/$mod/a.go": None, "$pkg/$mod/c.go": _RAISES},
-        delivery="staged",
-    ),
+    Kind("init-deleted", "A file with an init function is deleted", PLAIN)
+    .given(_HOLDS, {"$pkg/$mod/a.go": _RAISES, "$pkg/$mod/b.go": _RESETS})
+    .when({"$pkg/$mod/b.go": None}),
+    Kind("init-order", "A file is renamed, so that its init function runs later", PLAIN, delivery="staged")
+    .given(_HOLDS, {"$pkg/$mod/a.go": _RAISES, "$pkg/$mod/b.go": _RESETS})
+    .when({"$pkg/$mod/a.go": None, "$pkg/$mod/c.go": _RAISES}),
 )
 
 
@@ -148,52 +94,30 @@ def _only(constraint: str, text: str) -> str:
 
 _EXTRA = "$pkg/$mod/$own.go"
 TAGS = (
-    Kind(
-        "constrained-import",
-        "The import is in a file with a build constraint",
-        OWN,
-        {OWN_FILE: _only("!legacy && go1.18", PASSES_ON), "$pkg/$own/legacy.go": _only("legacy", ONE)},
+    Kind("constrained-import", "The import is in a file with a build constraint", OWN).given(
+        {OWN_FILE: _only("!legacy && go1.18", PASSES_ON), "$pkg/$own/legacy.go": _only("legacy", ONE)}
     ),
-    Kind(
-        "tag-removed",
-        "A file loses the constraint that kept it out of the build",
-        PLAIN,
-        {**_HOLDS, _EXTRA: _only("ignore", _RAISES)},
-        {_EXTRA: _RAISES},
-    ),
-    Kind(
-        "tag-added",
-        "A file gains a constraint that keeps it out of the build",
-        PLAIN,
-        {**_HOLDS, "$pkg/$mod/a.go": _RAISES, "$pkg/$mod/b.go": _RESETS},
-        {"$pkg/$mod/b.go": _only("integration", _RESETS)},
-    ),
-    Kind(
-        "platform-suffix",
-        "A file is renamed so that only another platform builds it",
-        PLAIN,
-        {**_HOLDS, "$pkg/$mod/a.go": _RAISES, "$pkg/$mod/b.go": _RESETS},
-        {"$pkg/$mod/b.go": None, "$pkg/$mod/b_plan9.go": _RESETS},
-    ),
+    Kind("tag-removed", "A file loses the constraint that kept it out of the build", PLAIN)
+    .given(_HOLDS)
+    .editing(_EXTRA, _only("ignore", _RAISES), _RAISES),
+    Kind("tag-added", "A file gains a constraint that keeps it out of the build", PLAIN)
+    .given(_HOLDS, {"$pkg/$mod/a.go": _RAISES})
+    .editing("$pkg/$mod/b.go", _RESETS, _only("integration", _RESETS)),
+    Kind("platform-suffix", "A file is renamed so that only another platform builds it", PLAIN)
+    .given(_HOLDS, {"$pkg/$mod/a.go": _RAISES, "$pkg/$mod/b.go": _RESETS})
+    .when({"$pkg/$mod/b.go": None, "$pkg/$mod/b_plan9.go": _RESETS}),
 )
 
 DELETION = (
-    Kind("deleted-module", "An imported package is deleted", PLAIN, change={TARGET: None}, decoy=NO_DECOY),
-    Kind(
-        "deleted-file",
-        "A file is deleted from a package that still builds",
-        Probe(importing(), "$mod.Amount"),
-        {_EXTRA: source("const Amount = 1")},
-        {_EXTRA: None},
-    ),
+    Kind("deleted-module", "An imported package is deleted", PLAIN).when({TARGET: None}, decoy=NO_DECOY),
+    Kind("deleted-file", "A file is deleted from a package that still builds")
+    .using(importing(), "$mod.Amount")
+    .given_file(_EXTRA, source("const Amount = 1"))
+    .when({_EXTRA: None}),
 )
 
 CHANGES = (
-    Kind(
-        "syntax-error",
-        "The changed package can no longer be parsed",
-        PLAIN,
-        change={TARGET: "this is (not code\n"},
-        decoy=NO_DECOY,
+    Kind("syntax-error", "The changed package can no longer be parsed", PLAIN).when(
+        {TARGET: "this is (not code\n"}, decoy=NO_DECOY
     ),
 )

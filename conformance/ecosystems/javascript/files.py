@@ -22,9 +22,7 @@ def reading(js: JavaScript) -> Iterator[Kind]:
     ):
         stem, _, rest = path.partition("$own")
         hidden = _with_fs(js, f"Number(fs.readFileSync(['{stem}', '$own', '{rest}'].join(''), 'utf8'))")
-        yield Kind(
-            kind_id, title, hidden, {path: "1\n"}, {path: "22\n"}, _with_fs(js, f"fs.readFileSync('{path}')")
-        )
+        yield Kind(kind_id, title, hidden).raising(path, decoy=_with_fs(js, f"fs.readFileSync('{path}')"))
     data = "$pkg/$own.json"
     for kind_id, title, probe in (
         (
@@ -41,45 +39,33 @@ def reading(js: JavaScript) -> Iterator[Kind]:
             ),
         ),
     ):
-        yield Kind(kind_id, title, probe, {data: _BEFORE}, {data: _AFTER}, from_json(js))
+        yield Kind(kind_id, title, probe).editing(data, _BEFORE, _AFTER, decoy=from_json(js))
     edit = {js.target: js.giving(22)}
     counts = "'$pkg/' + $split + '.js', 'utf8').split('=> 1').length - 1"
-    yield Kind(
-        "source-as-text", "A module is read as text", _with_fs(js, f"fs.readFileSync({counts}"), change=edit
-    )
-    yield Kind(
-        "comment-read",
-        "Only a comment changes, in a module that is read as text",
-        Probe(
+    yield from (
+        Kind("source-as-text", "A module is read as text", _with_fs(js, f"fs.readFileSync({counts}")).when(
+            edit
+        ),
+        Kind("comment-read", "Only a comment changes, in a module that is read as text")
+        .using(
             js.imports("{ readFileSync as read }" if not js.is_jest else "{ readFileSync: read }", "fs"),
             "read('$pkg/$mod.js', 'utf8').split('TODO').length",
-        ),
-        change={js.target: "// TODO\n" + js.giving(1)},
-    )
-    yield Kind(
-        "file-size",
-        "A test looks at a module's size",
-        _with_fs(js, "Number(fs.statSync('$pkg/' + $split + '.js').size < 60)"),
-        change={js.target: js.giving(1) + "\n" * 60},
-    )
-    yield Kind(
-        "exec-bit",
-        "A module is no longer executable",
-        _with_fs(js, "(fs.statSync('$pkg/$mod.js').mode >> 6) & 1"),
-        {js.target: Script(js.giving(1))},
-        {js.target: js.giving(1)},
-    )
-    yield Kind(
-        "deleted-data",
-        "A file that is read is deleted",
-        _with_fs(js, "Number(fs.readFileSync('$pkg/$own' + '.txt', 'utf8'))"),
-        {"$pkg/$own.txt": "1\n"},
-        {"$pkg/$own.txt": None},
-        _with_fs(js, "[fs.existsSync('$pkg/$own.txt')]"),
+        )
+        .when({js.target: "// TODO\n" + js.giving(1)}),
+        Kind("file-size", "A test looks at a module's size")
+        .using(_with_fs(js, "Number(fs.statSync('$pkg/' + $split + '.js').size < 60)"))
+        .when({js.target: js.giving(1) + "\n" * 60}),
+        Kind("exec-bit", "A module is no longer executable")
+        .using(_with_fs(js, "(fs.statSync('$pkg/$mod.js').mode >> 6) & 1"))
+        .editing(js.target, Script(js.giving(1)), js.giving(1)),
+        Kind("deleted-data", "A file that is read is deleted")
+        .using(_with_fs(js, "Number(fs.readFileSync('$pkg/$own' + '.txt', 'utf8'))"))
+        .given_file("$pkg/$own.txt", "1\n")
+        .when({"$pkg/$own.txt": None}, decoy=_with_fs(js, "[fs.existsSync('$pkg/$own.txt')]")),
     )
     if not js.is_jest:
         raw = Probe("import text from '$here/$mod.js?raw';", "text.split('=> 1').length - 1")
-        yield Kind("raw-import", "A module is imported as text", raw, change=edit)
+        yield Kind("raw-import", "A module is imported as text", raw).when(edit)
 
 
 def listing(js: JavaScript) -> Iterator[Kind]:
@@ -105,57 +91,38 @@ def listing(js: JavaScript) -> Iterator[Kind]:
             ),
         )
     for name, (where, probe) in finders.items():
-        yield Kind(
-            f"{name}-import",
-            f"A module in {where} imports the changed one",
-            probe,
-            {first: js.passes_on("../$mod.js")},
+        yield from (
+            Kind(f"{name}-import", f"A module in {where} imports the changed one", probe).given_file(
+                first, js.passes_on("../$mod.js")
+            ),
+            Kind(f"{name}-added", f"A module is added to {where}", probe)
+            .given_file(first, js.giving(1))
+            .when({added: js.giving(22)}, decoy=js.tolerant("$own/second")),
+            Kind(f"{name}-removed", f"A module is removed from {where}", probe)
+            .given({first: js.giving(0), added: js.giving(1)})
+            .when({added: None}, decoy=js.tolerant("$own/second")),
         )
-        yield Kind(
-            f"{name}-added",
-            f"A module is added to {where}",
-            probe,
-            {first: js.giving(1)},
-            {added: js.giving(22)},
-            js.tolerant("$own/second"),
-        )
-        yield Kind(
-            f"{name}-removed",
-            f"A module is removed from {where}",
-            probe,
-            {first: js.giving(0), added: js.giving(1)},
-            {added: None},
-            js.tolerant("$own/second"),
-        )
-    yield Kind(
-        "data-added",
-        "A file is added to a folder of examples",
-        _with_fs(js, "fs.readdirSync('tests/$own').length"),
-        {"tests/$own/first.json": _BEFORE},
-        {"tests/$own/second.json": _AFTER},
-        _with_fs(js, "[fs.existsSync('tests/$own/second.json')]"),
-    )
-    yield Kind(
-        "module-appears",
-        "A module appears whose existence is checked",
-        _with_fs(js, "Number(!fs.existsSync('$pkg/$own' + '.js'))"),
-        change={"$pkg/$own.js": js.giving(1)},
-        decoy=js.tolerant("$own"),
+    yield from (
+        Kind("data-added", "A file is added to a folder of examples")
+        .using(_with_fs(js, "fs.readdirSync('tests/$own').length"))
+        .given_file("tests/$own/first.json", _BEFORE)
+        .when(
+            {"tests/$own/second.json": _AFTER},
+            decoy=_with_fs(js, "[fs.existsSync('tests/$own/second.json')]"),
+        ),
+        Kind("module-appears", "A module appears whose existence is checked")
+        .using(_with_fs(js, "Number(!fs.existsSync('$pkg/$own' + '.js'))"))
+        .when({"$pkg/$own.js": js.giving(1)}, decoy=js.tolerant("$own")),
     )
 
 
 def links(js: JavaScript) -> Iterator[Kind]:
-    yield Kind(
-        "linked-folder",
-        "The import passes through a link to a folder",
-        js.calling("../$own/$mod.js"),
-        {"$own": Symlink("$pkg")},
-    )
-    yield Kind(
-        "linked-data",
-        "A file is read through a link",
-        _with_fs(js, "JSON.parse(fs.readFileSync('tests/link_$own')).amount"),
-        {"$pkg/$own.json": _BEFORE, "tests/link_$own": Symlink("../$pkg/$own.json")},
-        {"$pkg/$own.json": _AFTER},
-        from_json(js),
+    yield from (
+        Kind("linked-folder", "The import passes through a link to a folder")
+        .using(js.calling("../$own/$mod.js"))
+        .given_file("$own", Symlink("$pkg")),
+        Kind("linked-data", "A file is read through a link")
+        .using(_with_fs(js, "JSON.parse(fs.readFileSync('tests/link_$own')).amount"))
+        .editing("$pkg/$own.json", _BEFORE, _AFTER, decoy=from_json(js))
+        .given_file("tests/link_$own", Symlink("../$pkg/$own.json")),
     )

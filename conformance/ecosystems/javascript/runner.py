@@ -13,57 +13,44 @@ def settings(js: JavaScript) -> Iterator[Kind]:
     options = {"setup-file": "setupFiles"} | ({"setup-after-env": "setupFilesAfterEnv"} if js.is_jest else {})
     for kind_id, option in options.items():
         listed = js.settings(f"{option}: ['./$own.js']")
-        yield Kind(
-            kind_id,
-            f"A file in {option} changes",
-            from_global,
-            {**listed, "$own.js": "globalThis.$own = () => 1;\n"},
-            {"$own.js": "globalThis.$own = () => 22;\n"},
-            opens_setup,
+        yield from (
+            Kind(kind_id, f"A file in {option} changes", from_global)
+            .given(listed)
+            .raising("$own.js", "globalThis.$own = () => %d;\n", decoy=opens_setup),
+            Kind(f"{kind_id}-import", f"A file in {option} imports the module", from_global).given(
+                listed, {"$own.js": f"{top_import}\nglobalThis.$own = $f;\n"}
+            ),
         )
-        yield Kind(
-            f"{kind_id}-import",
-            f"A file in {option} imports the module",
-            from_global,
-            {**listed, "$own.js": f"{top_import}\nglobalThis.$own = $f;\n"},
-        )
-    yield Kind(
-        "runner-config",
-        "The runner's settings change",
-        Probe("", "globalThis.$own ?? 1"),
-        {"$own.js": "globalThis.$own = 22;\n"},
-        js.settings("setupFiles: ['./$own.js']"),
-        Probe(js.imports("settings", f"../{js.settings_file}"), "settings"),
-    )
     amount = {"$pkg/$own.js": js.exports("amount", "1")}
     raised = {"$pkg/$own.js": js.exports("amount", "22")}
     opens_amount = Probe(js.imports("{ amount }", "$here/$own.js"), "amount")
     takes_amount = js.imports("{ amount }", "./$pkg/$own.js")
-    yield Kind(
-        "config-import",
-        "The runner's settings import the module",
-        Probe("", "AMOUNT" if js.is_jest else "Number(process.env.AMOUNT)"),
-        {
-            **amount,
-            **js.settings(
+    yield from (
+        Kind("runner-config", "The runner's settings change")
+        .using("", "globalThis.$own ?? 1")
+        .given_file("$own.js", "globalThis.$own = 22;\n")
+        .when(
+            js.settings("setupFiles: ['./$own.js']"),
+            decoy=Probe(js.imports("settings", f"../{js.settings_file}"), "settings"),
+        ),
+        Kind("config-import", "The runner's settings import the module")
+        .using("", "AMOUNT" if js.is_jest else "Number(process.env.AMOUNT)")
+        .given(
+            amount,
+            js.settings(
                 "globals: { AMOUNT: amount }" if js.is_jest else "env: { AMOUNT: `${amount}` }",
                 head=takes_amount,
             ),
-        },
-        raised,
-        opens_amount,
-    )
-    yield Kind(
-        "global-setup-import",
-        "The file in globalSetup imports the module",
-        Probe("", "Number(process.env.AMOUNT)"),
-        {
-            **amount,
-            "prepare.js": f"{takes_amount}\n" + js.default("() => { process.env.AMOUNT = amount; }"),
-            **js.settings("globalSetup: './prepare.js'"),
-        },
-        raised,
-        opens_amount,
+        )
+        .when(raised, decoy=opens_amount),
+        Kind("global-setup-import", "The file in globalSetup imports the module")
+        .using("", "Number(process.env.AMOUNT)")
+        .given(
+            amount,
+            {"prepare.js": f"{takes_amount}\n" + js.default("() => { process.env.AMOUNT = amount; }")},
+            js.settings("globalSetup: './prepare.js'"),
+        )
+        .when(raised, decoy=opens_amount),
     )
     if js.is_jest:
         compiler = js.default(
@@ -76,35 +63,31 @@ def settings(js: JavaScript) -> Iterator[Kind]:
             "(id.endsWith('.tpl') ? `export default ${amount};` : null) }"
         )
         compiles = js.settings(top="plugins: [compile]", head="import compile from './compile.js';")
-    yield Kind(
-        "transform-import",
-        "The project's own transform imports the module",
-        Probe(js.imports("page", "$here/page.tpl"), "page"),
-        {**amount, **compiles, "compile.js": f"{takes_amount}\n{compiler}", "$pkg/page.tpl": "<p>\n"},
-        raised,
-        opens_amount,
+    yield (
+        Kind("transform-import", "The project's own transform imports the module")
+        .using(js.imports("page", "$here/page.tpl"), "page")
+        .given(amount, compiles, {"compile.js": f"{takes_amount}\n{compiler}", "$pkg/page.tpl": "<p>\n"})
+        .when(raised, decoy=opens_amount)
     )
     if js.is_jest:
         babel = (
             "{ plugins: [() => ({ visitor: { Identifier(at) { "
             "if (at.node.name === 'AMOUNT') at.replaceWithSourceString('%d'); } } })] }"
         )
-        yield Kind(
-            "babel-config",
-            "Babel's settings change",
-            Probe("", "AMOUNT"),
-            {"babel.config.js": js.default(babel % 1)},
-            {"babel.config.js": js.default(babel % 22)},
-            Probe(js.imports("settings", "../babel.config.js"), "settings"),
+        yield (
+            Kind("babel-config", "Babel's settings change")
+            .using("", "AMOUNT")
+            .raising(
+                "babel.config.js",
+                js.default(babel),
+                decoy=Probe(js.imports("settings", "../babel.config.js"), "settings"),
+            )
         )
     else:
-        yield Kind(
-            "env-file",
-            "A variable in .env changes",
-            Probe("", "Number(import.meta.env.VITE_AMOUNT)"),
-            {".env": "VITE_AMOUNT=1\n"},
-            {".env": "VITE_AMOUNT=22\n"},
-            NO_DECOY,
+        yield (
+            Kind("env-file", "A variable in .env changes")
+            .using("", "Number(import.meta.env.VITE_AMOUNT)")
+            .raising(".env", "VITE_AMOUNT=%d\n", decoy=NO_DECOY)
         )
 
 
@@ -113,64 +96,38 @@ def mocks(js: JavaScript) -> Iterator[Kind]:
     mocked = Probe(f"{js.plain('$own').head}\n{js.mocker}.mock('$here/$own.js');", "await $f()")
     real, mock = {"$pkg/$own.js": js.giving(333)}, "$pkg/__mocks__/$own.js"
     opens_mock = js.tolerant("__mocks__/$own")
-    yield Kind(
-        "manual-mock",
-        "A file in __mocks__ changes",
-        mocked,
-        {**real, mock: js.giving(1)},
-        {mock: js.giving(22)},
-        opens_mock,
-        in_test,
-    )
-    yield Kind(
-        "manual-mock-import",
-        "A file in __mocks__ imports the module",
-        mocked,
-        {**real, mock: js.passes_on("../$mod.js")},
-        test=in_test,
-    )
-    yield Kind(
-        "manual-mock-added",
-        "A file in __mocks__ appears, and replaces the automatic mock",
-        mocked._replace(value="$f() ?? 1"),
-        real,
-        {mock: js.giving(22)},
-        opens_mock,
-        in_test,
-    )
-    yield Kind(
-        "manual-mock-deleted",
-        "A file in __mocks__ is deleted",
-        mocked,
-        {**real, mock: js.giving(1)},
-        {mock: None},
-        opens_mock,
-        in_test,
-    )
-    yield Kind(
-        "automatic-mock",
-        "A mocked module loses the function that its mock was made from",
-        mocked._replace(value="$f() ?? 1"),
-        real,
-        {"$pkg/$own.js": js.exports("renamed", "() => 333")},
-        js.tolerant("$own"),
-        in_test,
-    )
     actual = (
         "jest.requireActual('$here/$mod.js')" if js.is_jest else "(await vi.importActual('$here/$mod.js'))"
     )
-    yield Kind(
-        "actual-module",
-        "The mocking library loads the real module",
-        Probe("", f"await {actual}.$f()"),
-        test=in_test,
+    yield from (
+        Kind("manual-mock", "A file in __mocks__ changes", mocked, test=in_test)
+        .given(real)
+        .editing(mock, js.giving(1), js.giving(22), decoy=opens_mock),
+        Kind("manual-mock-import", "A file in __mocks__ imports the module", mocked, test=in_test).given(
+            real, {mock: js.passes_on("../$mod.js")}
+        ),
+        Kind(
+            "manual-mock-added", "A file in __mocks__ appears, and replaces the automatic mock", test=in_test
+        )
+        .using(mocked._replace(value="$f() ?? 1"))
+        .given(real)
+        .when({mock: js.giving(22)}, decoy=opens_mock),
+        Kind("manual-mock-deleted", "A file in __mocks__ is deleted", mocked, test=in_test)
+        .given(real, {mock: js.giving(1)})
+        .when({mock: None}, decoy=opens_mock),
+        Kind("automatic-mock", "A mocked module loses the function that its mock was made from", test=in_test)
+        .using(mocked._replace(value="$f() ?? 1"))
+        .given(real)
+        .when({"$pkg/$own.js": js.exports("renamed", "() => 333")}, decoy=js.tolerant("$own")),
+        Kind("actual-module", "The mocking library loads the real module", test=in_test).using(
+            "", f"await {actual}.$f()"
+        ),
     )
     if js.is_jest:
-        yield Kind(
-            "package-mock",
-            "The __mocks__ folder at the top stands in for a package, unasked",
-            js.calling("$own-client"),
-            {"__mocks__/$own-client.js": js.passes_on("../$pkg/$mod.js")},
+        yield (
+            Kind("package-mock", "The __mocks__ folder at the top stands in for a package, unasked")
+            .using(js.calling("$own-client"))
+            .given_file("__mocks__/$own-client.js", js.passes_on("../$pkg/$mod.js"))
         )
 
 
@@ -181,26 +138,19 @@ def snapshots(js: JavaScript) -> Iterator[Kind]:
         else "// Vitest Snapshot v1, https://vitest.dev/guide/snapshot.html"
     )
     path, saved = "tests/__snapshots__/$test.snap", header + "\n\nexports[`it 1`] = `%d`;\n"
-    yield Kind(
-        "snapshot",
-        "A test's saved snapshot changes",
-        NO_DECOY,
-        {path: saved % 1},
-        {path: saved % 22},
-        NO_DECOY,
-        body="test('it', () => {\n  expect(1).toMatchSnapshot();\n});\n",
-    )
     serializer = "{ test: (value) => value === 'amount', serialize: () => '%d' }"
-    yield Kind(
-        "snapshot-serializer",
-        "A file in snapshotSerializers changes",
-        NO_DECOY,
-        {
-            path: saved % 1,
-            "$own.js": js.default(serializer % 1),
-            **js.settings("snapshotSerializers: ['./$own.js']"),
-        },
-        {"$own.js": js.default(serializer % 22)},
-        Probe(js.imports("serializer", "../$own.js"), "serializer"),
-        body="test('it', () => {\n  expect('amount').toMatchSnapshot();\n});\n",
+    yield from (
+        Kind("snapshot", "A test's saved snapshot changes", NO_DECOY)
+        .raising(path, saved, decoy=NO_DECOY)
+        .tested_by("test('it', () => {\n  expect(1).toMatchSnapshot();\n});\n"),
+        Kind("snapshot-serializer", "A file in snapshotSerializers changes", NO_DECOY)
+        .given(
+            {path: saved % 1, "$own.js": js.default(serializer % 1)},
+            js.settings("snapshotSerializers: ['./$own.js']"),
+        )
+        .when(
+            {"$own.js": js.default(serializer % 22)},
+            decoy=Probe(js.imports("serializer", "../$own.js"), "serializer"),
+        )
+        .tested_by("test('it', () => {\n  expect('amount').toMatchSnapshot();\n});\n"),
     )

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from conformance.ecosystems.javascript.language import JavaScript
+from conformance.ecosystems.javascript.resolution import alias
 from conformance.ecosystems.kind import NO_DECOY, Files, Kind, Probe, Symlink
 
 LAYOUT = "workspaces"
@@ -70,53 +71,44 @@ def monorepo(js: Workspaces) -> Iterator[Kind]:
 
 def _between_packages(js: Workspaces) -> Iterator[Kind]:
     plain, own, index = js.plain(), js.plain("$own"), js.module_path("$own")
-    yield Kind("workspace-dependency", "A package depends on the changed one", plain)
-    yield Kind("workspace-chain", "The dependency passes through eight packages", plain, hops=7)
-    yield Kind(
-        "workspace-committed", "A package changes in a commit on a branch", plain, delivery="committed"
+    yield from (
+        Kind("workspace-dependency", "A package depends on the changed one", plain),
+        Kind("workspace-chain", "The dependency passes through eight packages", plain, hops=7),
+        Kind("workspace-committed", "A package changes in a commit on a branch", plain, delivery="committed"),
     )
     for word, table in (("dev", "devDependencies"), ("peer", "peerDependencies"), ("undeclared", None)):
-        yield Kind(
-            f"workspace-{word}-dependency",
-            f"The changed package is in {table}" if table else "A package uses one that it does not declare",
-            own,
-            {**js.package("$own", "$mod", table=table), index: js.module(plain)},
+        yield (
+            Kind(
+                f"workspace-{word}-dependency",
+                f"The changed package is in {table}"
+                if table
+                else "A package uses one that it does not declare",
+            )
+            .using(own)
+            .given(js.package("$own", "$mod", table=table), {index: js.module(plain)})
         )
-    yield Kind(
-        "workspace-relative-import",
-        "A package imports a file of another by a relative path",
-        js.calling("../$mod/index.js"),
-    )
-    yield Kind(
-        "workspace-alias",
-        "A package is installed under another name",
-        own,
-        {
-            **js.package("$own", dependencies={"dep": "file:../$mod"}),
-            "packages/$own/node_modules/dep": Symlink("../../$mod"),
-            index: js.module(js.calling("dep")),
-        },
-    )
-    yield Kind(
-        "workspace-deleted-module",
-        "The main file of a package is deleted",
-        plain,
-        change={js.target: None},
-        decoy=NO_DECOY,
+    yield from (
+        Kind("workspace-relative-import", "A package imports a file of another by a relative path").using(
+            js.calling("../$mod/index.js")
+        ),
+        Kind("workspace-alias", "A package is installed under another name", own).given(
+            js.package("$own", dependencies={"dep": "file:../$mod"}),
+            {"packages/$own/node_modules/dep": Symlink("../../$mod"), index: js.module(js.calling("dep"))},
+        ),
+        Kind("workspace-deleted-module", "The main file of a package is deleted", plain).when(
+            {js.target: None}, decoy=NO_DECOY
+        ),
     )
     for kind_id, title, path in (
         ("workspace-data", "A package reads a file of another", "packages/$mod/amount.txt"),
         ("workspace-shared-data", "A package reads a file that is in no package", "fixtures/$own.txt"),
     ):
         reads = Probe(js.imports("files", "node:fs"), f"files.statSync({js.folder} + '/../../{path}').size")
-        yield Kind(kind_id, title, reads, {path: "1"}, {path: "22"})
-    yield Kind(
-        "workspace-shared-module",
-        "A package imports a file that is in no package",
-        shared := js.calling("../../tools/$own.js"),
-        {"tools/$own.js": js.giving(1)},
-        {"tools/$own.js": js.giving(22)},
-        shared,
+        yield Kind(kind_id, title, reads).raising(path, "%d")
+    yield (
+        Kind("workspace-shared-module", "A package imports a file that is in no package")
+        .using(shared := js.calling("../../tools/$own.js"))
+        .editing("tools/$own.js", js.giving(1), js.giving(22), decoy=shared)
     )
 
 
@@ -126,19 +118,13 @@ def _entry_points(js: Workspaces) -> Iterator[Kind]:
 
     subpath = js.calling("@acme/$own/amount")._replace(requires="$own")
     first, second = "packages/$own/src/first.js", "packages/$own/src/second.js"
-    yield Kind(
-        "workspace-exports",
-        "A package's exports map a subpath to another file",
-        subpath,
-        {**exporting("first"), first: js.module(js.plain())},
-    )
-    yield Kind(
-        "workspace-exports-edit",
-        "A package's exports point a subpath at another file",
-        subpath,
-        {**exporting("first"), first: js.giving(1), second: js.giving(22)},
-        exporting("second"),
-        subpath,
+    yield from (
+        Kind("workspace-exports", "A package's exports map a subpath to another file", subpath).given(
+            exporting("first"), {first: js.module(js.plain())}
+        ),
+        Kind("workspace-exports-edit", "A package's exports point a subpath at another file", subpath)
+        .given(exporting("first"), {first: js.giving(1), second: js.giving(22)})
+        .when(exporting("second"), decoy=subpath),
     )
 
 
@@ -157,41 +143,41 @@ def _settings(js: Workspaces) -> Iterator[Kind]:
         return {f"packages/$own/{name}": text for name, text in js.settings(options, head=head).items()}
 
     with_setup = {**split, **own_settings("setupFiles: ['./setup.js']")}
-    yield Kind(
-        "workspace-setup-file",
-        "A package's own settings name a set-up file that imports the changed package",
-        from_setup,
-        {
-            **with_setup,
-            **js.package("$own", "$mod", table="devDependencies", scripts=js.scripts),
-            setup: f"{js.plain().head}\nglobalThis.amount = $f;\n",
-        },
-        test=_OWN_TEST,
-    )
     raising = {
         **split,
         **js.package("$own", scripts=js.scripts),
         "packages/$own/raise.js": "globalThis.amount = 22;\n",
     }
     raised, raises = from_setup._replace(value="globalThis.amount ?? 1"), "setupFiles: ['./raise.js']"
-    yield Kind(
-        "workspace-settings-edit",
-        "A package's own settings change",
-        raised,
-        {**raising, **own_settings()},
-        own_settings(raises),
-        NO_DECOY,
-        _OWN_TEST,
-    )
     inheriting = own_settings("...shared", js.imports("shared", "../../tools/$own.js"))
-    yield Kind(
-        "workspace-shared-settings",
-        "Settings at the top, which a package's own import, change",
-        raised,
-        {**raising, **inheriting, "tools/$own.js": js.default("{}")},
-        {"tools/$own.js": js.default(f"{{ {raises} }}")},
-        Probe(js.imports("shared", "../../tools/$own.js"), "shared"),
-        _OWN_TEST,
+    yield from (
+        Kind(
+            "workspace-setup-file",
+            "A package's own settings name a set-up file that imports the changed package",
+            test=_OWN_TEST,
+        )
+        .using(from_setup)
+        .given(
+            with_setup,
+            js.package("$own", "$mod", table="devDependencies", scripts=js.scripts),
+            {setup: f"{js.plain().head}\nglobalThis.amount = $f;\n"},
+        ),
+        Kind("workspace-settings-edit", "A package's own settings change", raised, test=_OWN_TEST)
+        .given(raising, own_settings())
+        .when(own_settings(raises), decoy=NO_DECOY),
+        Kind(
+            "workspace-shared-settings",
+            "Settings at the top, which a package's own import, change",
+            test=_OWN_TEST,
+        )
+        .using(raised)
+        .given(raising, inheriting)
+        .editing(
+            "tools/$own.js",
+            js.default("{}"),
+            js.default(f"{{ {raises} }}"),
+            decoy=Probe(js.imports("shared", "../../tools/$own.js"), "shared"),
+        ),
     )
 
     def lock(version: str) -> Files:
@@ -199,16 +185,14 @@ def _settings(js: Workspaces) -> Iterator[Kind]:
         return {_LOCK: _json({"name": "workspace", "lockfileVersion": 3, "packages": entries})}
 
     locked = Probe(js.imports("lock", f"../../{_LOCK}"), "lock.packages['node_modules/left-pad'].version")
-    yield Kind(
-        "workspace-lock-file",
-        "The shared lock file changes, and a package checks what it pins",
-        Probe(
+    yield (
+        Kind("workspace-lock-file", "The shared lock file changes, and a package checks what it pins")
+        .using(
             js.imports("files", "node:fs"),
             f"Number(files.readFileSync({js.folder} + '/../../{_LOCK}').includes('1.1.0'))",
-        ),
-        lock("1.1.0"),
-        lock("1.3.0"),
-        locked,
+        )
+        .given(lock("1.1.0"))
+        .when(lock("1.3.0"), decoy=locked)
     )
 
 
@@ -222,27 +206,15 @@ def _below_the_top(js: Workspaces) -> Iterator[Kind]:
         **flat.settings(),
     }
     edit, where = {flat.target: flat.giving(22)}, "the runner's root is a folder below git's"
-    yield Kind("root-below", f"A module changes, and {where}", flat.plain(), files, edit, root="web/")
-    alias = (
-        flat.settings("moduleNameMapper: { '^@/(.*)$': '<rootDir>/$pkg/$1' }")
-        if js.is_jest
-        else flat.settings(top="resolve: { alias: { '@': '/$pkg' } }")
-    )
-    yield Kind(
-        "root-below-alias",
-        f"An alias starts at the runner's root, and {where}",
-        flat.calling("@/$mod.js"),
-        {**files, **alias},
-        edit,
-        root="web/",
-    )
     outside = flat.calling("../../common/$own.js")
-    yield Kind(
-        "root-below-outside",
-        f"A module outside the project changes, and {where}",
-        outside,
-        {**files, "/common/$own.js": flat.giving(1)},
-        {"/common/$own.js": flat.giving(22)},
-        outside,
-        root="web/",
+    yield from (
+        Kind("root-below", f"A module changes, and {where}", flat.plain(), files, edit, root="web/"),
+        Kind("root-below-alias", f"An alias starts at the runner's root, and {where}", root="web/")
+        .using(flat.calling("@/$mod.js"))
+        .given(files, alias(flat))
+        .when(edit),
+        Kind("root-below-outside", f"A module outside the project changes, and {where}", root="web/")
+        .using(outside)
+        .given(files)
+        .editing("/common/$own.js", flat.giving(1), flat.giving(22), decoy=outside),
     )

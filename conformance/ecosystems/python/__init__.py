@@ -34,7 +34,7 @@ _FAMILIES = {
     "caching": caching.KINDS + caching.FIRST_USES + caching.LIBRARY_CACHES,
     "workers": caching.WORKERS,
     "deletion": deletion.KINDS,
-    "monorepo": monorepo.MEMBERS + monorepo.BELOW,
+    "monorepo": monorepo.KINDS,
     "installed": surroundings.INSTALLED,
     "neighbours": surroundings.NEIGHBOURS,
 }

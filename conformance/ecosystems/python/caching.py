@@ -1,6 +1,6 @@
 """Work that is done once in a run. The decoy does it, so a trace of the test that breaks shows none of it."""
 
-from conformance.ecosystems.kind import Files, Kind, Probe
+from conformance.ecosystems.kind import Kind, Probe
 from conformance.ecosystems.python.snippets import (
     BETWEEN,
     BY_FIXTURE,
@@ -14,76 +14,50 @@ from conformance.ecosystems.python.snippets import (
 from conformance.ecosystems.python.surroundings import installed
 
 _CACHED = "import functools\n\n\n@functools.cache\n"
-_EDIT = {MODULE: MORE}
+_IMPORTS_OWN = "from $pkg import $own"
 _ASKS = Probe("from $pkg.$own import amount", "amount()")
 
 
-def _once(kind_id: str, title: str, probe: Probe, files: Files, change: Files = _EDIT) -> Kind:
-    return Kind(kind_id, title, probe, files, change, decoy=probe)
+def _once(*kinds: Kind) -> tuple[Kind, ...]:
+    """The decoy uses what the test does. Unless a kind says otherwise, the module changes."""
+    return tuple(kind.when(kind.change or {MODULE: MORE}, decoy=kind.probe) for kind in kinds)
 
 
-KINDS = (
-    _once("memoised", "A cached function changes", PLAIN, {MODULE: _CACHED + ONE}, {MODULE: _CACHED + MORE}),
-    _once(
-        "memoised-caller",
-        "A cached function calls the module",
-        _ASKS,
-        {"$pkg/$own.py": f"{OFFERS}{_CACHED}def amount():\n    return $f()\n"},
+KINDS = _once(
+    Kind("memoised", "A cached function changes", PLAIN).editing(MODULE, _CACHED + ONE, _CACHED + MORE),
+    Kind("memoised-caller", "A cached function calls the module", _ASKS).given_file(
+        "$pkg/$own.py", f"{OFFERS}{_CACHED}def amount():\n    return $f()\n"
     ),
-    _once(
-        "computed-on-import",
-        "A constant is computed from the module on import",
-        Probe("from $pkg.$own import AMOUNT", "AMOUNT"),
-        {"$pkg/$own.py": OFFERS + "\nAMOUNT = $f()\n"},
+    Kind("computed-on-import", "A constant is computed from the module on import")
+    .using("from $pkg.$own import AMOUNT", "AMOUNT")
+    .given_file("$pkg/$own.py", OFFERS + "\nAMOUNT = $f()\n"),
+    Kind("lazy-singleton", "The module is imported and called on first use only", _ASKS).given_file(
+        "$pkg/$own.py",
+        f"kept = []\n\n\ndef amount():\n    if not kept:\n        {OFFERS}\n"
+        f"        kept.append($f())\n    return kept[0]\n",
     ),
-    _once(
-        "lazy-singleton",
-        "The module is imported and called on first use only",
-        _ASKS,
-        {
-            "$pkg/$own.py": f"kept = []\n\n\ndef amount():\n    if not kept:\n        {OFFERS}\n"
-            f"        kept.append($f())\n    return kept[0]\n"
-        },
+    Kind("cached-dynamic-import", "A module is loaded by a computed name as another is imported")
+    .using(BETWEEN)
+    .given_file(
+        "$pkg/$own.py",
+        "import importlib\n\n"
+        "AMOUNT = importlib.import_module('$pkg.' + $split).$f()\n\n\ndef $f():\n"
+        "    return AMOUNT\n",
     ),
-    _once(
-        "cached-dynamic-import",
-        "A module is loaded by a computed name as another is imported",
-        BETWEEN,
-        {
-            "$pkg/$own.py": "import importlib\n\n"
-            "AMOUNT = importlib.import_module('$pkg.' + $split).$f()\n\n\ndef $f():\n"
-            "    return AMOUNT\n"
-        },
+    Kind("cached-data", "A cached function reads a file that changes", _ASKS)
+    .given_file(
+        "$pkg/$own.py", _CACHED + "def amount():\n    return int(open(__file__[:-2] + 'txt').read())\n"
+    )
+    .raising("$pkg/$own.txt"),
+    Kind("data-read-on-import", "A file that is read on import changes")
+    .using("from $pkg.$own import AMOUNT", "AMOUNT")
+    .given_file("$pkg/$own.py", "AMOUNT = int(open(__file__[:-2] + 'txt').read())\n")
+    .raising("$pkg/$own.txt"),
+    Kind("session-fixture", "A fixture of the whole session changes", BY_FIXTURE).raising(
+        "tests/conftest.py", fixture("%d", options="scope='session'")
     ),
-    _once(
-        "cached-data",
-        "A cached function reads a file that changes",
-        _ASKS,
-        {
-            "$pkg/$own.py": _CACHED + "def amount():\n    return int(open(__file__[:-2] + 'txt').read())\n",
-            "$pkg/$own.txt": "1\n",
-        },
-        {"$pkg/$own.txt": "22\n"},
-    ),
-    _once(
-        "data-read-on-import",
-        "A file that is read on import changes",
-        Probe("from $pkg.$own import AMOUNT", "AMOUNT"),
-        {"$pkg/$own.py": "AMOUNT = int(open(__file__[:-2] + 'txt').read())\n", "$pkg/$own.txt": "1\n"},
-        {"$pkg/$own.txt": "22\n"},
-    ),
-    _once(
-        "session-fixture",
-        "A fixture of the whole session changes",
-        BY_FIXTURE,
-        {"tests/conftest.py": fixture("1", options="scope='session'")},
-        {"tests/conftest.py": fixture("22", options="scope='session'")},
-    ),
-    _once(
-        "session-fixture-import",
-        "A fixture of the whole session calls the module",
-        BY_FIXTURE,
-        {"tests/conftest.py": fixture("$f()", OFFERS, "scope='session'")},
+    Kind("session-fixture-import", "A fixture of the whole session calls the module", BY_FIXTURE).given_file(
+        "tests/conftest.py", fixture("$f()", OFFERS, "scope='session'")
     ),
 )
 
@@ -92,16 +66,11 @@ def _worker(kind_id: str, title: str, head: str, *lines: str) -> Kind:
     """A fixture of the whole session starts the worker, and gives each test a function that asks it."""
     body = "".join(f"    {line}\n" for line in lines)
     conftest = f"{head}\n\nimport pytest\n\n{OFFERS}\n\n@pytest.fixture(scope='session')\ndef $own():\n{body}"
-    return _once(kind_id, title, Probe("", "$own()", "$own"), {"tests/conftest.py": conftest})
-
-
-def _offers(kind_id: str, title: str, text: str, value: str) -> Kind:
-    """The module `$own` does the work when it is first asked."""
-    return _once(kind_id, title, Probe("from $pkg import $own", value), {"$pkg/$own.py": text})
+    return Kind(kind_id, title).using("", "$own()", "$own").given_file("tests/conftest.py", conftest)
 
 
 _SERVE = "async def serve(jobs):\n    n = $f()\n    while True:\n        (await jobs.get()).set_result(n)"
-WORKERS = (
+WORKERS = _once(
     _worker(
         "thread-pool",
         "A thread that an earlier test started calls the module as it starts",
@@ -130,46 +99,48 @@ WORKERS = (
     ),
 )
 
-FIRST_USES = (
-    _offers(
-        "default-factory",
-        "A defaultdict calls the module for a key that is missing",
-        f"import collections\n\n{OFFERS}\nAMOUNTS = collections.defaultdict($f)\n",
-        "$own.AMOUNTS['guest']",
-    ),
-    _offers(
-        "cached-property",
-        "A property of a module's object is computed once",
+FIRST_USES = _once(
+    Kind("default-factory", "A defaultdict calls the module for a key that is missing")
+    .using(_IMPORTS_OWN, "$own.AMOUNTS['guest']")
+    .given_file("$pkg/$own.py", f"import collections\n\n{OFFERS}\nAMOUNTS = collections.defaultdict($f)\n"),
+    Kind("cached-property", "A property of a module's object is computed once")
+    .using(_IMPORTS_OWN, "$own.TILL.amount")
+    .given_file(
+        "$pkg/$own.py",
         f"import functools\n\n{OFFERS}\n\nclass Till:\n"
         "    @functools.cached_property\n    def amount(self):\n        return $f()\n\n\nTILL = Till()\n",
-        "$own.TILL.amount",
     ),
-    _offers(
-        "attribute-on-demand",
-        "A module makes an attribute when it is first asked for it",
+    Kind("attribute-on-demand", "A module makes an attribute when it is first asked for it")
+    .using(_IMPORTS_OWN, "$own.AMOUNT")
+    .given_file(
+        "$pkg/$own.py",
         f"{OFFERS}\n\ndef __getattr__(name):\n    if name != 'AMOUNT':\n        raise AttributeError(name)\n"
         "    return globals().setdefault(name, $f())\n",
-        "$own.AMOUNT",
     ),
-    _offers(
+    Kind(
         "lazy-iterator",
         "An iterator that is made on import calls the module at its first step, and repeats the result",
-        f"import itertools\n\n{OFFERS}\nAMOUNTS = itertools.cycle($f() for _ in range(1))\n",
-        "next($own.AMOUNTS)",
+    )
+    .using(_IMPORTS_OWN, "next($own.AMOUNTS)")
+    .given_file(
+        "$pkg/$own.py", f"import itertools\n\n{OFFERS}\nAMOUNTS = itertools.cycle($f() for _ in range(1))\n"
     ),
     # A case is the same on any machine, so these two also run, eagerly, where Python is not lazy.
-    _offers(
+    Kind(
         "lazy-annotation",
         "An annotation calls the module, which from Python 3.14 it does when it is first read",
-        f"{OFFERS}\n\ndef pay(amount: $f()):\n    pass\n",
-        "$own.pay.__annotations__['amount']",
-    ),
-    _offers(
+    )
+    .using(_IMPORTS_OWN, "$own.pay.__annotations__['amount']")
+    .given_file("$pkg/$own.py", f"{OFFERS}\n\ndef pay(amount: $f()):\n    pass\n"),
+    Kind(
         "lazy-type-alias",
         "A type alias calls the module, which from Python 3.12 it does when it is first read",
+    )
+    .using(_IMPORTS_OWN, "$own.Amount.__value__")
+    .given_file(
+        "$pkg/$own.py",
         f"import sys\nimport types\n\n{OFFERS}\nif sys.version_info >= (3, 12):\n"
         "    exec('type Amount = $f()')\nelse:\n    Amount = types.SimpleNamespace(__value__=$f())\n",
-        "$own.Amount.__value__",
     ),
 )
 
@@ -178,27 +149,21 @@ _LIBRARY = (
     "found = {{}}\n\n\ndef look_up(name):\n    if name not in found:\n        found[name] = {}\n"
     "    return found[name]\n"
 )
-LIBRARY_CACHES = (
-    _once(
-        "library-keeps-result",
-        "An installed library calls the module by its name, and keeps the result",
-        _LOOKS_UP,
+LIBRARY_CACHES = _once(
+    Kind("library-keeps-result", "An installed library calls the module by its name, and keeps the result")
+    .using(_LOOKS_UP)
+    .given(
         installed("import importlib\n\n" + _LIBRARY.format("importlib.import_module('hooks_' + name).$f()"))
-        | {"hooks_$own.py": OFFERS},
+        | {"hooks_$own.py": OFFERS}
     ),
-    _once(
-        "library-keeps-listing",
-        "An installed library lists a folder once, and a file is added to it",
-        _LOOKS_UP,
+    Kind("library-keeps-listing", "An installed library lists a folder once, and a file is added to it")
+    .using(_LOOKS_UP)
+    .given(
         installed("import os\n\n" + _LIBRARY.format("len(os.listdir('commands/' + name))"))
-        | {"commands/$own/first.txt": "1\n"},
-        {"commands/$own/second.txt": "22\n"},
-    ),
-    _once(
-        "line-cache",
-        "The standard library keeps the lines of a file that changes",
-        Probe("import linecache", "int(linecache.getline('$pkg/$own' + '.txt', 1))"),
-        {"$pkg/$own.txt": "1\n"},
-        {"$pkg/$own.txt": "22\n"},
-    ),
+        | {"commands/$own/first.txt": "1\n"}
+    )
+    .when({"commands/$own/second.txt": "22\n"}),
+    Kind("line-cache", "The standard library keeps the lines of a file that changes")
+    .using("import linecache", "int(linecache.getline('$pkg/$own' + '.txt', 1))")
+    .raising("$pkg/$own.txt"),
 )

@@ -14,58 +14,38 @@ _PLUGINS = Probe(
 _PATH = "from pathlib import Path"
 
 
+def _notices(kind_id: str, title: str, probe: Probe) -> Kind:
+    """Nothing is imported or opened: that a file is there is all there is to see."""
+    return Kind(kind_id, title, probe).given_file(_FIRST, ONE).when({_SECOND: ONE}, decoy=_OPENS_SECOND)
+
+
 def _counts(kind_id: str, how: str, head: str, names: str) -> Kind:
-    """Nothing is imported or opened: the listing is all there is to see."""
     probe = Probe(head, f"sum(str(name).endswith('.py') for name in {names})")
-    return Kind(
-        kind_id,
-        f"A module is added to a folder that {how} lists",
-        probe,
-        {_FIRST: ONE},
-        {_SECOND: ONE},
-        _OPENS_SECOND,
-    )
+    return _notices(kind_id, f"A module is added to a folder that {how} lists", probe)
 
 
 def _checks(kind_id: str, how: str, head: str, exists: str) -> Kind:
-    title = f"A module appears that {how} asks about"
-    return Kind(
-        kind_id, title, Probe(head, f"int(not {exists})"), {_FIRST: ONE}, {_SECOND: ONE}, _OPENS_SECOND
-    )
+    return _notices(kind_id, f"A module appears that {how} asks about", Probe(head, f"int(not {exists})"))
 
 
 KINDS = (
-    Kind(
-        "plugin-import",
-        "A module that pkgutil finds imports the changed one",
-        _PLUGINS,
-        {SUBPACKAGE: "", _FIRST: OFFERS},
+    Kind("plugin-import", "A module that pkgutil finds imports the changed one", _PLUGINS).given(
+        {SUBPACKAGE: "", _FIRST: OFFERS}
     ),
-    Kind(
-        "plugin-added",
-        "A module is added where pkgutil looks",
-        _PLUGINS,
-        {SUBPACKAGE: "", _FIRST: ONE},
-        {_SECOND: MORE},
-        _OPENS_SECOND,
-    ),
-    Kind(
-        "plugin-removed",
-        "A module is removed from where pkgutil looks",
-        _PLUGINS,
-        {SUBPACKAGE: "", _FIRST: PYTHON.giving(0), _SECOND: ONE},
-        {_SECOND: None},
-        _OPENS_SECOND,
-    ),
-    Kind(
-        "computed-all",
-        "A package's __all__ is made from its folder, for a star import",
-        Probe("from $pkg.$own import *", "first.$f()"),
+    Kind("plugin-added", "A module is added where pkgutil looks", _PLUGINS)
+    .given({SUBPACKAGE: "", _FIRST: ONE})
+    .when({_SECOND: MORE}, decoy=_OPENS_SECOND),
+    Kind("plugin-removed", "A module is removed from where pkgutil looks", _PLUGINS)
+    .given({SUBPACKAGE: "", _FIRST: PYTHON.giving(0), _SECOND: ONE})
+    .when({_SECOND: None}, decoy=_OPENS_SECOND),
+    Kind("computed-all", "A package's __all__ is made from its folder, for a star import")
+    .using("from $pkg.$own import *", "first.$f()")
+    .given(
         {
             SUBPACKAGE: f"{_PATH}\n\n__all__ = [path.stem for "
             f"path in Path(__file__).parent.glob('[a-z]*.py')]\n",
             _FIRST: OFFERS,
-        },
+        }
     ),
     _counts("listdir", "os.listdir", "import os", "os.listdir('$pkg/$own')"),
     _counts(
@@ -86,26 +66,20 @@ KINDS = (
     _checks(
         "find-spec", "find_spec", "from importlib.util import find_spec", "find_spec('$pkg.$own.sec' + 'ond')"
     ),
-    Kind(
-        "example-added",
-        "A file is added to the examples that parametrize a test",
-        Probe(
-            f"{_PATH}\n\nimport pytest\n\n"
-            f"EXAMPLES = sorted((Path(__file__).parent / '$own').glob('*.json'))\n"
-            "pytestmark = pytest.mark.parametrize('example', EXAMPLES)",
-            "int(example.read_text())",
-            "example",
-        ),
-        {"tests/$own/first.json": "1\n"},
+    Kind("example-added", "A file is added to the examples that parametrize a test")
+    .using(
+        f"{_PATH}\n\nimport pytest\n\n"
+        f"EXAMPLES = sorted((Path(__file__).parent / '$own').glob('*.json'))\n"
+        "pytestmark = pytest.mark.parametrize('example', EXAMPLES)",
+        "int(example.read_text())",
+        "example",
+    )
+    .given_file("tests/$own/first.json", "1\n")
+    .when(
         {"tests/$own/second.json": "22\n"},
-        Probe("import os.path", "[os.path.exists('tests/$own/second.json')]"),
+        decoy=Probe("import os.path", "[os.path.exists('tests/$own/second.json')]"),
     ),
-    Kind(
-        "source-check",
-        "A test reads every module of the package, and a comment is added to one",
-        Probe(
-            _PATH, "1 + sum(path.read_bytes().startswith(b'# TODO') for path in Path('$pkg').glob('*.py'))"
-        ),
-        change={MODULE: "# TODO\n" + ONE},
-    ),
+    Kind("source-check", "A test reads every module of the package, and a comment is added to one")
+    .using(_PATH, "1 + sum(path.read_bytes().startswith(b'# TODO') for path in Path('$pkg').glob('*.py'))")
+    .when({MODULE: "# TODO\n" + ONE}),
 )

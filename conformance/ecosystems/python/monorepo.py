@@ -1,5 +1,7 @@
 """Several packages in one repository, each with a manifest of its own, and projects below git's top."""
 
+from dataclasses import replace
+
 from conformance.ecosystems.kind import Files, Kind, Probe
 from conformance.ecosystems.python.snippets import (
     BY_FIXTURE,
@@ -10,6 +12,7 @@ from conformance.ecosystems.python.snippets import (
     PLAIN,
     fixture,
     settings,
+    tolerates,
 )
 
 _CORE, _APP = "libs/core_$own", "apps/app_$own"
@@ -33,19 +36,12 @@ _WORKSPACE: Files = {
     _CORE_INIT: ONE,
     _APP_INIT: _USES_CORE.head + "\n",
 }
-_CORE_EDIT = {_CORE_INIT: MORE}
 
 
-def _member(
-    kind_id: str,
-    title: str,
-    files: Files,
-    probe: Probe = _USES_APP,
-    change: Files = _CORE_EDIT,
-    decoy: Probe = _USES_CORE,
-) -> Kind:
+def _as_member(kind: Kind) -> Kind:
     """The test is in the application's package, and the change is in the library's."""
-    return Kind(f"workspace-{kind_id}", title, probe, {**_WORKSPACE, **files}, change, decoy, _APP_TEST)
+    member = replace(kind, files=_WORKSPACE, test=_APP_TEST).given(kind.files)
+    return member.when(kind.change or {_CORE_INIT: MORE}, decoy=kind.decoy or _USES_CORE)
 
 
 def _locked(folder: str) -> Files:
@@ -63,77 +59,52 @@ _FROM_LOCK: Files = {
 _DATA = f"{_CORE}/amount.txt"
 _OWN_SETTINGS = f'\n[tool.pytest.ini_options]\npythonpath = ["src", "../../{_CORE}/src", "../.."]\n'
 _SPACE = Probe("from acme.app_$own import $f", "$f()")
-MEMBERS = (
-    _member("dependency", "A package depends on the changed one", {}),
-    _member("undeclared-dependency", "A package uses one that it does not declare", _manifest(_APP)),
-    _member(
-        "dev-dependency",
-        "Only a package's tests use the changed one",
-        {**_manifest(_APP, more='\n[dependency-groups]\ndev = ["core_$own"]\n'), _APP_INIT: ""},
-        _USES_CORE,
+_MEMBERS = (
+    Kind("workspace-dependency", "A package depends on the changed one", _USES_APP),
+    Kind("workspace-undeclared-dependency", "A package uses one that it does not declare", _USES_APP).given(
+        _manifest(_APP)
     ),
-    _member(
-        "own-settings",
+    Kind("workspace-dev-dependency", "Only a package's tests use the changed one", _USES_CORE).given(
+        _manifest(_APP, more='\n[dependency-groups]\ndev = ["core_$own"]\n'), {_APP_INIT: ""}
+    ),
+    Kind(
+        "workspace-own-settings",
         "A package has pytest settings of its own, which count only when its tests are run apart",
-        _manifest(_APP, "core_$own", more=_OWN_SETTINGS),
-    ),
-    _member(
-        "name-differs",
-        "A distribution's name is not that of the module that it holds",
+    )
+    .using(_USES_APP)
+    .given(_manifest(_APP, "core_$own", more=_OWN_SETTINGS)),
+    Kind("workspace-name-differs", "A distribution's name is not that of the module that it holds")
+    .using(_USES_APP)
+    .given(
         {f"{_CORE}/pyproject.toml": '[project]\nname = "acme-base"\nversion = "1.0"\n'}
-        | dict(_manifest(_APP, "acme-base")),
+        | dict(_manifest(_APP, "acme-base"))
     ),
-    _member(
-        "namespace",
-        "Two packages share a namespace",
-        {
-            f"{_CORE}/src/acme/core_$own.py": ONE,
-            f"{_APP}/src/acme/app_$own.py": "from .core_$own import $f\n",
-        },
-        _SPACE,
-        {f"{_CORE}/src/acme/core_$own.py": MORE},
-        Probe("from acme.core_$own import $f", "$f()"),
+    Kind("workspace-namespace", "Two packages share a namespace", _SPACE)
+    .editing(
+        f"{_CORE}/src/acme/core_$own.py", ONE, MORE, decoy=Probe("from acme.core_$own import $f", "$f()")
+    )
+    .given_file(f"{_APP}/src/acme/app_$own.py", "from .core_$own import $f\n"),
+    Kind("workspace-fixtures", "A package's conftest.py takes fixtures from another package", BY_FIXTURE)
+    .raising(
+        f"{_CORE}/src/core_$own/testing.py", fixture("%d"), decoy=Probe("import core_$own.testing", "True")
+    )
+    .given_file(f"{_APP}/conftest.py", "from core_$own.testing import *\n"),
+    Kind("workspace-data", "A package reads a file of another")
+    .using("", f"int(open(__file__.rsplit('/', 4)[0] + '/{_DATA}').read())")
+    .raising(_DATA),
+    Kind("workspace-manifest-edit", "A package's manifest changes, and another checks its version")
+    .using("", f"open(__file__.rsplit('/', 4)[0] + '/{_CORE}/pyproject.toml').read().count('1.0')")
+    .when({f"{_CORE}/pyproject.toml": '[project]\nname = "core_$own"\nversion = "2.22"\n'}),
+    Kind("workspace-deleted-package", "A package is deleted while another still uses it", _USES_APP).when(
+        {_CORE_INIT: None, f"{_CORE}/pyproject.toml": None},
+        decoy=tolerates("core_$own"),
     ),
-    _member(
-        "fixtures",
-        "A package's conftest.py takes fixtures from another package",
-        {
-            f"{_CORE}/src/core_$own/testing.py": fixture("1"),
-            f"{_APP}/conftest.py": "from core_$own.testing import *\n",
-        },
-        BY_FIXTURE,
-        {f"{_CORE}/src/core_$own/testing.py": fixture("22")},
-        Probe("import core_$own.testing", "True"),
+    Kind("workspace-locked-source", "Only the shared lock file says where a package is", _USES_APP).given(
+        _FROM_LOCK
     ),
-    _member(
-        "data",
-        "A package reads a file of another",
-        {_DATA: "1\n"},
-        Probe("", f"int(open(__file__.rsplit('/', 4)[0] + '/{_DATA}').read())"),
-        {_DATA: "22\n"},
-    ),
-    _member(
-        "manifest-edit",
-        "A package's manifest changes, and another checks its version",
-        {},
-        Probe("", f"open(__file__.rsplit('/', 4)[0] + '/{_CORE}/pyproject.toml').read().count('1.0')"),
-        {f"{_CORE}/pyproject.toml": '[project]\nname = "core_$own"\nversion = "2.22"\n'},
-    ),
-    _member(
-        "deleted-package",
-        "A package is deleted while another still uses it",
-        {},
-        change={_CORE_INIT: None, f"{_CORE}/pyproject.toml": None},
-        decoy=Probe("try:\n    import core_$own\nexcept ImportError:\n    pass", "True"),
-    ),
-    _member("locked-source", "Only the shared lock file says where a package is", _FROM_LOCK),
-    _member(
-        "lock-file",
-        "The shared lock file points a package at another folder",
-        {**_FROM_LOCK, "forks/$own/src/core_$own/__init__.py": MORE},
-        change=_locked("forks/$own"),
-        decoy=Probe("", "open('uv.lock').read()"),
-    ),
+    Kind("workspace-lock-file", "The shared lock file points a package at another folder", _USES_APP)
+    .given(_FROM_LOCK, {"forks/$own/src/core_$own/__init__.py": MORE})
+    .when(_locked("forks/$own"), decoy=Probe("", "open('uv.lock').read()")),
 )
 
 # Each works whether pytest is started at the top, or in the project's folder.
@@ -142,42 +113,31 @@ _ONLY_BELOW: Files = {"/pytest.ini": None, **settings(), "conftest.py": ""}
 _COMMON = Probe("from common_$own import $f", "$f()")
 
 
-def _below(
-    kind_id: str,
-    title: str,
-    files: Files,
-    probe: Probe = PLAIN,
-    change: Files | None = None,
-    decoy: Probe | None = None,
-) -> Kind:
-    return Kind(kind_id, title, probe, files, change or {MODULE: MORE}, decoy, root="backend/")
-
-
-BELOW = (
-    _below("root-below", "The project and its only settings are in a folder below git's top", _ONLY_BELOW),
-    _below("root-below-named", "Settings at git's top name the project's folder", _POINTS_DOWN),
-    _below(
+_BELOW = (
+    Kind("root-below", "The project and its only settings are in a folder below git's top", PLAIN).given(
+        _ONLY_BELOW
+    ),
+    Kind("root-below-named", "Settings at git's top name the project's folder", PLAIN).given(_POINTS_DOWN),
+    Kind(
         "root-below-namesake",
         "Git's top has a module of the same path as the changed one, which is not imported",
-        {**_ONLY_BELOW, "/legacy/$pkg/__init__.py": "", f"/legacy/{MODULE}": ONE},
-    ),
-    _below(
-        "root-below-conftest-above",
-        "A conftest.py above the project's folder calls the module",
-        {**_POINTS_DOWN, "/conftest.py": FIXTURE_CALLS},
-        BY_FIXTURE,
-    ),
-    _below(
-        "root-below-outside",
-        "A module outside the project's folder changes",
+    )
+    .using(PLAIN)
+    .given(_ONLY_BELOW, {"/legacy/$pkg/__init__.py": "", f"/legacy/{MODULE}": ONE}),
+    Kind("root-below-conftest-above", "A conftest.py above the project's folder calls the module")
+    .using(BY_FIXTURE)
+    .given(_POINTS_DOWN, {"/conftest.py": FIXTURE_CALLS}),
+    Kind("root-below-outside", "A module outside the project's folder changes", _COMMON)
+    .given(
+        _ONLY_BELOW,
         {
-            **_ONLY_BELOW,
             "conftest.py": "import os\nimport sys\n\n"
-            "sys.path.append(os.path.dirname(__file__) + '/../common')\n",
-            "/common/common_$own.py": ONE,
+            "sys.path.append(os.path.dirname(__file__) + '/../common')\n"
         },
-        _COMMON,
-        {"/common/common_$own.py": MORE},
-        _COMMON,
-    ),
+    )
+    .editing("/common/common_$own.py", ONE, MORE, decoy=_COMMON),
+)
+KINDS = (
+    *map(_as_member, _MEMBERS),
+    *(replace(kind, root="backend/", change=kind.change or {MODULE: MORE}) for kind in _BELOW),
 )

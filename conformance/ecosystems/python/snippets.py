@@ -15,6 +15,10 @@ def settings(*lines: str, pythonpath: str = ".") -> Files:
     return {"pytest.ini": "\n".join(["[pytest]", f"pythonpath = {pythonpath}", *lines, ""])}
 
 
+def tolerates(module: str) -> Probe:
+    return Probe(f"try:\n    import {module}\nexcept ImportError:\n    pass", "True")
+
+
 def fixture(value: str, head: str = "", options: str = "") -> str:
     """The text of a file that defines the fixture `$own`."""
     return f"import pytest\n{head}\n\n@pytest.fixture({options})\ndef $own():\n    return {value}\n"

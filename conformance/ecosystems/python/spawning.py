@@ -1,9 +1,10 @@
 """Modules that run in another process."""
 
-from conformance.ecosystems.kind import Files, Kind, Probe, Script
+from dataclasses import replace
+
+from conformance.ecosystems.kind import Kind, Probe, Script
 from conformance.ecosystems.python.snippets import OFFERS, SUBPACKAGE
 
-_SUBPROCESS = "import subprocess\nimport sys"
 _PRINTS = OFFERS + "\nif __name__ == '__main__':\n    print($f())\n"
 _PROGRAM = {"$pkg/$own.py": _PRINTS}
 _EXITS = {"$pkg/$own.py": OFFERS + "\nraise SystemExit(1 if $f() == 1 else 22)\n"}
@@ -11,88 +12,54 @@ _ARGV = "[sys.executable, '-m', '$pkg.$own']"
 _COMMAND = "f'\"{sys.executable}\" -m $pkg.$own'"
 
 
-def _spawns(kind_id: str, title: str, head: str, value: str, files: Files) -> Kind:
-    return Kind(kind_id, title, Probe(head, value), files, plain_behind=True)
+def _output_of(arguments: str) -> Probe:
+    return Probe("import subprocess\nimport sys", f"int(subprocess.check_output({arguments}))")
 
 
-def _prints(kind_id: str, title: str, arguments: str, files: Files) -> Kind:
-    return _spawns(kind_id, title, _SUBPROCESS, f"int(subprocess.check_output({arguments}))", files)
-
-
-KINDS = (
-    _prints("subprocess", "python -m starts a module that imports the changed one", _ARGV, _PROGRAM),
-    _prints(
-        "subprocess-main",
-        "python -m starts a package's __main__.py",
-        _ARGV,
-        {SUBPACKAGE: "", "$pkg/$own/__main__.py": _PRINTS},
+_STARTING_PYTHON = (
+    Kind("subprocess", "python -m starts a module that imports the changed one", _output_of(_ARGV)).given(
+        _PROGRAM
     ),
-    _prints(
-        "subprocess-script",
-        "A script is started by its path",
-        "[sys.executable, 'run-$own.py']",
-        {"run-$own.py": _PRINTS},
+    Kind("subprocess-main", "python -m starts a package's __main__.py", _output_of(_ARGV)).given(
+        {SUBPACKAGE: "", "$pkg/$own/__main__.py": _PRINTS}
     ),
-    _prints(
-        "subprocess-without-suffix",
-        "A script whose name has no .py is started",
-        "[sys.executable, 'run-$own']",
-        {"run-$own": _PRINTS},
+    Kind("subprocess-script", "A script is started by its path")
+    .using(_output_of("[sys.executable, 'run-$own.py']"))
+    .given_file("run-$own.py", _PRINTS),
+    Kind("subprocess-without-suffix", "A script whose name has no .py is started")
+    .using(_output_of("[sys.executable, 'run-$own']"))
+    .given_file("run-$own", _PRINTS),
+    Kind("inline-program", "python -c imports the module").using(
+        _output_of("[sys.executable, '-c', 'from $pkg.' + $split + ' import $f; print($f())']")
     ),
-    _prints(
-        "inline-program",
-        "python -c imports the module",
-        "[sys.executable, '-c', 'from $pkg.' + $split + ' import $f; print($f())']",
-        {},
-    ),
-    _prints(
-        "shell-script",
-        "A shell script starts the program",
-        "['bin/$own.sh', sys.executable]",
-        {**_PROGRAM, "bin/$own.sh": Script('#!/bin/sh\nexec "$1" -m $pkg.$own\n')},
-    ),
-    _spawns(
-        "subprocess-aliased",
-        "subprocess.call is imported under another name",
-        "import sys\nfrom subprocess import call as start",
-        f"start({_ARGV})",
-        _EXITS,
-    ),
-    _spawns(
-        "os-system",
-        "os.system starts the program",
-        "import os\nimport sys",
-        f"os.system({_COMMAND}) >> 8",
-        _EXITS,
-    ),
-    _spawns(
-        "os-popen",
-        "os.popen starts the program",
-        "import sys\nfrom os import popen",
-        f"int(popen({_COMMAND}).read())",
-        _PROGRAM,
-    ),
-    _spawns(
-        "posix-spawn",
-        "os.posix_spawn starts the program",
-        "import os\nimport sys",
-        f"os.waitpid(os.posix_spawn(sys.executable, {_ARGV}, os.environ), 0)[1] >> 8",
-        _EXITS,
-    ),
-    _spawns(
-        "asyncio-subprocess",
-        "asyncio starts the program",
+    Kind("shell-script", "A shell script starts the program")
+    .using(_output_of("['bin/$own.sh', sys.executable]"))
+    .given(_PROGRAM, {"bin/$own.sh": Script('#!/bin/sh\nexec "$1" -m $pkg.$own\n')}),
+    Kind("subprocess-aliased", "subprocess.call is imported under another name")
+    .using("import sys\nfrom subprocess import call as start", f"start({_ARGV})")
+    .given(_EXITS),
+    Kind("os-system", "os.system starts the program")
+    .using("import os\nimport sys", f"os.system({_COMMAND}) >> 8")
+    .given(_EXITS),
+    Kind("os-popen", "os.popen starts the program")
+    .using("import sys\nfrom os import popen", f"int(popen({_COMMAND}).read())")
+    .given(_PROGRAM),
+    Kind("posix-spawn", "os.posix_spawn starts the program")
+    .using(
+        "import os\nimport sys", f"os.waitpid(os.posix_spawn(sys.executable, {_ARGV}, os.environ), 0)[1] >> 8"
+    )
+    .given(_EXITS),
+    Kind("asyncio-subprocess", "asyncio starts the program")
+    .using(
         f"import asyncio\nimport sys\n\n\nasync def start():\n"
         f"    return await (await asyncio.create_subprocess_exec(*{_ARGV})).wait()",
         "asyncio.run(start())",
-        _EXITS,
-    ),
-    Kind(
-        "script-edit",
-        "A shell script that is started changes",
-        Probe("import subprocess", "int(subprocess.check_output(['sh', 'bin/$own' + '.sh']))"),
-        {"bin/$own.sh": "echo 1\n"},
-        {"bin/$own.sh": "echo 22\n"},
-        Probe("", "'bin/$own.sh'"),
-    ),
+    )
+    .given(_EXITS),
+)
+KINDS = (
+    *(replace(kind, plain_behind=True) for kind in _STARTING_PYTHON),
+    Kind("script-edit", "A shell script that is started changes")
+    .using("import subprocess", "int(subprocess.check_output(['sh', 'bin/$own' + '.sh']))")
+    .raising("bin/$own.sh", "echo %d\n", decoy=Probe("", "'bin/$own.sh'")),
 )
