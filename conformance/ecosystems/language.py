@@ -52,14 +52,11 @@ class Language(Ecosystem):
 
     @abstractmethod
     def witnessed(self, text: str, path: str) -> str:
-        """The text of a test file of a kind, made to leave a witness when it runs."""
+        """The text of a test file of a kind, made to leave a witness when it runs.
 
-    def discreetly_witnessed(self, text: str, path: str) -> str:
-        """The same for a plain test, in a form that does not look like reading a file.
-
-        A cautious selector rightly runs every test that seems to, and could then never show that it narrows.
+        That should not look like reading a file. A cautious selector rightly runs every test that seems to,
+        which would hide both its misses and its saving.
         """
-        return self.witnessed(text, path)
 
     @abstractmethod
     def statement(self, assignment: str) -> str:

@@ -3,6 +3,8 @@
 from conformance.model.paths import to_bytes
 
 WITNESS_FILE = ".cache/conformance-witness"
+WITNESS_FOLDER = f"{WITNESS_FILE}.d"
+"""An empty folder in it stands for a line of the file, which is its name."""
 EXECUTOR_FOLDERS = (".cache", "__pycache__", ".pytest_cache", "node_modules")
 GITIGNORE = "".join(f"{folder}/\n" for folder in EXECUTOR_FOLDERS)
 

@@ -47,6 +47,7 @@ refresh() { # TOP [PATH...]: git takes note of each file's times, except for the
 """
 WITNESSES = r"""
 witnesses() { # FILE
+  [ -d "$1.d" ] && ls "$1.d" >> "$1" && rm -r "$1.d"
   [ -f "$1" ] || { say "No test and no fallback command left a witness."; return; }
   awk -v hex=0123456789abcdef '{ printf "%s ", $1
     for (i = 1; i < length($2); i += 2) {

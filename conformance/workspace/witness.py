@@ -1,6 +1,7 @@
 """What a call did to a workspace, and which tests and commands ran there."""
 
 import os
+import shutil
 import stat
 import tempfile
 import time
@@ -8,7 +9,7 @@ from pathlib import Path
 
 from conformance import limits
 from conformance.model.paths import to_bytes
-from conformance.model.witnesses import EXECUTOR_FOLDERS, WITNESS_FILE
+from conformance.model.witnesses import EXECUTOR_FOLDERS, WITNESS_FILE, WITNESS_FOLDER
 from conformance.model.world import World
 from conformance.workspace.builder import Seen, Workspace
 from conformance.workspace.scratch import git_in_workspace
@@ -124,20 +125,28 @@ def _read_folder(top: bytes, prefix: bytes, unread: set[bytes], into: Files, see
 
 def take_witnesses(workspace: Workspace) -> tuple[frozenset[str], tuple[tuple[str, ...], ...]]:
     """The test files that ran since this was last asked, and the arguments of each fallback command."""
-    found: Files = {}
-    if not (workspace.top / WITNESS_FILE).parent.is_symlink():
-        _read(os.fsencode(workspace.top), to_bytes(WITNESS_FILE), found)
     tests, commands = set(), []
-    for _, content in found.values():
-        (workspace.top / WITNESS_FILE).unlink()
-        for line in content.decode("ascii", "replace").splitlines():
-            kind, _, digits = line.partition(" ")
-            try:
-                text = bytes.fromhex(digits).decode("utf-8", "surrogateescape")
-            except ValueError:
-                continue  # Not a line that a witness wrote.
-            if kind == "test":
-                tests.add(text)
-            else:
-                commands.append(tuple(text.split("\0")[:-1]))
+    for line in _take_lines(workspace.top):
+        kind, _, digits = line.partition(" ")
+        try:
+            text = bytes.fromhex(digits).decode("utf-8", "surrogateescape")
+        except ValueError:
+            continue  # Not a line that a witness wrote.
+        if kind == "test":
+            tests.add(text)
+        else:
+            commands.append(tuple(text.split("\0")[:-1]))
     return frozenset(tests), tuple(commands)
+
+
+def _take_lines(top: Path) -> list[str]:
+    folder, found = top / WITNESS_FOLDER, Files()
+    if folder.parent.is_symlink() or folder.is_symlink():
+        return []
+    lines = [path.name for path in folder.glob("*")]
+    shutil.rmtree(folder, ignore_errors=True)
+    _read(os.fsencode(top), to_bytes(WITNESS_FILE), found)
+    for _, content in found.values():
+        (top / WITNESS_FILE).unlink()
+        lines += content.decode("ascii", "replace").splitlines()
+    return lines

@@ -8,7 +8,7 @@ from conformance.ecosystems.language import ScriptLanguage
 from conformance.model.endings import FLAKE_FILE, FLOOD_BYTES
 from conformance.model.paths import name_of
 from conformance.model.steps import WriteTest
-from conformance.model.witnesses import WITNESS_FILE, record_of
+from conformance.model.witnesses import WITNESS_FILE, WITNESS_FOLDER, record_of
 
 _FLOOD = f"    with capfd.disabled():\n        os.write(1, b'.' * {FLOOD_BYTES} + b'\\xff\\n3 passed\\n')\n"
 _ENDINGS = {
@@ -31,11 +31,11 @@ _ENDINGS = {
 _TEST_FUNCTION = re.compile(r"^( *)def test\w*\(.*\):\n", re.MULTILINE)
 
 
-def _witnessing(path: str, os: str = "os") -> str:
+def _witnessing(path: str) -> str:
     up = "../" * (path.count("/") + 1)
     return (
-        f"    witness = {os}.path.normpath(__file__ + '/{up}{WITNESS_FILE}')\n"
-        f"    {os}.makedirs({os}.path.dirname(witness), exist_ok=True)\n"
+        f"    witness = os.path.normpath(__file__ + '/{up}{WITNESS_FILE}')\n"
+        "    os.makedirs(os.path.dirname(witness), exist_ok=True)\n"
         "    with open(witness, 'a') as file:\n"
         f"        file.write('{record_of(path)}')\n"
     )
@@ -97,24 +97,15 @@ class Python(ScriptLanguage):
         )
 
     def witnessed(self, text: str, path: str) -> str:
-        in_doctest = (
-            ">>> import os; os.makedirs('.cache', exist_ok=True)\n"
-            f">>> with open('{WITNESS_FILE}', 'a') as file: print({record_of(path)[:-2]!r}, file=file)\n>>> "
-        )
-        return _TEST_FUNCTION.sub(
-            lambda found: found[0] + indent(f"    import os as _os\n{_witnessing(path, '_os')}", found[1]),
-            text.replace(">>> ", in_doctest, 1),
-        )
-
-    def discreetly_witnessed(self, text: str, path: str) -> str:
-        lines = (
-            "    from logging import FileHandler\n    from os import makedirs\n"
-            f"    top = test_it.__code__.co_filename[:-{len(path)}]\n"
-            "    makedirs(top + '.cache', exist_ok=True)\n"
-            f"    with FileHandler(top + '{WITNESS_FILE}').stream as log:\n"
-            f"        log.write('{record_of(path)}')\n"
-        )
-        return _TEST_FUNCTION.sub(lambda found: found[0] + lines, text)
+        """It only makes a folder. Some selectors shy from `open` and `__file__`, and others from any
+        library that they do not know to be harmless.
+        """
+        folder = f"{WITNESS_FOLDER}/{record_of(path)[:-2]}"
+        top = f"(lambda: 0).__code__.co_filename.rsplit('/', {path.count('/') + 1})[0]"
+        lines = f"    from os import makedirs\n    makedirs({top} + '/{folder}', exist_ok=True)\n"
+        if _TEST_FUNCTION.search(text):
+            return _TEST_FUNCTION.sub(lambda found: found[0] + indent(lines, found[1]), text)
+        return text.replace(">>> ", f">>> import os; os.makedirs('{folder}', exist_ok=True)\n>>> ", 1)
 
 
 PYTHON = Python()

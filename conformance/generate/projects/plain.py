@@ -1,7 +1,6 @@
 """Plain projects, for what the core asks of an executor beside finding the tests that a change breaks."""
 
 from dataclasses import replace
-from itertools import product
 
 from conformance.ecosystems.kind import Kind, Probe
 from conformance.generate.draw import Draw
@@ -32,10 +31,7 @@ def plain_run(draw: Draw) -> None:
         if position:
             draw.do(s.Twin(part=FIXED), s.Replace(part=FIXED))
         changes = ("harmless",) if draw.has("remote") or draw.has("ci") else _CHANGES
-        project, (is_discreet, change) = Project(draw), draw.in_order([*product((True, False), changes)])
-        if is_discreet:
-            project.witnessed = project.language.discreetly_witnessed
-        _run(project, change)
+        _run(Project(draw), draw.in_order(changes))
 
 
 def _run(project: Project, change: str) -> None:

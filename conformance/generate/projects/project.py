@@ -67,7 +67,6 @@ class Project:
         self.plain = Kind("plain", "A plain import", self.language.plain())
         self.shows_selection = draw.has("wire-format") or not draw.has("runs-tests")
         """If not, tests leave witnesses, and a case breaks one test, since a run may stop at a failure."""
-        self.witnessed = self.language.witnessed
         self.part = FIXED
         """The label of the steps that are written now."""
         self._packages, self._stems = draw.shuffled(_PACKAGES), draw.shuffled(_STEMS)
@@ -114,7 +113,7 @@ class Project:
         if self.shows_selection:
             return text
         patterns = self.language.policy(*self._patterns).get("test_patterns", DEFAULTS["test_patterns"])
-        return self.witnessed(text, path) if matches(patterns, path) else text
+        return self.language.witnessed(text, path) if matches(patterns, path) else text
 
     def place(self, path: str, text: str, probe: Probe, tie: Tie, *, joins_last: bool = False) -> None:
         """Writes a module or a test that uses the probe. It ends a commit, unless it joins the last one."""

@@ -24,7 +24,6 @@ class Setting:
         self.draw = draw
         self.project = project = Project(draw)
         self.language = project.language
-        project.witnessed = self.language.discreetly_witnessed
         self.used = project.start(project.plain, project.package())
         self.test = project.dependent(self.used)
         add_bystanders(project)

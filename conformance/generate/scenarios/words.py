@@ -210,7 +210,7 @@ def _leave_unused(draw: Draw, ecosystem: str, words: list[str]) -> None:
     """A command shows only what it runs, which for a file that no test needs must be everything."""
     draw.context = replace(draw.context, parameters={"ecosystem": ecosystem})
     project = Project(draw)
-    project.witnessed, suffix = project.language.discreetly_witnessed, project.language.suffix
+    suffix = project.language.suffix
     add_bystanders(project)
     project.part = FIXED
     companion = project.bystander(project.package(), "companion")
