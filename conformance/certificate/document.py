@@ -8,16 +8,7 @@ from msgspec import Struct
 from conformance import contract
 from conformance.certificate import passport
 from conformance.model.words import escaped
-from conformance.report.eligibility import obstacle
-from conformance.report.model import (
-    Artifact,
-    Implementation,
-    Measure,
-    Report,
-    RuleResult,
-    Status,
-    require_each_once,
-)
+from conformance.report.model import Artifact, Implementation, Measure, Report, Status, require_each_once
 from conformance.report.saving import Saving
 
 FORMAT_VERSION = 2
@@ -69,7 +60,6 @@ class Certificate(Struct, frozen=True, kw_only=True):
     """For each `mode/ecosystem`: the `chances` to leave a test out, and in how many it `narrowed`."""
     words: tuple[str | int, ...] = ()
     """With the seed, they decide the cases. A string is spelled as in a libFuzzer dictionary."""
-
     runs_tests: bool = True
     """False for an executor that selects tests and does not run them."""
 
@@ -78,7 +68,7 @@ class Certificate(Struct, frozen=True, kw_only=True):
 
 
 def certificate_for(report: Report) -> dict[str, Any] | None:
-    if obstacle(report):
+    if report.why_no_certificate:
         return None
     implementation, setup = report.implementation, report.setup
     # What was learned of a script is known only once the run has begun.
@@ -99,14 +89,13 @@ def certificate_for(report: Report) -> dict[str, Any] | None:
         profile=report.profile,
         seed=report.seed,
         cases=report.cases,
-        rules=tuple(map(_certified, report.rules)),
+        rules=tuple(msgspec.convert(rule, CertifiedRule, from_attributes=True) for rule in report.rules),
         metrics=report.metrics,
         not_covered=(
             *["running tests: it selects them and does not run them"] * (not abilities.runs_tests),
             *_undeclared(implementation),
             *_unjudged(report),
-            *report.not_covered,
-            *(f"the {name}, which is declared and was never tried" for name in report.untried),
+            *report.gaps,
         ),
         level=report.level,
         untried=report.untried,
@@ -131,11 +120,6 @@ def certificate_for(report: Report) -> dict[str, Any] | None:
         and all(rule.status in ("proven", "not_applicable") for rule in report.rules),
         hours=setup.valid_hours,
     )
-
-
-def _certified(rule: RuleResult) -> CertifiedRule:
-    unreached = tuple(clause.check for clause in rule.clauses if not clause.cases)
-    return CertifiedRule(rule.id, rule.status, rule.cases, rule.confidence, rule.traces, unreached)
 
 
 def _undeclared(implementation: Implementation) -> list[str]:

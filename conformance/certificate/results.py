@@ -12,8 +12,8 @@ from conformance.errors import UsageError
 from conformance.files import read_json
 from conformance.model.capabilities import Abilities
 from conformance.report.folder import report_from
+from conformance.report.matrix import Result
 from conformance.report.model import FORMAT_VERSION, Clause, Report, RuleResult, Seconds, Setup
-from conformance.report.result import Result
 
 
 def read_result(path: Path) -> Result:

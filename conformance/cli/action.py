@@ -13,12 +13,11 @@ import click
 
 from conformance.certificate.results import read_result
 from conformance.cli import commands, compare, main
-from conformance.cli.reporting import folder_for_fuzz
 from conformance.engine.causes import is_excused
 from conformance.errors import UsageError
 from conformance.report.compare import Comparison
 from conformance.report.compare import compare as compared
-from conformance.report.folder import CERTIFICATE, read_report
+from conformance.report.folder import CERTIFICATE, folder_for_fuzz, read_report
 from conformance.report.markdown import code_block
 from conformance.report.model import Report
 from conformance.report.notices import notices

@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 
 from conformance.certificate.artifacts import changed_since, given_artifact, read_artifact
-from conformance.cli import reporting
+from conformance.cli.reporting import publish
 from conformance.engine.corpus import read_corpus
 from conformance.engine.run import Findings, Options
 from conformance.engine.session import Session
@@ -19,10 +19,11 @@ from conformance.generate.scenarios.words import STRATEGIES as WORD_STRATEGIES
 from conformance.model.imported import import_of_head, tree_of
 from conformance.model.steps import Import
 from conformance.registry import load
+from conformance.registry.filters import require_profile, selected_kinds, selected_rules
 from conformance.registry.model import Registry
-from conformance.report.gate import conclude, selected_kinds, selected_rules
+from conformance.report.gate import conclude, options_for, setup_for
 from conformance.report.known_failures import Entry, Review, read_known_failures
-from conformance.report.model import TTL_HOURS, Artifact, Report, Setup
+from conformance.report.model import TTL_HOURS, Artifact, Setup
 from conformance.report.saving import parse_share
 from conformance.report.terminal import say
 from conformance.transport import Target
@@ -52,9 +53,11 @@ class Job:
         self.options = replace(self.options, excused=excused)
         self.setup = msgspec.structs.replace(self.setup, known_failures=tuple(sorted(excused)))
 
-    def conclude(self, findings: Findings) -> Report:
+    def publish(self, findings: Findings) -> int:
+        """Writes and prints the report, and returns the exit code."""
         options, stale, changed = self.options, self.known_failures.stale, changed_since(self.artifacts)
-        return conclude(self.registry, options.profile, options.seed, self.setup, findings, stale, changed)
+        report = conclude(self.registry, options.profile, options.seed, self.setup, findings, stale, changed)
+        return publish(report, findings, self.registry, self.folder)
 
 
 def read_excuses(path: Path | None, registry: Registry) -> dict[str, Entry]:
@@ -137,7 +140,7 @@ def prepare(
 ) -> Job:
     """Reads and checks everything that the user named, and writes nothing."""
     registry = load(extra)
-    reporting.require_profile(registry, profile)
+    require_profile(registry, profile)
     selected = selected_rules(registry, rules, min_confidence)
     known = read_excuses(known_failures, registry)
     kinds = selected_kinds(registry, kinds)
@@ -156,22 +159,7 @@ def prepare(
     if seed is None:
         # Shards must agree on their seed without being told it.
         seed = 0 if shard[1] > 1 and not is_fuzz else secrets.randbelow(10**9)
-    options = Options(
-        profile,
-        seed,
-        selected,
-        jobs,
-        shard,
-        fail_fast,
-        not no_shrink,
-        stored,
-        frozenset(known),
-        start,
-        words,
-        len(builds) > 1,
-        kinds,
-    )
-    setup = reporting.setup_for(
+    setup = setup_for(
         target,
         registry,
         rule_filter=rules,
@@ -188,5 +176,7 @@ def prepare(
         words=words,
         min_saving=None if min_saving is None else parse_share(min_saving, "--min-saving"),
     )
+    options = options_for(setup, registry, profile, seed, is_compared=len(builds) > 1)
+    options = replace(options, jobs=jobs, fail_fast=fail_fast, shrink=not no_shrink, corpus=stored)
     review = Review(known.values(), registry, selected)
     return Job(target, registry, options, setup, folder, review, artifacts)

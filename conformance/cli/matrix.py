@@ -22,5 +22,5 @@ def command(reports: tuple[Path, ...], output: Path) -> None:
     results = list(map(read_result, reports))
     make_folder(output)
     for column in write_matrix(results, output):
-        say(f"{column.title}: {column.message}: {output / column.badge}")
+        say(f"{column.report.implementation.title}: {column.message}: {output / column.badge}")
     say(f"Page: {output / 'index.html'}")

@@ -8,7 +8,7 @@ import click
 from conformance.cli import options, reporting
 from conformance.errors import UsageError
 from conformance.registry import load
-from conformance.report.folder import folder_of
+from conformance.report.folder import folder_of, prepare_folder
 from conformance.report.merge import merge
 
 
@@ -22,7 +22,7 @@ def command(shards: tuple[Path, ...], folder: Path, extra: Path | None) -> None:
     if folder.resolve() in [folder_of(shard).resolve() for shard in shards]:
         raise UsageError(f"{folder} is one of the shards; give --report a folder of its own")
     # First, so that a refused merge leaves no earlier certificate for a pipeline to pick up.
-    reporting.prepare_folder(folder)
+    prepare_folder(folder)
     if not shards:
         raise UsageError("give the report folder of each shard")
     registry = load(extra)

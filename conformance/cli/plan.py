@@ -5,9 +5,8 @@ from pathlib import Path
 import click
 
 from conformance.cli import options
-from conformance.cli.reporting import require_profile
 from conformance.registry import load
-from conformance.report.gate import selected_rules
+from conformance.registry.filters import require_profile, selected_rules
 from conformance.report.outline import outline, show_outline
 from conformance.report.terminal import show_json
 

@@ -21,9 +21,10 @@ from conformance.engine.session import Session, open_session
 from conformance.errors import UsageError
 from conformance.files import make_folder, write_json
 from conformance.registry import load
+from conformance.registry.filters import selected_rules
 from conformance.registry.model import Registry
 from conformance.report.explanation import explain
-from conformance.report.gate import implementation_of, selected_rules
+from conformance.report.gate import implementation_of
 from conformance.report.known_failures import Review
 from conformance.report.proof import applies
 from conformance.report.terminal import say, show_explanation
@@ -64,11 +65,8 @@ def command(
         make_folder(keep)
     verdicts = Counter[str]()
     with open_session(target) as session:
-        excuses, judged = (
-            review(session, Findings()),
-            implementation_of(session.handshake, session.capabilities),
-        )
-        name = f"{judged.name} {judged.version}"
+        excuses = review(session, Findings())
+        name = implementation_of(session.handshake, session.capabilities).title
         for path, stored in cases.items():
             saved = _shrunk(session, stored, path) if shrink else stored
             verdict, words = _replay(session, saved, registry, selected, excuses, keep)
@@ -107,18 +105,16 @@ def _replay(
     )
     wanted = [each for each in seen if each.rule in selected or each.ending or is_difference(each.rule)]
     failures = causes_first(wanted, excuses)
-    for explained in sorted(
-        explain(failures, registry, excuses), key=lambda each: each.failure.rule != saved.rule
-    ):
+    explanations = explain(failures, registry, excuses)
+    for explained in sorted(explanations, key=lambda each: each.failure.rule != saved.rule):
         show_explanation(explained)
     for gap in sorted(result.history.not_covered):
         say(f"Not covered: {gap}")
     if result.kept:
         say(f"The workspace is in {result.kept}")
     calls = counted(len(result.history.calls), "call")
-    if broken := {
-        each.rule for each in failures if not (is_excused(each, excuses) or is_harmless(each.rule))
-    }:
+    broken = {each.rule for each in failures if not (is_excused(each, excuses) or is_harmless(each.rule))}
+    if broken:
         return "FAIL", f"{counted(len(broken), 'rule')} broke in {calls}."
     rule, cause = registry.rules.get(saved.rule) if saved.failure else None, result.why_unplayed()
     if not cause and rule and rule.id in selected and not applies(rule, session.capabilities):

@@ -5,13 +5,14 @@ from typing import Any
 
 import click
 
-from conformance.cli import gating, options, reporting
+from conformance.cli import gating, options
 from conformance.cli.builds import with_target
 from conformance.cli.configuration import Configured
 from conformance.cli.gating import Job
 from conformance.cli.progress import shown_progress
 from conformance.engine.run import Findings, batches_for, observe, play_profile
 from conformance.engine.session import Session, open_session
+from conformance.report.folder import prepare_folder
 from conformance.report.outline import outline, show_outline
 from conformance.report.terminal import say
 from conformance.report.text import counted
@@ -28,7 +29,7 @@ def command(dry_run: bool, **given: Any) -> None:
     if dry_run:
         _show_plan(job)
         return
-    reporting.prepare_folder(job.folder)
+    prepare_folder(job.folder)
     if given["seed"] is None:
         say(f"Seed {job.options.seed}")
 
@@ -38,7 +39,7 @@ def command(dry_run: bool, **given: Any) -> None:
 
     with shown_progress() as progress:
         findings = observe(job.target, work)
-    sys.exit(reporting.publish(job.conclude(findings), findings, job.registry, job.folder))
+    sys.exit(job.publish(findings))
 
 
 def _show_plan(job: Job) -> None:

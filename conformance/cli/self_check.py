@@ -9,10 +9,10 @@ from typing import Any
 import click
 
 from conformance.cli import options
-from conformance.cli.reporting import require_profile
 from conformance.cli.target import make_target
 from conformance.errors import UsageError
 from conformance.registry import load
+from conformance.registry.filters import require_profile
 from conformance.report.self_check import Examination, Specimen, Verdict, examine_all, read_catalogue
 from conformance.report.terminal import say, show_json
 from conformance.transport import Target

@@ -11,12 +11,12 @@ import msgspec
 import pytest
 
 from conformance.cli.gating import Job
-from conformance.cli.reporting import prepare_folder, publish
 from conformance.engine.run import Findings, batches_for, diagnose_failures, note, observe, settle_differences
 from conformance.engine.saved import annotated
 from conformance.engine.session import Session
 from conformance.errors import UsageError
 from conformance.pytest_front.items import Result
+from conformance.report.folder import prepare_folder
 from conformance.report.text import counted, printable
 
 
@@ -73,9 +73,8 @@ class Gate:
 
     def _report(self, session: pytest.Session, findings: Findings) -> None:
         """The verdict is a test of its own, so that it shows in pytest's totals, exit code and JUnit XML."""
-        job = self._job
         with redirect_stdout(io.StringIO()) as printed:
-            code = publish(job.conclude(findings), findings, job.registry, job.folder)
+            code = self._job.publish(findings)
         text = printed.getvalue().rstrip()
         self._summary = "" if code else text
         session.testscollected += 1

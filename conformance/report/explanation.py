@@ -11,7 +11,7 @@ from conformance.registry.model import Registry, Rule, State
 from conformance.report import text
 from conformance.report.chains import Hop, chains, spelled
 from conformance.report.departures import Departure, departures
-from conformance.report.model import Report
+from conformance.report.model import Report, script_of
 from conformance.rules.against import KINDS, is_difference, is_harmless
 from conformance.rules.rule import Check, checks_of
 
@@ -136,17 +136,15 @@ def explain(failures: Collection[Failure], registry: Registry, excuses: Collecti
     return explained
 
 
-def repro_file(failure: Failure) -> str:
-    return failure.file.removesuffix(".json") + "/repro.sh"
-
-
 def explanations(report: Report, registry: Registry, folder: Path) -> list[Explanation]:
     return [
         replace(
             each,
-            replay=text.replay_command(str(folder / each.failure.file), report.setup.target),
+            replay=shlex.join(
+                ["conformance", "replay", str(folder / each.failure.file), *report.setup.target]
+            ),
             repro=shlex.join(["sh", str(script)]) if script.exists() else None,
         )
         for each in explain((*report.failures, *report.differences), registry, report.setup.known_failures)
-        for script in [folder / repro_file(each.failure)]
+        for script in [folder / script_of(each.failure.file)]
     ]

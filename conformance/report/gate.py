@@ -1,19 +1,21 @@
-"""From findings to each rule's status and the verdict."""
+"""The gate: from what a run was asked and what it found to each rule's status and the verdict."""
 
+import platform
+import sys
 from collections.abc import Collection
-from difflib import get_close_matches
-from fnmatch import fnmatchcase
+from typing import Any
 
 from msgspec.structs import replace
 
+from conformance import __version__
 from conformance.engine.batches import STRENGTHS
 from conformance.engine.causes import OWN_RULE, causes_first, is_excused
-from conformance.engine.run import Findings
+from conformance.engine.run import Findings, Options
 from conformance.engine.saved import Failure, failure_of
-from conformance.errors import UsageError
 from conformance.generate.dimensions.covering import missing
 from conformance.generate.dimensions.table import dimensions_for
 from conformance.model.capabilities import Capabilities
+from conformance.registry.filters import selected_rules
 from conformance.registry.model import GatedRules, Registry, Rule
 from conformance.report import metrics, saving
 from conformance.report.model import (
@@ -36,43 +38,34 @@ from conformance.report.proof import applies, clauses_of, missing_proof, out_of_
 from conformance.report.text import counted
 from conformance.rules.against import is_harmless
 from conformance.rules.rule import show
+from conformance.transport import Target
 
 
-def selected_rules(
-    registry: Registry, names: Collection[str], min_confidence: float | None
-) -> frozenset[str]:
-    """A name is a rule's id, or a pattern such as `plan.*`."""
-    rules = registry.rules
-    for name in names:
-        if not any(fnmatchcase(rule, name) for rule in rules):
-            close = "".join(f"; did you mean {rule}?" for rule in get_close_matches(name, rules, 1))
-            raise UsageError(f"there is no rule {name!r}{close}")
-    selected = frozenset(
-        rule.id
-        for rule in rules.values()
-        if (not names or any(fnmatchcase(rule.id, name) for name in names))
-        and rule.requirement.confidence >= (min_confidence or 0)
+def setup_for(target: Target, registry: Registry, **fields: Any) -> Setup:
+    return Setup(
+        suite_version=__version__,
+        registry_hash=registry.hash,
+        transport=target.name,
+        platform=f"{sys.platform}-{platform.machine()}",
+        target=target.arguments,
+        abilities=target.abilities,
+        **fields,
     )
-    if not selected:
-        raise UsageError("--rule and --min-confidence leave no rule to judge")
-    return selected
 
 
-def selected_kinds(registry: Registry, names: Collection[str]) -> tuple[str, ...]:
-    """A name is a kind's with or without its ecosystem, or a family's, or a pattern for these."""
-    spellings = {
-        state: (state, registry.states[state].parameters.get("kind", state), family)
-        for state, family in registry.kinds.items()
-    }
-    selected: list[str] = []
-    for name in names:
-        found = [state for state, own in spellings.items() if any(fnmatchcase(each, name) for each in own)]
-        if not found:
-            known = {each for own in spellings.values() for each in own}
-            close = "".join(f"; did you mean {each}?" for each in get_close_matches(name, known, 1))
-            raise UsageError(f"--kind: there is no kind of dependency {name!r}{close}")
-        selected += found
-    return tuple(sorted({*selected}))
+def options_for(setup: Setup, registry: Registry, profile: str, seed: int, *, is_compared: bool) -> Options:
+    """What the engine is asked to play, for a run with this setup."""
+    return Options(
+        profile,
+        seed,
+        selected_rules(registry, setup.rule_filter, setup.min_confidence),
+        shard=setup.shard,
+        excused=frozenset(setup.known_failures),
+        repository=setup.repository,
+        words=setup.words,
+        kinds=setup.kinds,
+        is_compared=is_compared,
+    )
 
 
 def conclude(

@@ -20,7 +20,7 @@ from conformance.registry.problems import unknown
 from conformance.report.folder import read_failure
 from conformance.report.model import Report
 from conformance.report.proof import applies
-from conformance.rules.against import KINDS, is_difference, is_harmless
+from conformance.rules.against import KINDS, is_difference
 from conformance.rules.rule import NO_ANSWER, checks_of
 
 # A fault that depends on a hash seed or the clock does not show every time, and must not look mended.
@@ -54,9 +54,8 @@ def read_known_failures(path: Path, registry: Registry) -> dict[str, Entry]:
     for position, item in enumerate(read_as(path, KnownFailures).known_failures):
         entry = _spelled_out(Entry(rule=item) if isinstance(item, str) else item)
         key = "" if isinstance(item, str) else ".check" if item.check else ".rule"
-        if problem := _problem(entry, registry) or (
-            entry.name in entries and f"{entry.name} is listed twice"
-        ):
+        problem = f"{entry.name} is listed twice" if entry.name in entries else _problem(entry, registry)
+        if problem:
             raise UsageError(f"{path}: {problem} - at `$.known_failures[{position}]{key}`")
         entries[entry.name] = entry
     return entries
@@ -84,14 +83,10 @@ def updated(
     entries: dict[str, Entry], report: Report, folder: Path, registry: Registry, *, narrow: bool = False
 ) -> dict[str, Entry]:
     """With the report's root causes, and without what it found stale. Other entries are left alone."""
-    failures = [*report.failures, *(each for each in report.differences if not is_harmless(each.name))]
-    roots, answered = root_causes(failures), [each for each in failures if each.ending is None]
+    roots, answered = root_causes(report.faults), [each for each in report.faults if each.ending is None]
     narrowed = {each.rule for each in answered if each.check} if narrow else set()
-    kept = {
-        name: entry
-        for name, entry in entries.items()
-        if name not in {*report.stale_known_failures, *narrowed}
-    }
+    dropped = {*report.stale_known_failures, *narrowed}
+    kept = {name: entry for name, entry in entries.items() if name not in dropped}
     # An excuse reaches only what follows straight from it, so the end of a longer chain needs its own.
     for failure in sorted(answered, key=lambda each: roots[each.name] != each.name):
         excuses = {name for name, entry in kept.items() if entry.check or not entry.case}
@@ -99,10 +94,8 @@ def updated(
         name = failure.name if failure.check else failure.rule
         if kept[name].case if name in kept else is_excused(failure, excuses):
             continue
-        saved, earlier = (
-            read_failure(folder, failure, registry),
-            entries.get(name) or entries.get(failure.rule),
-        )
+        saved = read_failure(folder, failure, registry)
+        earlier = entries.get(name) or entries.get(failure.rule)
         # A case that did not fail again would be stale on the next run.
         kept[name] = Entry(
             rule=failure.rule,

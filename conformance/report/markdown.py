@@ -8,31 +8,20 @@ import re
 from collections.abc import Iterable
 
 from conformance.report import text
-from conformance.report.eligibility import obstacle
 from conformance.report.explanation import Explanation
-from conformance.report.model import Report
+from conformance.report.model import Report, RuleResult
 from conformance.report.notices import notices
 
 
 def summary_markdown(report: Report, explained: Iterable[Explanation]) -> str:
-    reason = obstacle(report)
     blocks = [
         f"## Conformance: {text.label(report)}",
         _span(text.headline(report)),
-        f"No certificate: {reason}." if reason else "The run earned a certificate.",
+        text.certificate_line(report),
     ]
     for each in explained:
         blocks += [f"### {each.label} {_span(each.failure.name)}", each.description]
         blocks.append(code_block(each.lines()))
-    rules = [
-        (
-            f"`{rule.id}`",
-            rule.status.replace("_", " "),
-            f"{rule.cases:,}",
-            ", ".join(f"`{each.check.partition('/')[2]}`" for each in rule.clauses if not each.cases),
-        )
-        for rule in text.judged_rules(report)
-    ]
     blocks += [
         f"Forms of `core_paths`: {_span(forms)}" if (forms := text.core_forms(report)) else "",
         "\n".join(
@@ -40,10 +29,17 @@ def summary_markdown(report: Report, explained: Iterable[Explanation]) -> str:
             for notice in notices(report)
         ),
         "<details><summary>Every rule</summary>",
-        table(("Rule", "Status", "Cases", "Checks that no case reached"), rules),
+        table(
+            ("Rule", "Status", "Cases", "Checks that no case reached"), map(_cells, text.judged_rules(report))
+        ),
         "</details>",
     ]
     return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _cells(rule: RuleResult) -> tuple[str, ...]:
+    unreached = ", ".join(f"`{check.partition('/')[2]}`" for check in rule.unreached)
+    return f"`{rule.id}`", rule.status.replace("_", " "), f"{rule.cases:,}", unreached
 
 
 def table(heads: tuple[str, ...], rows: Iterable[Iterable[str]]) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -15,26 +15,22 @@ from conformance.registry.model import Registry
 from conformance.report import text
 from conformance.report.folder import read_failure
 from conformance.report.model import Report, RuleResult
-from conformance.report.notices import notices
 from conformance.report.page import templates
-from conformance.report.result import Result
 from conformance.report.saving import Saving, percent
 
 _BADGE_MARK = b'data-maker="conformance matrix"'
 
 
 @dataclass(frozen=True)
-class Column:
-    result: Result
-    slug: str
+class Result:
+    """A stored report or certificate, in the one shape that `compare` and `matrix` read."""
 
-    @property
-    def report(self) -> Report:
-        return self.result.report
-
-    @property
-    def title(self) -> str:
-        return f"{self.report.implementation.name} {self.report.implementation.version}"
+    path: Path
+    report: Report
+    is_expired: bool = False
+    is_intact: bool = True
+    slug: str = ""
+    """Its name in addresses, which is given once the other columns are known."""
 
     @property
     def badge(self) -> str:
@@ -50,27 +46,24 @@ class Column:
 
     @property
     def tone(self) -> str:
-        return "incomplete" if self.result.is_expired else self.report.verdict
+        return "incomplete" if self.is_expired else self.report.verdict
 
     @property
     def message(self) -> str:
         """A grade is shown only beside a pass, since leaving tests out is easy. It is the lowest one."""
-        if self.result.is_expired:
+        if self.is_expired:
             return "expired"
         if self.report.verdict != "pass":
             return text.label(self.report).lower()
-        standing = "pass" if self.result.is_certified else "pass, no certificate"
+        standing = "pass" if self.is_intact and not self.report.why_no_certificate else "pass, no certificate"
         if not (savings := self.report.savings):
             return standing
         whose = "" if any(each.mode == "own" for each in savings) else " on the suite's graph"
         return f"{standing}, saves {percent(min(each.value for each in savings))}{whose}"
 
-    def anchor(self, rule: str) -> str:
-        return f"{self.slug}--{rule}"
 
-
-def write_matrix(results: Sequence[Result], folder: Path) -> list[Column]:
-    columns, registry = list(map(Column, results, _slugs(results))), load()
+def write_matrix(results: Sequence[Result], folder: Path) -> list[Result]:
+    columns, registry = _with_slugs(results), load()
     cases = {
         (column.slug, failure.name): (f"cases/{column.slug}/{failure.name.replace('/', '.')}.json", saved)
         for column in columns
@@ -84,8 +77,6 @@ def write_matrix(results: Sequence[Result], folder: Path) -> list[Column]:
         descriptions={name: rule.requirement.description for name, rule in registry.rules.items()},
         savings=sorted({(each.name, each.title) for column in columns for each in column.report.savings}),
         case_files={key: name for key, (name, _) in cases.items()},
-        notices=notices,
-        text=text,
     )
     # An implementation that has left the page must not keep its badge.
     for path in folder.glob("badges/*.svg"):
@@ -99,7 +90,7 @@ def write_matrix(results: Sequence[Result], folder: Path) -> list[Column]:
     return columns
 
 
-def _groups(columns: Sequence[Column]) -> dict[str, list[str]]:
+def _groups(columns: Sequence[Result]) -> dict[str, list[str]]:
     """The rules under their headings. Only the columns that were judged on a rule can differ in it."""
     different, unproven, proven = groups = list[str](), list[str](), list[str]()
     for name in dict.fromkeys(rule.id for column in columns for rule in column.report.rules):
@@ -110,24 +101,24 @@ def _groups(columns: Sequence[Column]) -> dict[str, list[str]]:
     return dict(zip(("Where they differ", "Proven by none", "Proven wherever judged"), groups, strict=True))
 
 
-def _saved_case(column: Column, failure: Failure, registry: Registry) -> SavedCase | None:
+def _saved_case(column: Result, failure: Failure, registry: Registry) -> SavedCase | None:
     """None where only report.json was kept."""
     try:
-        return read_failure(column.result.path, failure, registry)
+        return read_failure(column.path, failure, registry)
     except UsageError:
         return None
 
 
-def _slugs(results: Sequence[Result]) -> list[str]:
+def _with_slugs(results: Sequence[Result]) -> list[Result]:
     """The name alone where that will do, so that a badge keeps its address from one version to the next."""
-    named = [result.report.implementation for result in results]
-    counts = Counter(_slug(each.name) for each in named)
-    slugs: list[str] = []
-    for each in named:
+    counts = Counter(_slug(result.report.implementation.name) for result in results)
+    by_slug: dict[str, Result] = {}
+    for result in results:
+        each = result.report.implementation
         stem = _slug(each.name) if counts[_slug(each.name)] == 1 else _slug(f"{each.name:.40} {each.version}")
         numbered = (f"{stem}-{number}" for number in range(2, len(results) + 2))
-        slugs.append(next(slug for slug in (stem, *numbered) if slug not in slugs))
-    return slugs
+        by_slug[next(slug for slug in (stem, *numbered) if slug not in by_slug)] = result
+    return [replace(result, slug=slug) for slug, result in by_slug.items()]
 
 
 def _slug(name: str) -> str:

@@ -9,12 +9,13 @@ import msgspec
 
 from conformance import __version__
 from conformance.engine.coverage import Coverage
-from conformance.engine.run import Findings, Options, drawn_for
+from conformance.engine.run import Findings, drawn_for
 from conformance.errors import UsageError
 from conformance.model.capabilities import Capabilities
+from conformance.registry.filters import selected_rules
 from conformance.registry.model import Registry
 from conformance.report.folder import read_failure, read_miss, read_report
-from conformance.report.gate import conclude, selected_rules
+from conformance.report.gate import conclude, options_for
 from conformance.report.model import Report, Setup
 from conformance.transport.attachment import WAYS, options_in
 
@@ -60,34 +61,22 @@ def _added_up(shards: list[tuple[Path, Report]], setup: Setup, registry: Registr
 
 
 def _unplayed_share(report: Report, registry: Registry) -> str | None:
-    """Holds a shard against the batches that its seed, profile and number give it."""
+    """Compares what a shard played with the batches that its seed, profile and number give it."""
     if report.stopped or report.blocked:
         return None  # It keeps the whole run from passing.
     setup, tally = report.setup, report.tally
-    rules = selected_rules(registry, setup.rule_filter, setup.min_confidence)
-    declared, (index, total) = report.capabilities or Capabilities(), setup.shard
-    drawn = drawn_for(
-        registry,
-        Options(
-            report.profile,
-            report.seed,
-            rules,
-            repository=setup.repository,
-            words=setup.words,
-            kinds=setup.kinds,
-            is_compared=bool(report.previous),
-        ),
-        declared,
-    )
+    options = options_for(setup, registry, report.profile, report.seed, is_compared=bool(report.previous))
+    drawn, (index, total) = drawn_for(registry, options, report.capabilities or Capabilities()), setup.shard
     # The corpus comes before the drawn batches.
     due = Coverage(batches={"stored": {"files": len(range(index - 1, setup.corpus_files, total))}})
     unplayed: Counter[tuple[str, str]] = Counter()
     for batch in drawn[(index - 1 - setup.corpus_files) % total :: total]:
         due.add(Coverage(batches=batch.receipt))
         unplayed[batch.context.scenario, batch.context.state] += batch.count
-    had, owed = _receipts(tally), _receipts(due)
-    if had != owed:
-        counts = f"{had['drawn', 'cases']:,} cases are not the {owed['drawn', 'cases']:,}"
+    if _counts(tally) != _counts(due):
+        counts = "{:,} cases are not the {:,}".format(
+            *(_counts(each)["drawn", "cases"] for each in (tally, due))
+        )
         return f"its {counts} that this shard of {report.profile} plays on seed {report.seed}"
     for (scenario, state), count in unplayed.items():
         unbuilt = sum(states.get(state, 0) for states in (tally.not_covered | tally.timed_out).values())
@@ -96,12 +85,12 @@ def _unplayed_share(report: Report, registry: Registry) -> str | None:
     return None
 
 
-def _receipts(coverage: Coverage) -> Counter[tuple[str, str]]:
-    return Counter({(row, key): n for row, cells in coverage.batches.items() for key, n in cells.items()})
+def _counts(coverage: Coverage) -> Counter[tuple[str, str]]:
+    return Counter({(kind, key): n for kind, cells in coverage.batches.items() for key, n in cells.items()})
 
 
 def _contradiction(folder: Path, report: Report, registry: Registry) -> str | None:
-    """Holds a shard against itself."""
+    """Compares a shard's verdict and failures with its own counts."""
     rules = selected_rules(registry, report.setup.rule_filter, report.setup.min_confidence)
     listed = {failure.name for failure in report.failures}
     for check, counts in report.tally.checks.items():
@@ -116,14 +105,13 @@ def _contradiction(folder: Path, report: Report, registry: Registry) -> str | No
 
 
 def _claims(report: Report) -> dict[str, Any]:
+    statuses = [(rule.id, rule.status, rule.cases) for rule in report.rules]
     return {
         "verdict": report.verdict,
         "number of cases": report.cases,
         "level": report.level,
         "implementation": None if report.blocked else report.implementation,
-        "rules": None
-        if report.blocked or report.stopped
-        else [(rule.id, rule.status, rule.cases) for rule in report.rules],
+        "rules": None if report.blocked or report.stopped else statuses,
     }
 
 

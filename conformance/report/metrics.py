@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from conformance.engine.coverage import Coverage
-from conformance.registry.model import Threshold
+from conformance.registry.model import Registry, Threshold
 from conformance.report.model import Breach, Measure
 
 
@@ -29,6 +29,17 @@ VALUES: dict[str, Callable[[Coverage], float | None]] = {
 
 def display(unit: str, value: float) -> str:
     return {"share": f"{value:.0%}", "milliseconds": f"{value:,.1f} ms"}.get(unit, f"{value:,.0f}")
+
+
+def latencies(coverage: Coverage, registry: Registry) -> list[str]:
+    """A line for each large state that was played, from the smallest to the largest."""
+    large = (state for state in registry.states.values() if "large" in state.traits)
+    lines = []
+    for state in sorted(large, key=lambda state: state.parameters.get("size", 0)):
+        median, tail = coverage.latency_ms(0.5, state.id), coverage.latency_ms(0.95, state.id)
+        if median is not None and tail is not None:
+            lines.append(f"{state.title}: p50 {median:,.1f} ms, p95 {tail:,.1f} ms")
+    return lines
 
 
 def breaches(measures: Iterable[Measure], thresholds: Iterable[Threshold]) -> list[Breach]:

@@ -13,9 +13,11 @@ from conformance.model.capabilities import Abilities, Capabilities, Level
 from conformance.model.steps import Import
 from conformance.model.words import Words
 from conformance.report.saving import Saving
+from conformance.rules.against import is_difference, is_harmless
 
 FORMAT_VERSION = 1
 TTL_HOURS = 168
+CERTIFYING_PROFILES = ("release", "soak")
 Verdict = Literal["pass", "fail", "incomplete", "blocked"]
 Status = Literal[
     "proven", "partly_proven", "failed", "unproven", "known_failure", "not_applicable", "skipped"
@@ -28,6 +30,10 @@ class Implementation(Struct, frozen=True):
     roles: tuple[str, ...] = ()
     modes: tuple[str, ...] = ()
     ecosystems: tuple[str, ...] = ()
+
+    @property
+    def title(self) -> str:
+        return f"{self.name} {self.version}"
 
 
 class Artifact(Struct, frozen=True):
@@ -100,6 +106,11 @@ class RuleResult(Struct, frozen=True, kw_only=True):
     """For a rule that is unproven or partly proven, what would prove it."""
     clauses: tuple[Clause, ...] = ()
 
+    @property
+    def unreached(self) -> tuple[str, ...]:
+        """The checks that no case reached."""
+        return tuple(clause.check for clause in self.clauses if not clause.cases)
+
 
 class Measure(Struct, frozen=True):
     id: str
@@ -146,6 +157,11 @@ class Miss(Struct, frozen=True):
 
 def miss_file(kind: str, family: str) -> str:
     return "misses/{}/{}.json".format(*(re.sub(r"\W+", "-", name, flags=re.ASCII) for name in (family, kind)))
+
+
+def script_of(file: str) -> str:
+    """Where the `repro.sh` of a saved case is."""
+    return file.removesuffix(".json") + "/repro.sh"
 
 
 class Previous(Struct, frozen=True):
@@ -206,6 +222,17 @@ class Report(Struct, frozen=True, kw_only=True):
         return self.previous.differences if self.previous else ()
 
     @property
+    def faults(self) -> list[Failure]:
+        """The failures, and the differences that are not harmless."""
+        return [*self.failures, *(each for each in self.differences if not is_harmless(each.name))]
+
+    @property
+    def gaps(self) -> list[str]:
+        """All that the run did not cover."""
+        untried = (f"the {name}, which is declared and was never tried" for name in self.untried)
+        return [*self.not_covered, *untried]
+
+    @property
     def is_whole(self) -> bool:
         """Whether the run set out to play its whole profile, and did."""
         return not (self.setup.is_part or self.stopped or self.blocked)
@@ -217,3 +244,19 @@ class Report(Struct, frozen=True, kw_only=True):
             self.stopped or self.changed_artifacts or self.tally.timed_out
         )
         return {"pass": 0, "fail": 1, "incomplete": 0 if has_done_share else 1, "blocked": 3}[self.verdict]
+
+    @property
+    def why_no_certificate(self) -> str | None:
+        setup, profiles = self.setup, CERTIFYING_PROFILES
+        reasons = {
+            "a fuzz makes no claim to be complete": setup.is_fuzz,
+            "this is one shard of a run": setup.shard[1] > 1,
+            "only some kinds of dependency were played": setup.kinds,
+            "the run stopped early": self.stopped,
+            "an artifact changed during the run": self.changed_artifacts,
+            f"the verdict is {self.verdict}": self.verdict != "pass",
+            f"only the profiles {' and '.join(profiles)} earn one": self.profile not in profiles,
+            "the rules were filtered": setup.rule_filter or setup.min_confidence is not None,
+            "known failures were excused": not all(map(is_difference, setup.known_failures)),
+        }
+        return next((reason for reason, holds in reasons.items() if holds), None)

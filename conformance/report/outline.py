@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from conformance.engine.batches import entries_for
 from conformance.model.capabilities import Capabilities
-from conformance.registry.model import Pairing, Profile, Registry, Rule, Scenario, State
+from conformance.registry.model import Pairing, Registry, Rule, Scenario, State
 from conformance.report.proof import applies
 from conformance.report.terminal import say
 from conformance.report.text import counted
@@ -58,11 +58,15 @@ def outline(
         ]
     else:
         entries = entries_for(registry, name, declared, selected, kinds=kinds)
-    rules = []
+    rules, gated = [], profile.gate.coverage
     for rule in registry.rules.values():
-        standing: Standing = _gated(rule, profile) if rule.id in selected else "skipped"
+        standing: Standing = "warning" if rule.id in gated.warning else "not_gated"
         if declared is not None and not applies(rule, declared):
             standing = "not_applicable"
+        elif rule.id not in selected:
+            standing = "skipped"
+        elif rule.id in gated.blocking:
+            standing = "blocking"
         proofs = () if standing in ("skipped", "not_applicable") else _proofs(rule, entries, registry)
         requirement = rule.requirement
         rules.append(PlannedRule(rule.id, requirement.description, requirement.confidence, standing, proofs))
@@ -78,17 +82,6 @@ def outline(
         rules=tuple(rules),
         scenarios={entry.scenario: registry.scenarios[entry.scenario] for entry in entries},
         states={entry.state: registry.states[entry.state] for entry in entries},
-    )
-
-
-def _gated(rule: Rule, profile: Profile) -> Standing:
-    coverage = profile.gate.coverage
-    return (
-        "blocking"
-        if rule.id in coverage.blocking
-        else "warning"
-        if rule.id in coverage.warning
-        else "not_gated"
     )
 
 
@@ -124,8 +117,5 @@ def show_outline(planned: Outline) -> None:
 
 def _states(proof: Proof, planned: Outline) -> str:
     kinds = [name for name in proof.states if "dependency-kind" in planned.states[name].traits]
-    if len(kinds) <= 3:
-        return ", ".join(proof.states)
-    return ", ".join(
-        [*(name for name in proof.states if name not in kinds), f"{len(kinds)} dependency kinds"]
-    )
+    others = [name for name in proof.states if name not in kinds]
+    return ", ".join(proof.states if len(kinds) <= 3 else [*others, f"{len(kinds)} dependency kinds"])

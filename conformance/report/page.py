@@ -1,17 +1,16 @@
 """`report.html`: one file, with no script and nothing to fetch."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Mapping
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from conformance.engine.saved import SavedCase
 from conformance.registry.model import Registry
 from conformance.report import metrics, text
-from conformance.report.eligibility import obstacle
 from conformance.report.explanation import Explanation
-from conformance.report.grid import Grid
-from conformance.report.model import Report
+from conformance.report.model import Report, script_of
 from conformance.report.notices import notices
 
 _MOST_LINES = 300
@@ -21,7 +20,7 @@ _LONGEST_LINE = 500
 def templates(*packages: str) -> Environment:
     """`packages` hold further templates, beside their modules."""
     loaders = [PackageLoader("conformance.report"), *(PackageLoader(name, ".") for name in packages)]
-    return Environment(
+    environment = Environment(
         loader=ChoiceLoader(loaders),
         autoescape=True,
         undefined=StrictUndefined,
@@ -30,25 +29,33 @@ def templates(*packages: str) -> Environment:
         # Escaping deals with markup, and this with control characters, in every value.
         finalize=lambda value: text.printable(str(value)),
     )
+    environment.globals |= {"text": text, "notices": notices}
+    return environment
 
 
 def report_html(
-    report: Report, explained: Iterable[Explanation], registry: Registry, cases: Mapping[str, SavedCase]
+    report: Report, explained: list[Explanation], registry: Registry, cases: Mapping[str, SavedCase]
 ) -> str:
-    """`cases` is by the failure's name."""
-    return (
-        templates()
-        .get_template("report.html")
-        .render(
-            report=report,
-            explained=list(explained),
-            notices=notices(report),
-            obstacle=obstacle(report),
-            grid=Grid(report, registry),
-            exchanges={name: _last_exchange(saved) for name, saved in cases.items()},
-            display=metrics.display,
-            text=text,
-        )
+    """`cases` is by file."""
+    played = sum(map(Counter, report.tally.played.values()), Counter[str]())
+    kinds = [registry.states[name] for name in registry.kinds if name in played]
+    # Each column of the rules by states has one state, except that the many kinds of dependency share one.
+    states = sorted(played.keys() - registry.kinds.keys(), key=lambda name: (name != "no-remote", name))
+    columns = {name: [name] for name in states}
+    if kinds:
+        columns[f"dependency kinds ({len(kinds)})"] = [kind.id for kind in kinds]
+    page = templates().get_template("report.html")
+    return page.render(
+        report=report,
+        explained=explained,
+        registry=registry,
+        played=played,
+        kinds=kinds,
+        columns=columns,
+        total=lambda table, rule, states: sum(table.get(rule.id, {}).get(state, 0) for state in states),
+        latencies=metrics.latencies(report.tally, registry),
+        exchange=lambda failure: _last_exchange(cases[failure.file]),
+        script_of=script_of,
     )
 
 

@@ -2,15 +2,13 @@
 
 import json
 import re
-from pathlib import Path
 
 import click
 import msgspec
 
 from conformance.registry.model import Registry
 from conformance.report import metrics, text
-from conformance.report.explanation import Explanation, explanations
-from conformance.report.grid import Grid
+from conformance.report.explanation import Explanation
 from conformance.report.model import Report
 from conformance.report.notices import notices
 
@@ -37,19 +35,17 @@ def show_explanation(explained: Explanation) -> None:
     say()
 
 
-def show_report(report: Report, registry: Registry, folder: Path) -> None:
-    for explained in explanations(report, registry, folder):
-        show_explanation(explained)
+def show_report(report: Report, explained: list[Explanation], registry: Registry) -> None:
+    for each in explained:
+        show_explanation(each)
     for notice in notices(report):
         say(notice.text, label=notice.label, colour="red" if notice.is_barring else "yellow")
         if notice.detail:
             say(f"  {notice.detail}")
     if report.blocked:
         return
-    for title, median, tail in Grid(report, registry).latencies():
-        if median is not None and tail is not None:
-            p50, p95 = (metrics.display("milliseconds", value) for value in (median, tail))
-            say(f"{title}: p50 {p50}, p95 {p95}")
+    for line in metrics.latencies(report.tally, registry):
+        say(line)
     if forms := text.core_forms(report):
         say(f"The planner is held to these forms of core_paths: {forms}")
     say(text.headline(report), label=text.label(report), colour=COLOURS[text.tone(report)])

@@ -2,7 +2,6 @@
 
 import shlex
 from collections import Counter
-from collections.abc import Iterable
 
 from conformance.engine.causes import is_excused
 from conformance.engine.saved import Failure
@@ -65,17 +64,22 @@ def core_forms(report: Report) -> str:
 
 
 def headline(report: Report) -> str:
-    return f"{report.implementation.name} {report.implementation.version}: {totals(report)}"
+    return f"{report.implementation.title}: {totals(report)}"
 
 
 def verdict_line(report: Report) -> str:
     return printable(f"{label(report)} {report.blocked or headline(report)}")
 
 
+def certificate_line(report: Report) -> str:
+    reason = report.why_no_certificate
+    return f"No certificate: {reason}." if reason else "The run earned a certificate."
+
+
 def particulars(report: Report) -> dict[str, str]:
     implementation, setup = report.implementation, report.setup
     known = {
-        "implementation": f"{implementation.name} {implementation.version}",
+        "implementation": implementation.title,
         "roles": ", ".join(implementation.roles),
         "modes": ", ".join(implementation.modes),
         "ecosystems": ", ".join(implementation.ecosystems),
@@ -104,7 +108,3 @@ def size_of_case(failure: Failure) -> str:
     return (
         f"{'Smallest case' if failure.is_shrunk else 'Case'}: {parts} ({failure.scenario}, {failure.state})"
     )
-
-
-def replay_command(case_path: str, target: Iterable[str]) -> str:
-    return shlex.join(["conformance", "replay", case_path, *target])

@@ -26,7 +26,6 @@ import msgspec
 
 from conformance.certificate.results import read_result
 from conformance.cli.configuration import TABLES, Configuration
-from conformance.cli.reporting import setup_for
 from conformance.cli.target import make_target
 from conformance.ecosystems.language import languages
 from conformance.engine.batches import batches_of, entries_for
@@ -40,7 +39,7 @@ from conformance.registry import load
 from conformance.registry.model import Pairing
 from conformance.report import saving
 from conformance.report.folder import write_report
-from conformance.report.gate import conclude
+from conformance.report.gate import conclude, setup_for
 from conformance.report.markdown import table
 from conformance.report.matrix import write_matrix
 from tests.conformance.ecosystems.truth import NODE_TOOLS_OFFLINE
@@ -169,7 +168,7 @@ def score(tool, python, shrink_seconds):
         for batch in batches_of(registry, [] if tool in COMMANDS else everyday, session.capabilities, SEED):
             result.coverage.add(Coverage(saving=worker.play(batch).coverage.saving))
     report = conclude(registry, "own-mode", SEED, setup_for(target, registry, rule_filter=(RULE,)), findings)
-    write_report(REPORTS / tool, report, findings.failures.values(), registry)
+    write_report(REPORTS / tool, report, findings, registry)
     result.families = dict(result.families)
     return result
 

@@ -32,8 +32,8 @@ SHORTENED = """
 TINY_RELEASE = """
 import sys
 from conformance.cli import main
-from conformance.report import eligibility
-eligibility.PROFILES += ("tiny",)
+from conformance.report import model
+model.CERTIFYING_PROFILES += ("tiny",)
 main(sys.argv[2:] + ["--registry", sys.argv[1], "--profile", "tiny", "--jobs", "1"])
 """
 CERTIFYING = f"""

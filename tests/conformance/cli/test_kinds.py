@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from conformance.errors import UsageError
-from conformance.report.gate import selected_kinds
+from conformance.registry.filters import selected_kinds
 from tests.conformance.drawing import conformance, registry, report_in
 
 TOOL = ["--verify-command=true", "--ecosystem=pytest"]

@@ -24,7 +24,7 @@ from conformance.model.case import Case
 from conformance.model.expected.request import Expected
 from conformance.model.world import World
 from conformance.registry import load
-from conformance.report.claim import claim
+from conformance.report.folder import claim
 from conformance.transport import Message
 from tests.conformance.transport.test_stdio import is_gone
 
@@ -158,7 +158,7 @@ import json, subprocess, sys
 from pathlib import Path
 from conformance.engine.harness import Harness, Scratch
 from conformance.model.world import World
-from conformance.report.claim import claim
+from conformance.report.folder import claim
 from conformance.cli.target import make_target
 
 claim(Path("report"))
