@@ -1,5 +1,6 @@
 """Which implementation a command judges, and the conformance.toml that says so."""
 
+import pickle
 import shlex
 import sys
 import tomllib
@@ -75,6 +76,12 @@ def test_a_file_that_cannot_be_used_gets_one_line(text, words):
     Path("conformance.toml").write_text(text)
     done = CliRunner().invoke(commands, "run")
     assert (done.exit_code, words in done.output, done.output.count("\n")) == (2, True, 1), done.output
+
+
+@pytest.mark.parametrize("way", ["--plan-command=a", "--select-command=a --ecosystem=pytest", "--command=a"])
+def test_a_target_can_be_sent_to_a_worker(way):
+    target = target_of(*way.split(), "--against=b")
+    assert pickle.loads(pickle.dumps(target)).arguments == target.arguments
 
 
 def test_a_file_without_an_end_is_refused():
