@@ -22,7 +22,7 @@ def here(tmp_path, monkeypatch):
 
 
 def target_of(*arguments):
-    probe = click.command(cls=Configured, params=[*options.TARGET])(with_target(lambda target: target))
+    probe = click.command(cls=Configured, params=[*options.BUILDS])(with_target(lambda target: target))
     return probe.main(list(arguments), standalone_mode=False)
 
 
