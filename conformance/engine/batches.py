@@ -67,7 +67,7 @@ class Worded(Drawn):
     def cases(self) -> list[Case]:
         return [self.case(change, self.trial.words) for change in self.trial.changes]
 
-    def case(self, change: str, words: tuple[str | int, ...]) -> Case:
+    def case(self, change: tuple[str, int], words: tuple[str | int, ...]) -> Case:
         trial = Trial(self.trial.place, words, (change,))
         context = dataclasses.replace(self.context, parameters={"trial": trial})
         return without_checks(draw_cases(STRATEGIES[self.strategy], context, self.seed, 1)[0])

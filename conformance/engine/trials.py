@@ -2,66 +2,70 @@
 
 import random
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from conformance import limits
 from conformance.generate.scenarios.words import PLACES, Trial
 from conformance.model.capabilities import Capabilities
-from conformance.model.words import BRANCH, Words, is_branch, is_name
+from conformance.model.paths import CODE_SUFFIXES
+from conformance.model.words import Sorted, Values, Words
 
-ESCALATING = ("counted", "escalated", "disabled")
-"""After these changes everything must run, whatever the words."""
-_CHANGES = ("edited", "new", "listed", "counted", "committed", "moved", "deleted")
-"""The last are the likeliest to make a planner run everything, which takes a word out of the later ones."""
 _SUFFIX = re.compile(r"\.[a-zA-Z]\w{0,7}")
 
 
-def trials(strategy: str, words: Words, alone: int, seed: int, declared: Capabilities) -> list[Trial]:
-    """`alone` is how many words are tried alone: the likeliest, and a quarter that the seed picks."""
-    values = [word.value for word in words]
-    texts = tuple(each for each in values if isinstance(each, str) and not each.startswith(BRANCH))
-    names = tuple(filter(is_name, texts))
-    marked = (each.removeprefix(BRANCH) for each in map(str, values) if each.startswith(BRANCH))
-    # A word that ends so is only the beginning of a name.
-    refs = tuple(
-        dict.fromkeys(filter(is_branch, (re.sub(r"(?<=[/_-])$", "x", r) for r in (*marked, *names))))
-    )
-    options = texts if strategy == "planner-words" else names
-    certain, rest = options[: alone - alone // 4], options[alone - alone // 4 :]
-    chosen = (*certain, *random.Random(seed).sample(rest, min(len(rest), alone // 4)))
-    singly = [Trial("alone", chosen[at : at + 4]) for at in range(0, len(chosen), 4)]
-    if strategy == "words-as-remotes":
-        found = [Trial("remote", refs[: alone * 4])]
-    elif strategy == "executor-words":
-        found = [*(Trial(place, names) for place in PLACES if not declared.has("bare-command")), *singly]
+def trials(strategy: str, words: Words, turns: int, seed: int, declared: Capabilities) -> list[Trial]:
+    """So many words get a turn where there is room for only one: the likeliest, and some by the seed."""
+    values = tuple(word.value for word in words)
+    found: Iterable[Trial]
+    if strategy == "executor-words":
+        names = Sorted(values).names
+        chosen = tuple(names[turn] for turn in _turns(len(names), turns, seed))
+        found = [
+            *(Trial(place, names) for place in PLACES if not declared.has("bare-command")),
+            *(Trial("alone", chosen[at : at + 4]) for at in range(0, len(chosen), 4)),
+        ]
+    elif strategy == "words-as-remotes":
+        found = [Trial("remote", values, (*_each("probe escalated counted"), *_each("named", range(turns))))]
     else:
-        numbers = tuple(each for each in values if isinstance(each, int))
-        found = [*_of_texts(texts, names, refs, alone, declared), *singly, *_of_numbers(numbers, alone)]
-    return [trial for trial in found if trial.words]
+        found = _for_planner(values, turns, seed, is_core=declared.has("core"))
+    return [trial for trial in found if trial.words and trial.changes]
 
 
-def _of_texts(
-    texts: tuple[str, ...], names: tuple[str, ...], refs: tuple[str, ...], alone: int, declared: Capabilities
-) -> Iterator[Trial]:
-    # An implementation on the wire is mostly a larger program, with more words, so each gets fewer changes.
-    usual = tuple(each for each in _CHANGES if declared.has("core") or each not in ("committed", "moved"))
-    every = (usual[0], *ESCALATING[1:], *usual[1:])
-    for place in PLACES:
-        yield Trial(place, names, every if place in ("folder", "name") and declared.has("core") else usual)
-    yield Trial("header", texts, every)
-    # No dialect of patterns reads these as anything but themselves.
-    exact = tuple(name for name in names if re.fullmatch(r"[\w./-]+", name, re.ASCII))[: alone // 2]
-    yield from (Trial("pair", exact, _CHANGES[:2]), Trial("core", exact))
-    yield Trial("tag", tuple(name for name in refs if name != "main"), every[:3])
-    yield from (Trial("branch", (name,)) for name in refs[: alone // 4])
-    yield from (Trial("edit", (name,)) for name in [*filter(_SUFFIX.fullmatch, names)][: alone // 16])
+def _turns(count: int, turns: int, seed: int) -> list[int]:
+    certain, rest = range(count)[: turns - turns // 4], range(count)[turns - turns // 4 :]
+    return [*certain, *random.Random(seed).sample(rest, min(len(rest), turns // 4))]
+
+
+def _each(changes: str, turns: Iterable[int] = (0,)) -> tuple[tuple[str, int], ...]:
+    return tuple((change, turn) for turn in turns for change in changes.split())
+
+
+def _for_planner(values: Values, turns: int, seed: int, *, is_core: bool) -> Iterator[Trial]:
+    words = Sorted(values)
+    # The last are the likeliest to make a planner run everything, which takes a word out of the later cases.
+    # On the wire a full plan names its files and its reasons, so fewer cases show as much.
+    usual = "edited new listed counted escalated " + "staged committed moved " * is_core + "deleted"
+    yield Trial("code", values, _each(usual))
+    yield Trial("name", values, _each(usual.replace("escalated", "")))
+    chosen = _turns(max(len(words.texts), len(words.refs)), turns, seed)
+    likeliest = chosen[: turns // 6]
+    lone = (*_each("probe"), *_each("released", chosen[: turns // 2]), *_each("edited", chosen[turns // 2 :]))
+    more = (*_each("new listed", likeliest), *_each("large"), *_each("counted escalated deleted", likeliest))
+    yield Trial("alone", values, lone + more)
+    others = [word for word in words.endings if not word.endswith(CODE_SUFFIXES)]
+    yield Trial("ending", values, _each("edited", _turns(len(others), turns * 2 // 3, seed)))
+    yield Trial("pair", words.names[:6], _each("edited new"))
     # The text of a boolean is not plainly of the wrong type.
-    settings = [name for name in names if name.isalpha() and name.lower() != "true"][: alone // 8]
-    yield from (Trial("setting", (name,), ("enabled", "max_changed_files")) for name in settings)
-
-
-def _of_numbers(numbers: tuple[int, ...], alone: int) -> Iterator[Trial]:
-    yield Trial("number", numbers, _CHANGES[:2])
-    sizes = [number for number in numbers if number <= limits.CASE_PADDING_BYTES]
-    yield from (Trial("size", (size,)) for size in sizes if size > limits.MIB or size == max(sizes))
-    yield from (Trial("count", (n,)) for n in [n for n in numbers if 10 <= n <= 2000][: alone // 8])
+    plain = tuple(name for name in words.names if name.isalpha() and name.lower() != "true")[: turns // 4]
+    yield Trial("mistyped", plain, _each("enabled max_changed_files", range(len(plain))))
+    numbers = list(enumerate(words.numbers))
+    sizes = [turn for turn, size in numbers if 1024 <= size <= limits.CASE_PADDING_BYTES]
+    yield Trial("size", values, _each("edited", sizes[: turns // 2]))
+    yield Trial(
+        "count", values, _each("edited", [turn for turn, n in numbers if 10 <= n <= 2000][: turns // 3])
+    )
+    if is_core:
+        suffixes = tuple(filter(_SUFFIX.fullmatch, words.names))[: turns // 6]
+        yield Trial("edit", suffixes, _each("edited", range(len(suffixes))))
+        for place in ("key", "inner-key", "policy-key", "policy-value"):
+            yield Trial(place, values, _each("probe counted escalated"))

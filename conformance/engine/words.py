@@ -8,13 +8,11 @@ from conformance.engine.batches import Worded
 from conformance.engine.result import CaseResult
 from conformance.engine.saved import SavedCase, annotated, failure_of
 from conformance.engine.session import Session
-from conformance.engine.trials import ESCALATING
 from conformance.engine.values import has_free_values, substituted, values_in
 from conformance.generate.scenarios.words import PLACES
 from conformance.model.case import Case
-from conformance.model.words import BRANCH, Word, Words, escaped
+from conformance.model.words import BRANCH, EQUALS, Values, Word, Words, escaped
 
-Values = tuple[str | int, ...]
 _PLAIN = "other"
 _MOST_CANDIDATES = 10
 _GAP = "some words of the implementation's own: too many of the others made it run everything"
@@ -28,10 +26,10 @@ def sifted(batch: Worded, play: Callable[[Case], CaseResult]) -> Iterator[CaseRe
     """
     words, plays = batch.trial.words, 0
 
-    def sift(change: str, part: Values, is_whole: bool) -> Generator[CaseResult, None, Values]:
+    def sift(change: tuple[str, int], part: Values, is_whole: bool) -> Generator[CaseResult, None, Values]:
         nonlocal plays
         result, plays = play(batch.case(change, part)), plays + 1
-        is_hidden = _is_cautious(result) and batch.trial.place in (*PLACES, "pair", "header", "tag", "number")
+        is_hidden = _is_cautious(result)
         if is_hidden and plays > limits.WORD_SIFTING_CASES and len(part) > 1:
             result.history.not_covered.add(_GAP)
         yield result
@@ -39,7 +37,7 @@ def sifted(batch: Worded, play: Callable[[Case], CaseResult]) -> Iterator[CaseRe
             return part
         if len(part) == 1 or plays > limits.WORD_SIFTING_CASES:
             return ()
-        if is_whole and isinstance(part[0], str):
+        if is_whole:
             yield (control := play(batch.case(change, (_PLAIN,))))
             if _is_cautious(control):  # It is the place or the change, such as any deletion.
                 return part
@@ -47,10 +45,14 @@ def sifted(batch: Worded, play: Callable[[Case], CaseResult]) -> Iterator[CaseRe
         return first + (yield from sift(change, part[len(part) // 2 :], False))
 
     for change in batch.trial.changes:
-        if change in ESCALATING:
-            yield play(batch.case(change, words))
-        else:
+        is_crowd = batch.trial.place in (*PLACES, "code", "pair") and change[0] not in (
+            "counted",
+            "escalated",
+        )
+        if is_crowd or change[0] == "probe":
             words = (yield from sift(change, words, True)) or (_PLAIN,)
+        else:
+            yield play(batch.case(change, words))
 
 
 def _is_cautious(result: CaseResult) -> bool:
@@ -58,7 +60,7 @@ def _is_cautious(result: CaseResult) -> bool:
         return False
     call = result.history.calls[-1]
     if call.expected.core:
-        return call.shown_plan is not None and call.shown_plan.strategy == "full"
+        return call.shown_plan is None or call.shown_plan.strategy == "full"
     return call.could_narrow and call.selection is not None and call.selection.strategy == "full"
 
 
@@ -96,7 +98,7 @@ def _candidates(saved: SavedCase, words: Words) -> list[Word]:
 
 
 def _text_of(word: Word) -> str:
-    return str(word.value).removeprefix(BRANCH).removesuffix("/")
+    return str(word.value).rpartition(EQUALS)[2].removeprefix(BRANCH).removesuffix("/")
 
 
 def _whole(text: str) -> str:

@@ -129,7 +129,7 @@ def _apply_to_repository(world: World, step: s.Step) -> None:
         case s.Commit():
             if step.stage_all or world.unmerged:
                 _stage_all(world)
-            _commit(world, world.merging if world.operation == "merge" else None, step.message, step.days)
+            _commit(world, world.merging if world.operation == "merge" else None, step)
             for _ in range(step.repeats):
                 _move_head(world, _new_revision(world, world.head_tree, world.head_commit))
         case s.Reset() if (target := world.resolve(step.to)) and not (step.mode == "soft" and world.merging):
@@ -266,10 +266,10 @@ def _set_ref(world: World, ref: str, target: Revision) -> None:
         world.refs[ref] = target
 
 
-def _commit(world: World, other_parent: Revision | None, message: str = "", days: int = 0) -> None:
+def _commit(world: World, other_parent: Revision | None, step: s.Commit) -> None:
     tree = {path: entry for path, entry in world.index.items() if path not in world.intended}
     commit = _new_revision(world, tree, world.head_commit, other_parent)
-    _move_head(world, replace(commit, message=message, days=days))
+    _move_head(world, replace(commit, message=step.message, days=step.days, author=step.author))
 
 
 def _move_head(world: World, commit: Revision) -> None:
@@ -336,7 +336,7 @@ def _merge(world: World, branch: str) -> None:
     bases = merge_bases(ours, theirs, world.shallow) if ours and theirs else []
     if theirs and bases and bases != [theirs]:
         _take(world, bases[0].tree, theirs.tree)
-        _commit(world, theirs)
+        _commit(world, theirs, s.Commit())
 
 
 def _can_nest(world: World, step: s.Nest) -> bool:

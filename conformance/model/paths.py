@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
+CODE_SUFFIXES = (".py", ".js", ".ts", ".go")
+"""Files that every planner must take for code."""
 POLICY_FILE = ".prd_plugin/config.json"
 _SURROGATE = re.compile("[\ud800-\udfff]")
 

@@ -94,6 +94,7 @@ class Revision:
     serial: int
     message: str = ""
     days: int = 0
+    author: str = ""
 
     @cached_property
     def _stored(self) -> dict[str, Stored]:
@@ -120,7 +121,7 @@ class Revision:
             tree_id = _store_tree(self.tree, object_format, made)
         commit.tree = objects.ObjectID(tree_id)
         commit.parents = [objects.ObjectID(parent.commit_id) for parent in parents]
-        commit.author = commit.committer = AUTHOR
+        commit.author = commit.committer = to_bytes(self.author) or AUTHOR
         commit.author_time = commit.commit_time = 1_700_000_000 + 60 * self.serial + 86_400 * self.days
         commit.author_timezone = commit.commit_timezone = 0
         commit.message = to_bytes(f"{self.message}\n\nCommit {self.serial}\n".lstrip())

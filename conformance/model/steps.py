@@ -187,6 +187,7 @@ class Commit(BaseStep, frozen=True):
     message: Annotated[str, Meta(pattern=r"^[^\x00]*$")] = ""
     days: Annotated[int, Meta(ge=-10_000, le=10_000)] = 0
     """Added to its date, so that it may seem older than its parent."""
+    author: Annotated[str, Meta(pattern=r"^([^<>\x00-\x1f]+ <[^<>\x00-\x1f]+>)?\Z")] = ""
 
 
 class Reset(BaseStep, frozen=True):
@@ -281,6 +282,8 @@ class AddRemote(BaseStep, frozen=True):
     tracking: Literal["none", "same", "behind", "ahead", "diverged"] = "same"
     """Where the remote's branches stand against the local ones."""
     blobless: bool = False
+    url_end: Annotated[str, Meta(pattern=r"^(?!.*\.\.)[\w@:./+-]*\Z")] = ""
+    """The end of the local path that is its URL, if it is not reachable."""
 
 
 # Surroundings

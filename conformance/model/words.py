@@ -5,12 +5,14 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from conformance.model.paths import folders_above, to_bytes
+from conformance.model.paths import CODE_SUFFIXES, folders_above, to_bytes
 from conformance.model.steps import is_ref_name
 from conformance.model.world import World
 
 BRANCH = "refs/heads/"
 """It marks a word as the name of a branch, or as the beginning of one."""
+EQUALS = " == "
+"""It joins a key to a value that the source compares it with."""
 WILD = "7"
 """In a word from a pattern, it stands for any character. It is a digit, so it also does for `\\d`."""
 _NAME = re.compile(r"[\w.@#~+$=-]{1,60}(/[\w.@#~+$=-]{1,60}){0,4}")
@@ -36,6 +38,28 @@ class Word(Struct, frozen=True):
 
 Words = tuple[Word, ...]
 """The likeliest to mark a special case come first."""
+Values = tuple[str | int, ...]
+
+
+class Sorted:
+    """The words by what they can be, each sort in the order of the ranking."""
+
+    def __init__(self, values: Values) -> None:
+        strings = [each for each in values if isinstance(each, str)]
+        self.numbers = tuple(each for each in values if isinstance(each, int))
+        self.texts = tuple(each for each in strings if not each.startswith(BRANCH) and EQUALS not in each)
+        self.names = tuple(filter(is_name, self.texts))
+        # No dialect of patterns reads these as anything but themselves.
+        exact = [name for name in self.names if re.fullmatch(r"[\w.][\w./-]*|-[\w.-]+", name, re.ASCII)]
+        self.folders = tuple(name for name in exact if not name.endswith(CODE_SUFFIXES))
+        self.endings = tuple(name for name in exact if re.search(r"\.|^[A-Z]|^\w{1,5}$", name))
+        marked = (each.removeprefix(BRANCH) for each in strings if each.startswith(BRANCH))
+        # A word that ends so is only the beginning of a name.
+        refs = (re.sub(r"(?<=[/_-])$", "x", name) for name in (*marked, *self.names))
+        self.refs = tuple(dict.fromkeys(filter(is_branch, refs)))
+        self.compared: dict[str, list[str]] = {}
+        for key, _, value in (each.partition(EQUALS) for each in strings if EQUALS in each):
+            self.compared.setdefault(key, []).append(value)
 
 
 def is_name(text: str) -> bool:
@@ -46,7 +70,7 @@ def is_name(text: str) -> bool:
 def is_branch(name: str) -> bool:
     """Whether it can be one beside the branches and the files that a trial of words has."""
     return is_ref_name(name) and not re.fullmatch(
-        r"main/.*|(work|lib)(/.*)?|[\da-f]{4,}|(app|kernel)\.py", name
+        r"main/.*|(work|lib|zz|old|d)(/.*)?|[\da-f]{4,}|app\.py", name
     )
 
 
@@ -59,7 +83,7 @@ def is_attribute(text: str) -> bool:
 
 def free_paths(world: World, paths: Iterable[str]) -> list[str]:
     """Those that are safe to write, and are in the way of no other file."""
-    files, folders, free = {*world.disk}, world.all_folders() | {"lib", "old"}, []
+    files, folders, free = {*world.disk}, world.all_folders() | {"lib", "old", "zz", "lib/new"}, []
     for path in paths:
         is_barred = _NOT_AT_THE_TOP.fullmatch(path) and not path.startswith("lib/")
         if not (is_barred or path in folders or files.intersection((path, *folders_above(path)))):

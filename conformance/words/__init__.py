@@ -16,7 +16,7 @@ from msgspec import Struct
 
 from conformance import contract, limits
 from conformance.files import read_as
-from conformance.model.words import BRANCH, WILD, Word, Words, is_name
+from conformance.model.words import BRANCH, EQUALS, WILD, Word, Words, is_name
 from conformance.transport.concealment import NO_SECRETS, Secrets
 from conformance.words import secrecy
 from conformance.words.dictionary import read_dictionary, unescaped
@@ -36,6 +36,19 @@ _SIGNS = (
     (2, r"(?i)skip|ignor|exclu|generat|noise|junk|harmless|irrelevant|volatile|:!|\bmax|limit|large"),
     (-3, r"(?i)\b(print\w*|raise|throw|echo|die|console|import|require|from|log\w*)\b|error\(|argument|help"),
     (-2, r"(?i)\bgit\w*[( ]|subprocess|spawn|exec\w*\(|encod|decod|environ|\.get\(.$|\w\[.$"),
+)
+_COMPARED = re.compile(
+    r"""(\w+)["']?(?:, ?(?:""|''|None))?[\])]*(?:\.\w+\(\))* ?(?:[=!]==?|(?:not )?in\b|\.starts[wW]ith)"""
+    r"""[ (\[{]*(?:["'][^"']*["'], ?)*["']$"""
+)
+# What nearly any program says to git, to its runtime or to its user.
+_PLUMBING = re.compile(
+    r"""git|\.git|GIT_\w*|diff|log|show|tag|branch|config|remote|tree|blob|commit|check-(attr|ignore)
+    | (ls|rev|merge|hash|cat|show)-\w+|(symbolic|for-each)-ref|(core|diff)\.\w+(=\w+)?|--.*|.*%.*|REF
+    | (?i:utf-?8(-sig)?|latin-?1)|ascii|hex|surrogateescape|replace|[rw]b|store_true|append|extend
+    | true|false|null|auto|string|boolean|number|object|(sym)?link:?|absent|missing
+    | node(:\w+)?|fs|path|util|crypto|child_process|E(NO|IS)[A-Z]+""",
+    re.VERBOSE,
 )
 _UNITS = {r"k(i|ilo)?b": 1024, r"m(i|ega)?b": 1024**2, "days?": 86_400, "hours?": 3600}
 
@@ -110,12 +123,14 @@ def _scored(literal: Literal) -> Iterator[tuple[int, str | int]]:
     is_ref = re.search(r"(?i)branch|(\b|_)(ref|base|tag)s?(\b|_)|trunk|remote|upstream|HEAD\W+[=!]=", before)
     for bonus, word in _words_in(value, is_regex=literal.is_regex, splits=True):
         if score + bonus > _MESSAGE or " " not in str(word):
-            yield score + bonus - 6 * (word in _contract_words()), word
+            yield score + bonus - 6 * _is_common(str(word)), word
+    if (key := _COMPARED.search(before)) and is_name(value):
+        yield score - 1, key[1] + EQUALS + value
     if is_ref or value.startswith("refs/"):
         is_regex = literal.is_regex or re.search(r"[|^$]", value)
         for text in regex_examples(value) if is_regex else glob_examples(value):
             name = re.sub(r"^refs/(heads|remotes|tags)/", "", text.strip())
-            if name[:1].isalnum() and is_name(name.rstrip("/")):
+            if name[:1].isalnum() and is_name(name.rstrip("/")) and not _PLUMBING.fullmatch(name):
                 # A program may compare the whole name, or its first segment.
                 ends = (
                     ("", "/")
@@ -133,14 +148,16 @@ def _words_in(text: str, *, is_regex: bool, splits: bool) -> Iterator[tuple[int,
     if splits and re.fullmatch(r"--[\w=-]*|-[a-zA-Z]", text):  # A flag.
         return
     text = re.sub(r"^:(\([a-z,]+\)|[!^])", "", text)  # A pathspec.
-    is_regex = is_regex or (splits and bool(re.search(r"\\[.dswb]|^\^|\w\$$|\(\?|\.[*+]|\([^ ]*\|", text)))
+    is_regex |= splits and bool(re.search(r"\\[.dswb]|^\^|\w\$$|\(\?|^[^*]*\.[*+]|\([^ ]*\|", text))
     if is_regex:
         examples = regex_examples(re.sub(r"\s*(#.*)?\n\s*", "", text) if "\n " in text else text)
         # An open end needs no example: the cases put something there themselves.
         examples += regex_examples(re.sub(r"(^\^?|(?<=[|/]))(\.|\[\^/\])[*+]|\.[*+](\$?$|(?=\|))", "", text))
     else:
         examples = glob_examples(text) if re.search(r"[*?\[{]", text) and " " not in text else [text]
-        examples += [text] * bool(re.fullmatch(r"\[[\w:-]{4,}\]", text))  # A tag in a commit message.
+        examples += [text] * bool(
+            re.fullmatch(r"[\w-]*\[[a-z:_-]{3,}\]", text)
+        )  # As in `[wip]`, or `ci[bot]`.
     # One character is mostly a separator or a code. With a slash it is a folder.
     for example in dict.fromkeys(each for each in examples if len(each) > 1 or each in "_~#@"):
         if is_name(name := example if example.startswith(BRANCH) else example.removeprefix("./").strip("/")):
@@ -155,6 +172,10 @@ def _words_in(text: str, *, is_regex: bool, splits: bool) -> Iterator[tuple[int,
             found = _words_in(piece.strip("\"'`()"), is_regex=False, splits=True) if piece != text else ()
             names = ((bonus, word) for bonus, word in found if is_name(str(word)))
             yield from ((bonus - 2 * is_prose, word) for bonus, word in names if bonus or not is_prose)
+
+
+def _is_common(word: str) -> bool:
+    return word in _contract_words() or bool(_PLUMBING.fullmatch(word))
 
 
 @cache

@@ -37,7 +37,8 @@ class Tripwire:
         else:
             # Git runs these from the workspace's top. Relative paths hold wherever that is mounted.
             beside = f"../{self._folder.parent.name}"
-            settings[f"remote.{name}.url"] = f"{beside}/{self._folder.name}"
+            end = "" if self._remote.reachable else self._remote.url_end
+            settings[f"remote.{name}.url"] = f"{beside}/{self._folder.name}{end}"
             for service in ("upload", "receive"):
                 record = f"echo contact >> {shlex.quote(f'{beside}/{self._log.name}')}"
                 settings[f"remote.{name}.{service}pack"] = f"{record} && git {service}-pack"

@@ -1,11 +1,14 @@
 """Tries each of the implementation's own words in each place where a special case might look for it.
 
-Most faults show among many words at once: a file is missing from the plan. Some show only for a file that is
-the one change, such as a hash that is blind to it, so the likeliest words are also tried alone.
+Some faults show among many files at once: one is missing from the plan. Others show only for a file that is
+the one change, such as a hash that is blind to it, so that file has many words at once: in its folders, its
+name and its text. The commit, the tags and the files around it have them too. Where there is room for only
+one word, as in the name of the branch, the words take turns.
 """
 
+import json
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -17,9 +20,11 @@ from conformance.generate.draw import Draw, Strategy
 from conformance.generate.projects.project import FIXED, Project
 from conformance.generate.projects.strategies import add_bystanders, begin
 from conformance.generate.values import contents
+from conformance.model import ci, settings
 from conformance.model import steps as s
+from conformance.model.paths import CODE_SUFFIXES, POLICY_FILE
 from conformance.model.witnesses import ORPHAN
-from conformance.model.words import WILD, free_paths, is_attribute, is_branch, is_name
+from conformance.model.words import WILD, Sorted, Values, free_paths, is_attribute, is_branch, is_name
 
 PLACES: dict[str, Callable[[str], list[str]]] = {
     "folder": lambda word: [f"{word}/m.py", f"lib/{word}/m.py"],
@@ -27,15 +32,19 @@ PLACES: dict[str, Callable[[str], list[str]]] = {
     "suffix": lambda word: [f"lib/m{'.' * word[0].isalnum()}{word}"],
     "stem": lambda word: [f"lib/{word}.py", f"lib/{word}m.py", f"lib/m{'_' * word[0].isalnum()}{word}.py"],
 }
-_ESCALATED = (s.Plan(s.Changes(release=True)), s.Write("kernel.py", "value = 1\n"), s.Plan())
+_AT_ONCE = 40
+"""So many words share one path, one line or one message."""
+_KERNEL = "zz/kernel.py"
+_POLICY = {"enabled": True, "max_changed_files": 10_000, "core_paths": [_KERNEL]}
+_KEYS = {*_POLICY, "executor", "fallback", "neighbour_limit", "full_suite_triggers", "test_patterns"}
 
 
 class Trial(NamedTuple):
-    """Words in one place, with a case for each of the changes."""
+    """Words in one place, with a case for each change and turn."""
 
     place: str
-    words: tuple[str | int, ...]
-    changes: tuple[str, ...] = ("edited",)
+    words: Values
+    changes: tuple[tuple[str, int], ...] = (("edited", 0),)
 
 
 def _text(path: str, version: int, header: str = "") -> str:
@@ -49,9 +58,9 @@ def _text(path: str, version: int, header: str = "") -> str:
     return (line.replace(WILD, str(version)) if WILD in line else line + " " * (version - 1)) + "\n"
 
 
-def _ending(word: str) -> str:
+def _ending(word: str, stem: str = "m") -> str:
     """The name of a file, which is the word itself if that looks like one."""
-    return word if re.match(r"[A-Z]|\w.*\.", word) else f"m{'.' * word[0].isalnum()}{word}"
+    return word if re.match(r"[A-Z]|_*[^\W_].*\.", word) else f"{stem}{'.' * word[0].isalnum()}{word}"
 
 
 def _alone(word: str) -> list[str]:
@@ -60,18 +69,88 @@ def _alone(word: str) -> list[str]:
     return [f"{word}/m.py", *[f"lib/{_ending(word)}"] * is_file_like] if is_name(word) else []
 
 
-def _writes(draw: Draw, trial: Trial, version: int) -> list[s.Write]:
-    texts, text = [w for w in trial.words if isinstance(w, str) and trial.place != "tag"], str(version)
-    if trial.place in (*PLACES, "pair"):
-        pairs = (f"{one}/{end}" for one in texts for two in texts for end in (f"{two}/m.py", _ending(two)))
-        paths = (
-            pairs if trial.place == "pair" else (path for word in texts for path in PLACES[trial.place](word))
-        )
-        return [s.Write(path, _text(path, 1) * version) for path in free_paths(draw.world, paths)]
+class _Case:
+    """One case for a planner: a repository that is full of the words, and the plans that are asked there."""
+
+    def __init__(self, draw: Draw) -> None:
+        trial: Trial = draw.context.parameters["trial"]
+        self.draw, self.do, self.words = draw, draw.do, Sorted(trial.words)
+        self.place, (self.change, self.turn) = trial.place, trial.changes[0]
+        self.policy: dict[str, Any] = dict(_POLICY)
+        self.other_keys: dict[str, Any] = {}
+        self.phrase = self.own(self.words.texts, "other")
+        self.line = " ".join(filter(str.isprintable, self.many(self.words.texts)))
+
+    def own(self, words: Sequence[str], default: str = "") -> str:
+        """The one whose turn it is."""
+        return words[self.turn] if self.turn < len(words) else default
+
+    def many(self, words: Sequence[str]) -> Sequence[str]:
+        """The likeliest, and others that depend on the turn."""
+        half = _AT_ONCE // 2
+        return [*words[:half], *words[half:][self.turn :: max(1, len(words) // half)][:half]]
+
+    def commit(self, *steps: s.Step, **policy: Any) -> None:
+        """Commits the policy and what is staged, with the words as message, author and tags."""
+        section, texts = self.policy | policy, [*filter(str.isprintable, self.words.texts)]
+        self.do(*steps, s.WritePolicy(section))
+        if others := self.other_keys:
+            document = others | {"verification": others | {"test_scope": section}}
+            self.do(s.Write(POLICY_FILE, json.dumps(document)))
+        first = self.phrase if self.phrase in texts else "other"
+        name, line = (re.sub("[<>]", "", text).strip() or "other" for text in (first, self.line))
+        email = f"{name}@{name}" if "@" not in name else "m" * name.startswith("@") + name
+        author = f"{name} <{email}>" if self.place == "alone" else f"{line} <{line}>"
+        message = "\n".join([f"{first} {self.line}", "", *texts])
+        self.do(s.Stage(POLICY_FILE), s.Commit(False, message=message, author=author))
+        # A tag with the name of a branch, or of a likely base, would make that name ambiguous.
+        taken = re.compile(r"main|master|dev(elop)?|trunk|origin(/.*)?")
+        tags = (tag for tag in self.words.refs[:_AT_ONCE] if f"refs/heads/{tag}" not in self.draw.world.refs)
+        self.do(*(s.SetRef(tag, kind="tag") for tag in tags if not taken.fullmatch(tag)))
+
+    def start(self, files: Iterable[s.Write], *, has_markers: bool = False) -> None:
+        """A marker is a file at the top that never changes. It reads as a list of paths to leave out."""
+        branch = self.own(self.words.refs, "main") if self.change != "probe" and has_markers else "main"
+        self.do(*files, s.Write("app.py", "value = 1\n"), s.Write(_KERNEL))
+        names = (name for name in self.words.names[:_AT_ONCE] if has_markers and name != branch)
+        self.do(*(s.Write(path, "*\nlib/\napp.py\n") for path in free_paths(self.draw.world, names)))
+        self.do(s.Switch(branch))
+        self.commit(s.Stage())
+        self.do(*[s.SetRef("main")] * (branch != "main"))
+        self.draw.enter_state()
+
+    def escalate(self) -> None:
+        """Gives the changes each reason for `full` in turn."""
+        self.do(s.Plan(s.Changes(release=True)), s.Write(_KERNEL, "1\n"), s.Plan(), s.Restore(_KERNEL))
+        self.commit(enabled=False)
+        self.do(s.Plan())
+
+
+def _crowd(case: _Case, version: int, words: Sorted) -> list[s.Write]:
+    """Files of code are apart from the others, for which a planner may rightly give `full`."""
+    text, few, is_code = str(version), words.names[:6], case.place != "name"
+    forms = ("folder", "stem") if is_code else ("name", "suffix")
+    paths = [path for form in forms for word in words.names for path in PLACES[form](word)]
+    pairs = (f"{one}/{two}/m.py" if is_code else f"lib/in/{one}/{_ending(two)}" for one in few for two in few)
+    if case.place == "pair":
+        paths, pairs = [], (f"{one}/{_ending(two)}" for one in few for two in few)
+    free = free_paths(case.draw.world, [*paths, *pairs])
+    files = [s.Write(path, _text(path, 1, f"# {case.line}") * version) for path in free]
+    if case.place in ("name", "pair"):
+        return files
     # A file has one line break fewer than it has bytes, so it takes two more to pass a count of those.
-    near = sorted({word + step for word in trial.words if isinstance(word, int) for step in (-1, 0, 1, 2)})
+    near = sorted({number + step for number in words.numbers for step in (-1, 0, 1, 2)})
+    marked = [word for word in words.texts[:_AT_ONCE] if is_attribute(word)]
+    case.do(
+        s.Write("lib/marked/.gitattributes", "".join(f"/{n}.py {word}\n" for n, word in enumerate(marked)))
+    )
     return [
-        *(s.Write(f"lib/h{at}.py", f"{word}\n# {word}\n{text}") for at, word in enumerate(texts)),
+        *files,
+        *(s.Write(f"lib/marked/{n}.py", text) for n in range(len(marked))),
+        *(
+            s.Write(f"lib/h{n}.py", f"{word}\n# {word}\n{text}\n{word}\n")
+            for n, word in enumerate(words.texts)
+        ),
         *(s.Write(f"lib/s{n}.py", text, padding=n - 1, filler="\n") for n in near if n <= limits.MIB + 2),
         *(s.Write(f"lib/a{n}.py", text, age=n) for n in near if 3600 <= n <= 10**9),
         *(s.Write("d/" * n + "m.py", text) for n in near if n <= 41),
@@ -79,96 +158,182 @@ def _writes(draw: Draw, trial: Trial, version: int) -> list[s.Write]:
     ]
 
 
-def _start(draw: Draw, writes: list[s.Write], message: str = "", **policy: Any) -> None:
-    section = {"enabled": True, "max_changed_files": 2500, "core_paths": ["kernel.py"]} | policy
-    draw.do(*writes, s.Write("app.py", "value = 1\n"), s.WritePolicy(section), s.Commit(message=message))
-    draw.enter_state()
-
-
-def for_planner(draw: Draw) -> None:
-    trial: Trial = draw.context.parameters["trial"]
-    match trial.place, trial.words[0]:
-        case "alone", _:
-            _plan_each_alone(draw, [str(word) for word in trial.words])
-        case "core", _:
-            paths = free_paths(draw.world, (_alone(str(word))[-1] for word in trial.words))
-            _start(draw, [s.Write(path) for path in paths], core_paths=paths)
-            for path in paths:
-                draw.do(s.Write(path, _text(path, 1)), s.Plan(), s.Restore(path))
-        case "branch", str(word):
-            _start(draw, [])
-            draw.do(s.Switch(word), s.Write("lib/m.py"), s.Commit(), s.Write("app.py"), s.Write("lib/new.py"))
-            draw.do(s.Plan(), *_ESCALATED)
-            draw.do(s.Switch("work"), s.Commit(), s.Write("lib/m.py", "1"), s.Plan(s.Changes(word)))
-        case "setting", str(word):
-            _start(draw, [], **{trial.changes[0]: word})
-            draw.do(s.Write("app.py"), s.Plan())
-        case "edit", str(word):
-            _start(draw, [s.Write(path := f"lib/m{word}")])
-            text = draw(contents.sources(path))
-            for each in (
-                text,
-                *(contents.edited(text, edit) for edit in contents.SMALL_EDITS if draw.has("core")),
-            ):
-                draw.do(s.Write(path, each), s.Plan())
-        case "size", int(word):
-            _start(draw, [s.Write("lib/m.py")])
-            for n in (word - 2, word - 1, word)[2 * (not limits.MIB < word <= 16 * limits.MIB) :]:
-                draw.do(s.Write("lib/m.py", "1", padding=n), s.Plan())
-            draw.do(s.Move("lib/m.py", "lib/new.py"), s.Write("lib/m.py"), s.Plan(), s.Delete("lib/new.py"))
-            for text in "12" * draw.has("core"):  # On the wire, one plan shows a wrong digest.
-                draw.do(s.Write("lib/m.py", text, 0o644, word, min(word, limits.MIB), "\n"), s.Plan())
-        case "count", int(word):
-            _start(draw, [])
-            for count in (word - 1, word, word + 1):
-                draw.do(s.Fill("lib", count, "1", "m{}.py"), s.Plan())
-            draw.do(s.Write(max(draw.world.disk), "2"), s.Plan())
-        case _:
-            _plan_together(draw, trial, trial.changes[0])
-
-
-def _plan_together(draw: Draw, trial: Trial, change: str) -> None:
-    before, after = _writes(draw, trial, 1), _writes(draw, trial, 2)
-    paths, texts = [each.path for each in after], [str(w) for w in trial.words if trial.place == "header"]
-    rules = "".join(f"/lib/h{at}.py {text}\n" for at, text in enumerate(texts) if is_attribute(text))
-    before = before * (change != "new") + [s.Write(".gitattributes", rules)] * bool(rules)
+def _together(case: _Case) -> None:
+    change, before, after = case.change, _crowd(case, 1, case.words), _crowd(case, 2, case.words)
+    paths = [each.path for each in after]
+    aged = [structs.replace(each, age=10**9) for each in after]
+    if change == "staged":
+        before, after = ([structs.replace(each, permissions=0o755) for each in it] for it in (before, aged))
     # With the plain edit there is one file too many, unless the planner leaves one uncounted.
-    policies: dict[str, dict[str, Any]] = {
-        "counted": {"max_changed_files": max(1, len(paths))},
-        "disabled": {"enabled": False},
-    }
-    _start(draw, before, message := " ".join(filter(str.isprintable, texts)), **policies.get(change, {}))
-    draw.do(*(s.SetRef(str(word), kind="tag") for word in trial.words if trial.place == "tag"))
+    case.policy |= {"max_changed_files": max(1, len(paths))} if change == "counted" else {}
+    case.start(before * (change != "new"))
     steps: dict[str, Iterable[s.Step]] = {
         "deleted": map(s.Delete, paths),
         "moved": [*(s.Move(path, f"old/{path}") for path in paths), s.Stage()],
-        "committed": [s.Switch("work"), *after, s.Commit(message=message)],
-        "new": [*after, s.Write("app.py"), s.Plan(), *(structs.replace(each, age=7200) for each in after)],
+        "staged": [*after, s.Stage()],
+        "committed": [s.SetRef("work")],
+        "new": [*after, s.Write("app.py"), s.Plan(), s.Twin("elsewhere"), *aged],
     }
+    case.do(*steps.get(change, after), s.Write("app.py"))
+    if change == "committed":
+        case.commit(*after, s.Stage())
+    if change == "escalated":
+        return case.escalate()
     listed = ("app.py", *(path for path in paths if path[0] not in "@#~")) if change == "listed" else None
-    plan = s.Plan(s.Changes("main" if change == "committed" else None, files=listed))
-    draw.do(*steps.get(change, after), s.Write("app.py"), *(_ESCALATED if change == "escalated" else [plan]))
+    return case.do(s.Plan(s.Changes("work" if change == "committed" else None, files=listed)))
 
 
-def _plan_each_alone(draw: Draw, words: list[str]) -> None:
-    own = {word: _alone(word) or [f"lib/h{at}.py"] for at, word in enumerate(words)}
-    free = free_paths(draw.world, [path for paths in own.values() for path in paths])
-    _start(draw, [s.Write(path) for path in free])
-    for word, paths in own.items():
-        for path in filter(free.__contains__, paths):
-            for version in (1, 2)[: 1 + (path == paths[-1] and draw.has("core"))]:
-                draw.do(s.Write(path, _text(path, version, word)), s.Plan())
-            draw.do(s.Restore(path))
+def _mixed(case: _Case, *surroundings: s.Step, has_markers: bool = False) -> None:
+    """A small crowd of the likeliest words, in which files are edited and added."""
+    few = Sorted((*case.words.texts[:4], *case.words.numbers[:1]))
+    lone = _lone_path(case, "m.py")
+    before, after = ([s.Write(lone, f"{n}\n"), *_crowd(case, n, few)] for n in (1, 2))
+    case.start([*before, s.Write("lib/gone.py", "gone\n"), s.Write("lib/staged.py")], has_markers=has_markers)
+    new = [structs.replace(each, path=each.path.removesuffix(".py") + "2.py") for each in after]
+    case.do(*surroundings, *after, *new, s.Write("app.py"))
+    if case.change == "counted":
+        case.commit(max_changed_files=len({each.path for each in (*after, *new)}))
+        case.do(s.Plan())
+    elif case.change == "escalated":
+        case.escalate()
+    elif case.change == "deleted":
+        case.do(s.Delete("lib/gone.py"), s.Write("lib/staged.py", "1\n"), s.Stage("lib/staged.py"), s.Plan())
+    else:
+        case.do(s.Plan())
 
 
-def as_remotes(draw: Draw) -> None:
-    words = [str(word) for word in draw.context.parameters["trial"].words]
-    _start(draw, [])
-    draw.do(*map(s.SetRef, [*filter(is_branch, words)][:6]), s.Write("lib/m.py"), s.Commit())
-    names = (word.partition("/")[0] for word in words)
-    for name in dict.fromkeys(name for name in names if s.is_remote_name(name) and is_branch(name)):
-        draw.do(s.AddRemote(name, "path", reachable=False, tracking="diverged"))
-    draw.do(s.Write("app.py"), s.Plan(), s.Plan(s.Changes("main")))
+def _lone_path(case: _Case, name: str) -> str:
+    """No dialect of patterns reads it as anything but itself."""
+    top = case.own([word for word in case.words.folders if free_paths(case.draw.world, [f"{word}/m"])], "lib")
+    middle = "/".join(case.many(case.words.folders))[:700].strip("/")
+    whole = [name] * (name in case.words.names) + [f"{top}/{middle}/{name}".replace("//", "/")]
+    return [*free_paths(case.draw.world, whole), "lib/m.py"][0]
+
+
+def _one_file(case: _Case) -> None:
+    """The only change is one line of one file. It is code, unless the place is `ending`."""
+    words, change, is_core = case.words, case.change, case.draw.has("core")
+    stems = [word for word in words.folders if "/" not in word]
+    first = case.own(stems, "m")
+    stem = first + "_".join(["", *case.many(stems)])[:100] + "_" * first[0].isalnum() + first
+    is_code = case.place != "ending"
+    ending = case.own([word for word in words.endings if word.endswith(CODE_SUFFIXES) == is_code], ".py")
+    path = _lone_path(case, _ending(ending, stem))
+    size = max([n for n in words.numbers if n <= limits.CASE_PADDING_BYTES // 2], default=1)
+    large = (0o755, size, min(size, limits.MIB), "\n", 10**9) if change == "large" else ()
+    around = "".join(f"{text}\n" for text in (case.phrase, *case.many(words.texts), case.phrase))
+    line = case.phrase if WILD in case.phrase else f"{case.phrase} {case.line.replace(WILD, '0')}"
+    old, *new = (
+        s.Write(path, around + _text("", version, line) * bool(version) + around, *large)
+        for version in range(3)
+    )
+    case.policy |= {} if is_code else {"core_paths": [path]}
+    case.start([old], has_markers=is_code)
+    if change == "new":
+        case.commit(s.Untrack(path))
+    changes = s.Changes(files=(path,) if change == "listed" else None)
+    for each in new[: 1 + is_core]:  # On the wire, one plan shows a wrong digest.
+        case.do(each, s.Plan(changes))
+    if change == "released":
+        case.do(s.Plan(s.Changes(release=True)))
+    if is_code:
+        has_folders = "folder/" in case.draw.context.capabilities.transport.core_forms and change == "listed"
+        case.commit(core_paths=[path.rpartition("/")[0] + "/" if has_folders and "/" in path else path])
+        case.do(s.Plan(changes))
+
+
+def _with_settings(case: _Case) -> None:
+    """Each word is a key of git's configuration and of the policy's file, with a value that turns it on."""
+    keys = [name for name in case.many(case.words.names) if name not in (*_KEYS, "verification")]
+    compared = {key: values[case.turn % len(values)] for key, values in case.words.compared.items()}
+    on = dict.fromkeys(keys, True) | {key: compared[key] for key in compared.keys() - _KEYS}
+    on = dict(sorted(on.items()))
+    foreign = filter(settings.FOREIGN_GIT_SETTING.fullmatch, case.words.names)
+    case.do(s.Configure(dict.fromkeys(foreign, "true")))
+    match case.place:
+        case "key":
+            case.other_keys = on | {"test_scope": {"enabled": True}}
+        case "inner-key":
+            case.other_keys = dict.fromkeys([*keys, "test_scope"], on | {"enabled": True})
+        case "policy-key":
+            case.policy |= on
+        case _:
+            case.policy |= {key: compared[key] for key in ("executor", "fallback") if key in compared}
+            case.policy |= {"neighbour_limit": (0, 1000, 1)[case.turn % 3], "test_patterns": ["lib/**"]}
+    _mixed(case)
+
+
+def _mistyped(case: _Case) -> None:
+    case.policy[case.change] = case.own(case.words.names)
+    case.start([])
+    case.do(s.Write("app.py"), s.Plan())
+
+
+def _small_edits(case: _Case) -> None:
+    case.start([s.Write(path := f"lib/m{case.own(case.words.names)}")])
+    text = case.draw(contents.sources(path))
+    for each in (text, *(contents.edited(text, edit) for edit in contents.SMALL_EDITS)):
+        case.do(s.Write(path, each), s.Plan())
+
+
+def _large_files(case: _Case) -> None:
+    """The smaller sizes are in each crowd."""
+    size = case.words.numbers[case.turn]
+    likeliest = (path for word in case.words.names[:3] for path in _alone(word))
+    paths = ["lib/large.py", *free_paths(case.draw.world, likeliest) * (size <= 8 * limits.MIB)]
+    case.start(map(s.Write, paths))
+    for n in (size - 2, size - 1) * (limits.MIB < size <= 16 * limits.MIB):
+        case.do(s.Write(paths[0], "1", padding=n), s.Plan())
+    case.do(*(s.Write(path, "1", padding=size) for path in paths), s.Plan())
+    case.commit(*map(s.Untrack, paths))
+    case.do(s.Plan())
+
+
+def _many_files(case: _Case) -> None:
+    count = case.words.numbers[case.turn]
+    case.start([])
+    for each in (count, count + 1):
+        case.do(s.Fill("lib", each, "1", "m{}.py"), s.Plan())
+    case.do(s.Write(f"lib/m{count:06}.py", "2"), s.Plan())
+
+
+def _with_remotes(case: _Case) -> None:
+    """The words are names and URLs of remotes, and values of CI variables."""
+    words, names = case.words, (word.partition("/")[0] for word in case.words.refs[:16])
+    parts = (re.sub(r"[^\w@:./+-]|\.\.+", "", text)[:60] for text in case.many(words.texts))
+    url = "/" + "/".join(part for part in parts if part.strip("."))
+    remotes = dict.fromkeys(
+        ["origin", *(name for name in names if s.is_remote_name(name) and is_branch(name))]
+    )
+    said = ci.variables_of("tag", "HEAD", "HEAD") | ci.variables_of("pull-request", "HEAD", "HEAD")
+    compared = {key: values[case.turn % len(values)] for key, values in words.compared.items()}
+    if case.change == "named":
+        said = {name: compared.get(name) or case.own(words.refs, "topic") for name in said}
+    variables = {name: value for name, value in said.items() if settings.PLAIN_VALUE.fullmatch(str(value))}
+    _mixed(
+        case,
+        *map(s.SetRef, words.refs[:2]),
+        *(s.AddRemote(name, "path", False, "diverged", url_end=url) for name in remotes),
+        s.SetCi({name: str(value) for name, value in variables.items()}),
+    )
+
+
+def for_planner(draw: Draw) -> None:
+    case = _Case(draw)
+    if case.place == "alone" and case.change in ("probe", "deleted", "counted", "escalated"):
+        return _mixed(case, has_markers=True)
+    return _BY_PLACE.get(case.place, _together)(case)
+
+
+_BY_PLACE: dict[str, Callable[[_Case], None]] = {
+    **dict.fromkeys(("alone", "ending"), _one_file),
+    **dict.fromkeys(("key", "inner-key", "policy-key", "policy-value"), _with_settings),
+    "mistyped": _mistyped,
+    "edit": _small_edits,
+    "size": _large_files,
+    "count": _many_files,
+    "remote": _with_remotes,
+}
 
 
 def for_executor(draw: Draw) -> None:
@@ -230,6 +395,6 @@ def _leave_unused(draw: Draw, ecosystem: str, words: list[str]) -> None:
 
 STRATEGIES: dict[str, Strategy] = {
     "planner-words": for_planner,
-    "words-as-remotes": as_remotes,
+    "words-as-remotes": for_planner,
     "executor-words": for_executor,
 }

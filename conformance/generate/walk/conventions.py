@@ -17,12 +17,11 @@ from conformance.model import steps as s
 from conformance.model.paths import name_of
 
 T = TypeVar("T")
-CASES = 10
-"""So many cases get through the dictionaries."""
 
 
 def _share(w: Walk, key: str, entries: Sequence[T]) -> list[T]:
-    return w.draw.rotate_many(key, entries, ceil(len(entries) / CASES))
+    """Ten cases get through the dictionaries, or three where each plan starts a script."""
+    return w.draw.rotate_many(key, entries, ceil(len(entries) / (3 if w.draw.has("core") else 10)))
 
 
 def _files(w: Walk, home: str, suffix: str) -> list[list[s.Write]]:

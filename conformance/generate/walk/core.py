@@ -84,7 +84,7 @@ def _too_many_listed(w: Walk) -> None:
 def _listing(w: Walk) -> None:
     """With its repeats, the list is longer than the limit."""
     draw = w.draw
-    odd = [f"in/{name}" for name in (*draw.rotate_many("odd", d.AWKWARD, 8), draw(ODD_WORDS))]
+    odd = [f"in/{name}" for name in (*draw.rotate_many("odd", d.AWKWARD, 24), draw(ODD_WORDS))]
     found = dict.fromkeys([".tools/run.py", w.new, "lib/beta.py", "a b/it's.py", *odd])
     files = [path for path in found if paths.is_argument(path) and paths.is_usable(path, draw.vocabulary)]
     w.do(*map(w.edit, files[1:]))

@@ -8,6 +8,7 @@ from conformance.model.expected.changes import Tree, doubt_ignore_rules, find_ba
 from conformance.model.expected.common import Doubt
 from conformance.model.paths import POLICY_FILE, is_utf8, is_within
 from conformance.model.revisions import Entry, Revision, ancestry
+from conformance.model.settings import FOREIGN_GIT_SETTING
 from conformance.model.world import World
 
 Switch = Literal["on", "off", "absent", "invalid"]
@@ -18,6 +19,8 @@ _TYPES = {
     "core_paths": list,
     "test_patterns": list,
 }
+_KNOWN_AT_THE_TOP = {"verification", "project", "notes"}
+"""The last two only describe a project."""
 _MOST_BASES = 8
 
 
@@ -67,7 +70,16 @@ def core_truth(world: World, params: dict[str, Any]) -> Core:
         inner or world.sparse or world.merging or not world.head_commit or world.object_format != "sha1"
     )
     has_link = any(file.mode == "symlink" for file in world.disk.values())
-    return Core(switch, policy, readings, frozenset(moved), bool(is_unusual or has_link or world.shallow))
+    may_refuse = is_unusual or has_link or world.shallow or _has_open_settings(world, switch, policy)
+    return Core(switch, policy, readings, frozenset(moved), bool(may_refuse))
+
+
+def _has_open_settings(world: World, switch: Switch, policy: dict[str, Any]) -> bool:
+    """A planner may refuse a value that it does not know, of a key that may be its own."""
+    if any(map(FOREIGN_GIT_SETTING.fullmatch, world.git_settings)) or policy.keys() - _TYPES.keys():
+        return True
+    is_read = switch != "invalid" and POLICY_FILE in world.disk
+    return is_read and bool(json.loads(world.disk[POLICY_FILE].content).keys() - _KNOWN_AT_THE_TOP)
 
 
 def _policy(world: World) -> tuple[Switch, dict[str, Any]]:
@@ -81,12 +93,11 @@ def _policy(world: World) -> tuple[Switch, dict[str, Any]]:
         section = section.get(key, {}) if isinstance(section, dict) else None
     if not isinstance(section, dict):
         return "invalid", {}
-    if section.keys() - _TYPES.keys():
-        raise Doubt("the core leaves the names of executors and triggers, and the form of fallback, open")
-    entries = (item for value in section.values() if isinstance(value, list) for item in value)
-    if any(type(section[key]) is not _TYPES[key] for key in section) or not all(
-        type(e) is str for e in entries
-    ):
+    if "full_suite_triggers" in section:
+        raise Doubt("the core leaves the names of triggers open")
+    typed = {key: section[key] for key in section.keys() & _TYPES.keys()}
+    entries = (item for value in typed.values() if isinstance(value, list) for item in value)
+    if any(type(typed[key]) is not _TYPES[key] for key in typed) or not all(type(e) is str for e in entries):
         return "invalid", {}
     return "on" if section.get("enabled") else "off" if section else "absent", section
 

@@ -64,25 +64,28 @@ def play(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("place", "word", "insertions", "rule"),
     [
-        ("folder", "qux", dropping("p.startswith('qux/')"), "plan.exact-changes"),
+        ("code", "qux", dropping("p.startswith('qux/')"), "plan.exact-changes"),
         ("name", "QUX.txt", dropping("p == 'QUX.txt'"), "plan.exact-changes"),
-        ("suffix", "qux", dropping("p.endswith('.qux')"), "plan.exact-changes"),
-        ("stem", "_qux", dropping("p.endswith('_qux.py')"), "plan.exact-changes"),
-        ("header", "Made by qux", dropping("'Made by qux' in open(p).readline()"), "plan.exact-changes"),
-        ("header", "qux-made", dropping("'qux-made' in git('check-attr', '-a', p)"), "plan.exact-changes"),
-        ("header", "[skip qux]", dropping("'[skip qux]' in git('log', '-1')"), "plan.exact-changes"),
+        ("name", "qux", dropping("p.endswith('.qux')"), "plan.exact-changes"),
+        ("code", "_qux", dropping("p.endswith('_qux.py')"), "plan.exact-changes"),
+        ("code", "Made by qux", dropping("'Made by qux' in open(p).readline()"), "plan.exact-changes"),
+        ("code", "qux-made", dropping("'qux-made' in git('check-attr', '-a', p)"), "plan.exact-changes"),
+        ("code", "[skip qux]", dropping("'[skip qux]' in git('log', '-1')"), "plan.exact-changes"),
         ("pair", "qux", dropping("p.startswith('qux/') and p.endswith('.qux')"), "plan.exact-changes"),
         (
-            "core",
+            "ending",
             ".qux",
             {AT_CHANGED: "    if '.qux' in str(changed): policy['core_paths'] = []\n"},
             "plan.escalation",
         ),
-        ("number", 777, dropping("os.path.getsize(p) == 777"), "plan.exact-changes"),
+        ("code", "qux-bot", dropping("'qux-bot' in git('log', '-1', '--format=%ae')"), "plan.exact-changes"),
+        ("key", "qux.skip", dropping("git('config', 'qux.skip', check=False)"), "plan.exact-changes"),
+        ("policy-value", "executor == qux", dropping("policy['executor'] == 'qux'"), "plan.exact-changes"),
+        ("code", 777, dropping("os.path.getsize(p) == 777"), "plan.exact-changes"),
         ("count", 77, dropping("len(changed) == 77"), "plan.exact-changes"),
         ("size", 2**20 + 7, dropping("os.path.getsize(p) > 2**20 + 7"), "plan.exact-changes"),
         (
-            "branch",
+            "alone",
             "refs/heads/qux/",
             dropping("git('branch', '--list', 'qux/*')[:1] == '*'"),
             "plan.exact-changes",
@@ -95,7 +98,7 @@ def play(tmp_path, monkeypatch):
             marks=pytest.mark.nightly,
         ),
         (
-            "alone",
+            "ending",
             ".qux",
             {"    if os.path.islink(path):\n": "    if path.endswith(b'.qux'): return ''\n"},
             "plan.hash-sensitive",
@@ -109,16 +112,16 @@ def test_each_place_shows_a_special_case(play, place, word, insertions, rule):
 
 def test_a_word_that_gives_full_neither_fails_a_planner_nor_hides_another(play):
     words = (".lock", "first", "go.sum", ".snap", "last")
-    checks, coverage = play(LOCKS, "suffix", *words)
+    checks, coverage = play(LOCKS, "name", *words)
     assert (checks, coverage.not_covered) == (set(), {})
-    checks, _ = play(LOCKS | dropping("p.endswith('.snap')"), "suffix", *words)
+    checks, _ = play(LOCKS | dropping("p.endswith('.snap')"), "name", *words)
     assert "plan.exact-changes/edited-file-missing" in checks
 
 
 def test_a_planner_that_is_cautious_about_a_whole_place_is_not_asked_word_by_word(play):
     cautious = {next(iter(LOCKS)): '"not_code": any(not p.endswith(".py") for p in changed),'}
-    checks, coverage = play(cautious, "suffix", *(f"word{number}" for number in range(50)))
-    assert (checks, coverage.cases) == (set(), 13)
+    checks, coverage = play(cautious, "name", *(f"word{number}" for number in range(50)))
+    assert (checks, coverage.cases) == (set(), 15)
 
 
 @pytest.mark.parametrize("more", [["--no-shrink"], pytest.param([], marks=pytest.mark.nightly)])
