@@ -2,13 +2,14 @@
 
 import time
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 
 from msgspec.structs import replace
 
 from conformance.engine.batches import without_checks
 from conformance.engine.bisection import boundaries
 from conformance.engine.causes import CACHE_RULE, causes_first, root_causes
-from conformance.engine.result import CaseResult, run_case
+from conformance.engine.result import CaseResult
 from conformance.engine.saved import Failure, SavedCase, annotated, failure_of, save
 from conformance.engine.session import Session
 from conformance.engine.shrink import shrink
@@ -118,16 +119,10 @@ class Search:
         return not self._ran_out
 
     def _fails(self, case: Case) -> bool:
-        if not self._has_time():
-            return False
-        session = self._session
-        try:
-            result = run_case(
-                case, session.harness, session.capabilities, second_opinion=self._second_opinion
-            )
-        except Blocked:
-            return False
-        return bool(_shows(result, self._seen))
+        with suppress(Blocked):
+            if self._has_time():
+                return bool(_shows(self._session.play(case, second_opinion=self._second_opinion), self._seen))
+        return False
 
     def _fails_afresh(self, case: Case, before: tuple[Case, ...] = ()) -> bool:
         result = self._session.replay(case, before, second_opinion=self._second_opinion)

@@ -39,7 +39,7 @@ _MUTATIONS = 6
 
 
 class Steering:
-    """An entry whose batches reach nothing new sits out more and more of its turns."""
+    """Runs a scenario less often once it stops finding anything new."""
 
     def __init__(self) -> None:
         self._clauses: set[tuple[str, str]] = set()
@@ -217,11 +217,8 @@ class Fuzz:
         if deadline and time.monotonic() >= deadline:
             return
         gave_up = 0
-        under_way: dict[int, Batch] = {}
-        numbered = ((number, under_way.setdefault(number, batch)) for number, batch in enumerate(batches))
-        with closing(play_all(session, numbered, self.options.jobs, explores=True)) as results:
-            for number, played in results:
-                batch = under_way.pop(number)
+        with closing(play_all(session, batches, self.options.jobs, explores=True)) as results:
+            for _, batch, played in results:
                 if deadline:
                     self._learn(batch, played)
                 findings.coverage.add(played.coverage)

@@ -1,4 +1,4 @@
-"""Where one worker plays its cases: its folders, and its processes of the implementation."""
+"""A harness: the folders in which one worker builds its workspaces, and its processes of the target."""
 
 import os
 import secrets
@@ -13,7 +13,6 @@ from conformance.engine import leftovers
 from conformance.errors import Blocked
 from conformance.model import effects
 from conformance.model import steps as s
-from conformance.model.capabilities import Capabilities
 from conformance.model.settings import CI_VARIABLE, REPOSITORY_VARIABLE
 from conformance.model.world import World
 from conformance.printing import plain
@@ -36,20 +35,17 @@ from conformance.workspace.scratch import make_scratch
 _PYTEST_VARIABLES = ("PYTEST_ADDOPTS", "PYTEST_PLUGINS", "PYTEST_CURRENT_TEST", "PYTEST_XDIST_")
 # The extra `http` would otherwise triple the time of each pytest run in an executor that shares our Python.
 _WITHOUT_OUR_PLUGIN = {"PYTEST_ADDOPTS": "-p no:schemathesis"} if find_spec("schemathesis") else {}
+_HANDSHAKE = Message("handshake", {})
 
 
 @dataclass(frozen=True)
 class Scratch:
-    """What all the harnesses of one run share."""
+    """The temporary folder of one run, which holds those of all its harnesses."""
 
     target: Target
     folder: Path
     token: str
     """Digits in every workspace id, which tell the run's own entries in a folder of the user's."""
-    declared: Capabilities | None = None
-    """What the target has said of itself, once it has been asked."""
-    previous: "Scratch | None" = None
-    """That of the build which --against names."""
 
     @classmethod
     def make(cls, target: Target, parent: Path | None = None) -> "Scratch":
@@ -63,8 +59,6 @@ class Scratch:
             hooks.settle(Build.of(self.target).hooks, self.folder)
         finally:
             leftovers.clear(self.folder, self.token, self.target.workspaces)
-            if self.previous:
-                self.previous.clear()
 
 
 class Harness:
@@ -74,10 +68,6 @@ class Harness:
         self.hooks = Build.of(self.target).hooks
         self.waited = 0.0
         """Seconds spent waiting for the implementation, its starts included."""
-        self.declared, self.hangs = scratch.declared, 0
-        self.previous = Harness(scratch.previous) if scratch.previous else None
-        self.noise: set[tuple[str, ...]] = set()
-        """The fields of an answer that were seen to differ between two plays by one build."""
         self._connections: dict[object, Connection] = {}
         self._roots: dict[str, Path] = {}
         self._workspaces_made = 0
@@ -125,50 +115,46 @@ class Harness:
         """The answer from a process in the world's surroundings, its latency, and the end of its log."""
         key, began = _surroundings(world), time.monotonic()
         answer: Answer | None = None
-        connection = self._connections.pop(key, None)
-        if connection is None:
+        if key not in self._connections:
             if len(self._connections) >= limits.PROCESSES_PER_JOB:
                 self._connections.pop(next(iter(self._connections))).close()
-            connection = self.target.connect(self.environment(world))
-            self._connections[key] = connection
-            if message.method != "handshake":
-                greeting = connection.ask(Message("handshake", {}))
-                if isinstance(greeting, Death):
-                    answer = replace(greeting, cause=f"a fresh process did not shake hands: {greeting.cause}")
-        self._connections[key] = connection  # The last used is the last to be closed.
+            fresh = self._connections[key] = self.target.connect(self.environment(world))
+            if message.method != "handshake" and isinstance(greeting := fresh.ask(_HANDSHAKE), Death):
+                answer = replace(greeting, cause=f"a fresh process did not shake hands: {greeting.cause}")
+        # The last used is the last to be closed.
+        connection = self._connections[key] = self._connections.pop(key)
         asked = time.monotonic()
         answer = answer or connection.ask(message)
-        latency, log = time.monotonic() - asked, connection.stderr_tail()
-        if isinstance(answer, Death):
-            self._connections.pop(key).close()
+        latency, log = time.monotonic() - asked, self._log_of(connection)
+        answer = self._received(key, answer)
         self.waited += time.monotonic() - began
-        return self._concealed(answer), latency, self.target.secrets.conceal(plain(log))
+        return answer, latency, log
 
     def ask_together(self, world: World, messages: list[Message]) -> tuple[list[Answer], float, str]:
         """Like `ask`, for requests that are all under way at once."""
-        greeting, seconds, log = self.ask(world, Message("handshake", {}))
+        greeting, seconds, log = self.ask(world, _HANDSHAKE)
         if isinstance(greeting, Death):
             return [greeting] * len(messages), seconds, log
-        connection, began = self._connections[_surroundings(world)], time.monotonic()
-        answers = cast(Overlapping, connection).ask_together(messages)
-        seconds, log = time.monotonic() - began, connection.stderr_tail()
+        key, began = _surroundings(world), time.monotonic()
+        answers = cast(Overlapping, self._connections[key]).ask_together(messages)
+        seconds, log = time.monotonic() - began, self._log_of(self._connections[key])
         self.waited += seconds
-        if any(isinstance(answer, Death) for answer in answers):
-            self.restart(world)
-        return list(map(self._concealed, answers)), seconds, self.target.secrets.conceal(plain(log))
-
-    def _concealed(self, answer: Answer) -> Answer:
-        """Any other answer is judged as it came, and concealed when it is saved."""
-        conceal = self.target.secrets.conceal
-        return replace(answer, cause=conceal(answer.cause)) if isinstance(answer, Death) else answer
+        return [self._received(key, answer) for answer in answers], seconds, log
 
     def tell_all(self, message: Message) -> list[Answer]:
-        """Each process that is running gets it. One that dies of it is replaced when it is next needed."""
-        answers = {key: connection.ask(message) for key, connection in self._connections.items()}
-        for key, answer in answers.items():
-            if isinstance(answer, Death):
-                self._connections.pop(key).close()
-        return list(map(self._concealed, answers.values()))
+        """Sends it to each process that is running."""
+        return [self._received(key, each.ask(message)) for key, each in list(self._connections.items())]
+
+    def _received(self, key: object, answer: Answer) -> Answer:
+        """A death ends its process. Any other answer is judged as it came, and concealed when it is saved."""
+        if not isinstance(answer, Death):
+            return answer
+        if connection := self._connections.pop(key, None):
+            connection.close()
+        return replace(answer, cause=self.target.secrets.conceal(answer.cause))
+
+    def _log_of(self, connection: Connection) -> str:
+        return self.target.secrets.conceal(plain(connection.stderr_tail()))
 
     def restart(self, world: World) -> None:
         if connection := self._connections.pop(_surroundings(world), None):
@@ -179,11 +165,9 @@ class Harness:
     def stop_processes(self) -> None:
         while self._connections:
             self._connections.popitem()[1].close()
-        if self.previous:
-            self.previous.stop_processes()
 
     def shake_hands(self) -> object:
-        answer, _, log = self.ask(World(), Message("handshake", {}))
+        answer, _, log = self.ask(World(), _HANDSHAKE)
         if isinstance(answer, Result):
             return answer.value
         cause = answer.cause if isinstance(answer, Death) else f"it was refused: {answer.message}"

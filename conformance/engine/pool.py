@@ -20,50 +20,39 @@ from typing import Any, TypeVar
 
 from conformance import limits
 from conformance.engine.batches import Batch
-from conformance.engine.harness import Harness, Scratch
 from conformance.engine.leftovers import clear_abandoned
 from conformance.engine.session import Session
 from conformance.engine.worker import Played, Worker
 from conformance.errors import Blocked, UsageError, blocked_by
-from conformance.model.capabilities import Capabilities
 from conformance.transport.processes import describe_exit
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
+Reply = tuple["_WorkerProcess", Any, Exception | None]
 _CLEARER = "clears up after the parent"
 
 
 def play_all(
     session: Session,
-    batches: Iterable[tuple[int, Batch]],
+    batches: Iterable[Batch],
     jobs: int,
     stop_at: frozenset[str] = frozenset(),
     *,
     explores: bool = False,
-) -> Generator[tuple[int, Played]]:
-    """Yields each numbered batch's result as it comes. Closing the generator stops the workers at once."""
-    if jobs == 1:
-        worker = Worker(session.harness, session.capabilities, explores=explores)
-        for number, batch in batches:
-            yield number, worker.play(batch, stop_at)
-    else:
-        yield from _distribute(
-            _Player(session.scratch, session.capabilities, stop_at, explores), batches, jobs
-        )
+) -> Generator[tuple[int, Batch, Played]]:
+    """Yields each batch with its number and result as they come. Closing it stops the workers at once."""
+    return _distribute(_Player(session, stop_at, explores, is_apart=jobs > 1), batches, jobs)
 
 
 def map_in_workers(
     function: Callable[[Item], Outcome], items: Iterable[Item], jobs: int
 ) -> Generator[Outcome]:
     """Like `map`, in order. The function, the items and the results must pickle."""
-    if jobs == 1:
-        yield from map(function, items)
-        return
     early: dict[int, Outcome] = {}
     due = 0
     try:
-        with contextlib.closing(_distribute(function, enumerate(items), jobs)) as results:
-            for number, outcome in results:
+        with contextlib.closing(_distribute(function, items, jobs)) as results:
+            for number, _, outcome in results:
                 early[number] = outcome
                 while due in early:
                     yield early.pop(due)
@@ -72,62 +61,55 @@ def map_in_workers(
         clear_abandoned()  # A killed worker may have had a session of its own.
 
 
-@dataclass
-class _Task:
-    number: int
-    item: Any
-    is_replayed: bool = False
-
-
 def _distribute(
-    function: Callable[[Item], Outcome], items: Iterable[tuple[int, Item]], jobs: int
-) -> Generator[tuple[int, Outcome]]:
-    waiting = (_Task(number, item) for number, item in items)
-    replies: SimpleQueue[tuple[_WorkerProcess, Any, Exception | None]] = SimpleQueue()
-    busy: dict[_WorkerProcess, _Task] = {}
+    function: Callable[[Item], Outcome], items: Iterable[Item], jobs: int
+) -> Generator[tuple[int, Item, Outcome]]:
+    waiting = enumerate(items)
+    if jobs == 1:
+        yield from ((number, item, function(item)) for number, item in waiting)
+        return
+    replies: SimpleQueue[Reply] = SimpleQueue()
+    busy: dict[_WorkerProcess, tuple[int, Item]] = {}
+    replayed = set()
 
-    def start(task: _Task) -> None:
-        busy[worker := _WorkerProcess(replies)] = task
-        worker.give(function, task.item)
+    def start(number: int, item: Item) -> None:
+        busy[worker := _WorkerProcess(replies)] = number, item
+        worker.give(function, item)
 
     try:
         for task in islice(waiting, jobs):
-            start(task)
+            start(*task)
         while busy:
             worker, outcome, error = replies.get()
-            task = busy[worker]
+            number, item = busy[worker]
             if isinstance(error, EOFError | OSError):
                 del busy[worker]
-                start(_second_try(task, worker.stop()))
+                ending = describe_exit(worker.stop())
+                if number in replayed:
+                    deaths = f"two of its workers died on {getattr(item, 'name', 'one task')}"
+                    raise Blocked(f"the suite itself failed: {deaths}; the last {ending}")
+                replayed.add(number)
+                start(number, item)
                 continue
             if error:
                 raise error
             if following := next(waiting, None):
                 busy[worker] = following
-                worker.give(following.item)
+                worker.give(following[1])
             else:
                 worker.stop()
                 del busy[worker]
-            yield task.number, outcome
+            yield number, item, outcome
     finally:
         # A worker may be in the middle of a long wait. What it started is found by its mark, and killed.
         for worker in busy:
             worker.stop()
 
 
-def _second_try(task: _Task, exit_code: int) -> _Task:
-    if task.is_replayed:
-        name = getattr(task.item, "name", "one task")
-        raise Blocked(
-            f"the suite itself failed: two of its workers died on {name}; the last {describe_exit(exit_code)}"
-        )
-    return _Task(task.number, task.item, is_replayed=True)
-
-
 class _WorkerProcess:
     """One worker, as its parent sees it. A thread talks to it, so that it holds up no other."""
 
-    def __init__(self, replies: "SimpleQueue[tuple[_WorkerProcess, Any, Exception | None]]") -> None:
+    def __init__(self, replies: SimpleQueue[Reply]) -> None:
         self._replies = replies
         self._talker: threading.Thread | None = None
         # Not forked: this process has threads, and on macOS a fork is unsafe even without them.
@@ -188,24 +170,26 @@ def _attempt(function: Callable[[Item], Outcome], item: Item) -> tuple[Outcome |
 
 @dataclass
 class _Player:
-    scratch: Scratch
-    capabilities: Capabilities
+    session: Session
     stop_at: frozenset[str]
     explores: bool
+    is_apart: bool
+    """It plays in a process of its own, which may outlive its parent."""
 
     def __call__(self, batch: Batch) -> Played:
         return self._worker.play(batch, self.stop_at)
 
     @cached_property
     def _worker(self) -> Worker:
-        threading.Thread(target=self._clear_up_after_parent, name=_CLEARER, daemon=True).start()
-        return Worker(Harness(self.scratch), self.capabilities, explores=self.explores)
+        if self.is_apart:
+            threading.Thread(target=self._clear_up_after_parent, name=_CLEARER, daemon=True).start()
+        return Worker(self.session, explores=self.explores)
 
     def _clear_up_after_parent(self) -> None:
         parent = multiprocessing.parent_process()
         assert parent
         parent.join()
-        try:
-            self.scratch.clear()
-        finally:
-            os._exit(1)
+        with contextlib.ExitStack() as stack:
+            stack.callback(os._exit, 1)
+            for session in filter(None, (self.session.previous, self.session)):
+                stack.callback(session.scratch.clear)

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from conformance import limits
 from conformance.engine.harness import Harness
-from conformance.engine.runner import Runner
+from conformance.engine.runner import history_of
 from conformance.errors import Blocked
 from conformance.model import steps as s
 from conformance.model.capabilities import Capabilities
@@ -16,29 +16,49 @@ from conformance.transport import Death
 _NOT_COMPARED = s.Check | s.Wait | s.Visit | s.Overlap | s.Send | s.Handshake | s.Restart
 
 
-def compare(case: Case, new: History, harness: Harness, *, confirms: bool) -> tuple[int, dict[str, Finding]]:
-    """The number of calls that both builds answered, and the differences by name.
+class Comparison:
+    """One worker's harnesses of the two builds, and what it has learned of them."""
 
-    To confirm them, both builds play the case again in fresh processes. What differs between two plays by
-    one build, such as a time, is noise from then on.
-    """
-    assert harness.previous
-    case = _with_compared_calls(case, new)
-    old = _play_previous(case, harness.previous)
-    found = against.differences(old, new, harness.noise)
-    plays, steady = 0, set(found)
-    while confirms and any(plays < _plays_to_confirm(each) for each in found.values()):
-        harness.stop_processes()
-        again = _play_previous(case, harness.previous), _play(case, harness, new.capabilities)
-        harness.noise |= against.noise_between(old, again[0]) | against.noise_between(new, again[1])
-        plays, steady = plays + 1, steady & against.differences(*again, harness.noise).keys()
-        found = {
-            name: each
-            for name, each in against.differences(old, new, harness.noise).items()
-            if name in steady
-        }
-    answers = ((before.answer, now.answer) for before, now in against.pairs(old, new))
-    return sum(not any(isinstance(each, Death) for each in both) for both in answers), found
+    def __init__(self, new: Harness, old: Harness, declared: Capabilities) -> None:
+        self._new, self._old, self._declared = new, old, declared
+        self._hangs = 0
+        self._noise: set[tuple[str, ...]] = set()
+        """The fields of an answer that were seen to differ between two plays by one build, such as a time."""
+
+    def compare(self, case: Case, new: History, *, confirms: bool) -> tuple[int, dict[str, Finding]]:
+        """The number of calls that both builds answered, and the differences by name.
+
+        To confirm them, both builds play the case again in fresh processes.
+        """
+        case = _with_compared_calls(case, new)
+        old = self._play_previous(case)
+        found = against.differences(old, new, self._noise)
+        plays = 0
+        while confirms and any(plays < _plays_to_confirm(each) for each in found.values()):
+            self._new.stop_processes()
+            self._old.stop_processes()
+            again = self._play_previous(case), history_of(case, self._new, new.capabilities)
+            self._noise |= against.noise_between(old, again[0]) | against.noise_between(new, again[1])
+            plays, steady = plays + 1, found.keys() & against.differences(*again, self._noise).keys()
+            # With more noise known, a difference may be gone, or show at another call.
+            found = against.differences(old, new, self._noise)
+            found = {name: each for name, each in found.items() if name in steady}
+        answers = ((before.answer, now.answer) for before, now in against.pairs(old, new))
+        return sum(not any(isinstance(each, Death) for each in both) for both in answers), found
+
+    def _play_previous(self, case: Case) -> History:
+        """It may crash where the new build was mended, but one that is gone can be compared with nothing."""
+        try:
+            history = history_of(case, self._old, self._declared)
+            death = next((call.answer for call in history.calls if isinstance(call.answer, Death)), None)
+            self._hangs += bool(history.timed_out or (death and death.is_hang))
+            if self._hangs >= limits.DEATHS_IN_A_ROW:
+                raise Blocked("it keeps outlasting --timeout")
+            if death and not self._declared.transport.starts_process:
+                self._old.shake_hands()
+        except Blocked as error:
+            raise Blocked(f"the previous build (--against): {error}") from error
+        return history
 
 
 def _plays_to_confirm(difference: Finding) -> int:
@@ -70,27 +90,3 @@ def _with_compared_calls(case: Case, new: History) -> Case:
 def _request(call: Call) -> object:
     params = {key: value for key, value in call.params.items() if key != "workspace_id"}
     return call.shown_plan, params, call.world.content_key()
-
-
-def _play(case: Case, harness: Harness, capabilities: Capabilities) -> History:
-    runner = Runner(harness, capabilities)
-    try:
-        return runner.play(case)
-    finally:
-        runner.workspaces.clear()
-
-
-def _play_previous(case: Case, harness: Harness) -> History:
-    """It may well crash where the new build was mended, but one that is gone can be compared with nothing."""
-    assert harness.declared
-    try:
-        history = _play(case, harness, harness.declared)
-        death = next((call.answer for call in history.calls if isinstance(call.answer, Death)), None)
-        harness.hangs += bool(history.timed_out or (death and death.is_hang))
-        if harness.hangs >= limits.DEATHS_IN_A_ROW:
-            raise Blocked("it keeps outlasting --timeout")
-        if death and not harness.declared.transport.starts_process:
-            harness.shake_hands()
-    except Blocked as error:
-        raise Blocked(f"the previous build (--against): {error}") from error
-    return history

@@ -93,12 +93,8 @@ class Findings:
 
         def weakness(saved: SavedCase) -> tuple[bool, bool, int, int]:
             each = failure_of(saved)
-            return (
-                is_excused(each, excuses),
-                bool(cause_among(each, broken)),
-                len(each.follows),
-                each.after_cases,
-            )
+            is_explained = bool(cause_among(each, broken))
+            return is_excused(each, excuses), is_explained, len(each.follows), each.after_cases
 
         self.failures = {}
         for saved in sorted(self._occurrences.values(), key=weakness):
@@ -128,10 +124,8 @@ def observe(target: Target, work: Callable[[Session, Findings], None]) -> Findin
             work(session, findings)
     except KeyboardInterrupt:
         findings.stopped = "it was interrupted"
-    except Blocked as error:
-        findings.blocked = str(error)
     except Exception as error:
-        findings.blocked = str(blocked_by(error))
+        findings.blocked = str(error if isinstance(error, Blocked) else blocked_by(error))
     findings.seconds = time.monotonic() - began
     return findings
 
@@ -154,11 +148,38 @@ def drawn_for(registry: Registry, options: Options, capabilities: Capabilities) 
 def play_profile(
     session: Session, registry: Registry, options: Options, findings: Findings, progress: Progress
 ) -> None:
-    batches = batches_for(registry, options, session.capabilities)
-    _play_batches(session, registry, batches, options, findings, progress)
+    batches, (index, shards) = batches_for(registry, options, session.capabilities), options.shard
+    mine = batches[index - 1 :: shards]
+    cases_before = [0, *accumulate(batch.count for batch in batches)][index - 1 :: shards]
+    total, hangs = sum(batch.count for batch in mine), 0
+    # A worker does not know what is excused, so with excuses it plays its batch out.
+    stop_at = options.rules if options.fail_fast and not options.excused else frozenset()
+    progress("playing", 0, total, 0)
+    with closing(play_all(session, mine, min(options.jobs, len(mine)) or 1, stop_at)) as results:
+        for number, _, played in results:
+            findings.coverage.add(played.coverage)
+            for position, saved in played.occurrences:
+                note(findings, annotated(saved, after_cases=cases_before[number] + position + 1), options)
+            settle_differences(session, registry, options, findings, played.occurrences)
+            progress("playing", findings.coverage.cases, total, len(findings.failures))
+            hangs += played.hangs
+            if played.gave_up or hangs >= limits.DEATHS_IN_A_ROW:
+                findings.stopped = "the implementation kept crashing or hanging"
+                break
+            if options.fail_fast and (failure := _why_it_fails(findings, options.excused)):
+                findings.stopped = f"{failure}, and --fail-fast was given"
+                break
+            if played.hangs:
+                findings.stopped = "a hang ended its batch"
     if findings.failures:
         progress("shrinking", findings.coverage.cases, findings.coverage.cases, len(findings.failures))
     diagnose_failures(session, registry, options, findings)
+
+
+def _why_it_fails(findings: Findings, excuses: Collection[str]) -> str | None:
+    if not all(is_excused(failure_of(saved), excuses) for saved in findings.failures.values()):
+        return "a rule broke"
+    return "it differs from the previous build" if findings.differences.fails(excuses) else None
 
 
 def diagnose_failures(session: Session, registry: Registry, options: Options, findings: Findings) -> None:
@@ -179,45 +200,6 @@ def diagnose_failures(session: Session, registry: Registry, options: Options, fi
             else diagnose_all(session, {failure_of(miss).name: miss}, 0, ())
         )
     findings.coverage.seconds += session.harness.waited - waited
-
-
-def _play_batches(
-    session: Session,
-    registry: Registry,
-    batches: list[Batch],
-    options: Options,
-    findings: Findings,
-    progress: Progress,
-) -> None:
-    index, shards = options.shard
-    mine = list(enumerate(batches))[index - 1 :: shards]
-    total, hangs = sum(batch.count for _, batch in mine), 0
-    cases_before = [0, *accumulate(batch.count for batch in batches)]
-    # A worker does not know what is excused, so with excuses it plays its batch out.
-    stop_at = options.rules if options.fail_fast and not options.excused else frozenset()
-    progress("playing", 0, total, 0)
-    with closing(play_all(session, mine, min(options.jobs, len(mine)) or 1, stop_at)) as results:
-        for number, played in results:
-            findings.coverage.add(played.coverage)
-            for position, occurrence in played.occurrences:
-                note(
-                    findings, annotated(occurrence, after_cases=cases_before[number] + position + 1), options
-                )
-            settle_differences(session, registry, options, findings, played.occurrences)
-            progress("playing", findings.coverage.cases, total, len(findings.failures))
-            hangs += played.hangs
-            if played.gave_up or hangs >= limits.DEATHS_IN_A_ROW:
-                findings.stopped = "the implementation kept crashing or hanging"
-                return
-            failures = map(failure_of, findings.failures.values())
-            if options.fail_fast and not all(is_excused(each, options.excused) for each in failures):
-                findings.stopped = "a rule broke, and --fail-fast was given"
-                return
-            if options.fail_fast and findings.differences.fails(options.excused):
-                findings.stopped = "it differs from the previous build, and --fail-fast was given"
-                return
-            if played.hangs:
-                findings.stopped = "a hang ended its batch"
 
 
 def settle_differences(

@@ -118,7 +118,7 @@ class Runner:
             case s.Wait():
                 time.sleep(step.seconds)
             case s.Execute() | s.Accept() | s.Baseline():
-                pass
+                pass  # Its plan was dropped from the case, or no baseline is needed.
             case _:
                 self._change(step)
 
@@ -143,11 +143,8 @@ class Runner:
         surroundings = (s.Twin(self._world.place), s.SetEnvironment(self._world.environment))
         self.workspaces.note_visits()
         for number in range(step.count):
-            visitor = Runner(self._harness, self._capabilities)
-            try:
-                history = visitor.play(Case("", "", (*surroundings, *bulk.visit(number, self._capabilities))))
-            finally:
-                visitor.workspaces.clear()
+            visit = Case("", "", (*surroundings, *bulk.visit(number, self._capabilities)))
+            history = history_of(visit, self._harness, self._capabilities)
             if judge(history).findings:
                 self.history.calls += [replace(call, step=self._step) for call in history.calls]
                 raise Died
@@ -278,6 +275,15 @@ class Runner:
             self.history.calls += calls
             if any(isinstance(call.answer, Death) for call in calls):
                 raise Died
+
+
+def history_of(case: Case, harness: Harness, capabilities: Capabilities) -> History:
+    """Plays the case, and removes its workspaces."""
+    runner = Runner(harness, capabilities)
+    try:
+        return runner.play(case)
+    finally:
+        runner.workspaces.clear()
 
 
 def _names_a_remote(world: World, base: str | None) -> bool:

@@ -1,4 +1,4 @@
-"""Plays whole batches on one harness, and returns findings as data."""
+"""A worker: it plays whole batches in one session, and returns what it found as data."""
 
 import os
 from collections import deque
@@ -11,15 +11,14 @@ from conformance.engine.batches import Batch, Drawn, Stored, Worded
 from conformance.engine.causes import CACHE_RULE
 from conformance.engine.coverage import Coverage
 from conformance.engine.features import Explored, features_of
-from conformance.engine.harness import Harness
 from conformance.engine.probing import require_service
-from conformance.engine.result import CaseResult, run_case
+from conformance.engine.result import CaseResult
 from conformance.engine.saved import SavedCase, save
+from conformance.engine.session import Session
 from conformance.engine.words import sifted
 from conformance.errors import Blocked
 from conformance.generate.projects.everyday import EVERYDAY
 from conformance.generate.scenarios import silence
-from conformance.model.capabilities import Capabilities
 from conformance.model.case import Case
 from conformance.transport import Death, Refusal
 
@@ -53,8 +52,8 @@ def _is_of_form(difference: str) -> bool:
 
 
 class Worker:
-    def __init__(self, harness: Harness, capabilities: Capabilities, *, explores: bool = False) -> None:
-        self._harness, self._capabilities, self._explores = harness, capabilities, explores
+    def __init__(self, session: Session, *, explores: bool = False) -> None:
+        self._session, self._harness, self._explores = session, session.harness, explores
         self._recent: deque[Case] = deque(maxlen=limits.EARLIER_CASES)
         self._deaths_in_a_row = 0
         self._second_opinions = 0
@@ -90,7 +89,7 @@ class Worker:
     def _try(self, case: Case, batch: Batch) -> CaseResult:
         wanted = self._second_opinions < _FRUITLESS_SECOND_OPINIONS
         try:
-            result = run_case(case, self._harness, self._capabilities, second_opinion=wanted)
+            result = self._session.play(case, second_opinion=wanted)
         except Blocked as error:
             raise Blocked(f"{batch.name}: {error}") from error
         calls = [call for call in result.history.calls if call.method != "handshake"]
@@ -98,7 +97,7 @@ class Worker:
         if not self._can_serve and any(
             isinstance(c.answer, Refusal) and not c.expected.must_refuse for c in calls
         ):
-            require_service(self._harness, self._capabilities)
+            require_service(self._harness, self._session.capabilities)
             self._can_serve = True
         self._second_opinions += result.had_second_opinion and CACHE_RULE not in result.judgement.broken_rules
         return result

@@ -62,7 +62,7 @@ class Suite(pytest.Directory):
             pytest.skip("the implementation kept crashing or hanging")
         if self._worker is None:
             session = self._open.enter_context(open_session(self.job.target))
-            self._worker = Worker(session.harness, session.capabilities)
+            self._worker = Worker(session)
         played = self._worker.play(batch)
         self._hangs += played.hangs
         self._has_given_up = played.gave_up or self._hangs >= limits.DEATHS_IN_A_ROW

@@ -27,7 +27,6 @@ from pathlib import Path
 from unittest import mock
 
 from conformance.cli.target import make_target
-from conformance.engine.result import run_case
 from conformance.engine.run import Options, drawn_for
 from conformance.engine.session import open_session
 from conformance.errors import Blocked
@@ -195,9 +194,7 @@ def fails_in_process(subject, session, mutant):
 
     cases, mutant.suspects = mutant.suspects, []
     with mock.patch.object(session.harness, "ask", ask):
-        results = (
-            run_case(case, session.harness, session.capabilities, second_opinion=False) for case in cases
-        )
+        results = (session.play(case, second_opinion=False) for case in cases)
         return any(result.judgement.findings for result in results)
 
 
@@ -208,7 +205,7 @@ def fails(subject, folder, session, mutant):
     try:
         with open_session(target_for(subject, folder, mutant.package, timeout=10)) as own:
             for case in cases:
-                result = run_case(case, own.harness, own.capabilities, second_opinion=False)
+                result = own.play(case, second_opinion=False)
                 if result.judgement.findings:
                     return True
     except Blocked:  # It does not shake hands.
@@ -248,7 +245,7 @@ def survivors_of(subject, folder, original, mutants, asked, deadline):
                 print(f"Out of time after {number - 1} of {len(batches)} batches.")
                 break
             for case in batch.cases():
-                if broken := run_case(case, harness, session.capabilities).judgement.findings:
+                if broken := session.play(case).judgement.findings:
                     sys.exit(f"The original breaks {min(broken)} in {batch.name}.")
                 # One that has differed and passed does so often, and is played in larger lots.
                 for mutant in [each for each in living if len(each.suspects) > min(each.differed // 2, 30)]:

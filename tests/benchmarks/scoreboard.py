@@ -140,7 +140,7 @@ def score(tool, python, shrink_seconds):
         once = [
             Pairing(e.scenario, e.state, 1) for e in entries if is_scored(tool, e, registry.states[e.state])
         ]
-        worker = Worker(session.harness, session.capabilities)
+        worker = Worker(session)
         for batch in batches_of(registry, once, session.capabilities, SEED):
             played, state = worker.play(batch), registry.states[batch.context.state]
             # A crash or a refusal must not be scored as a kind that was seen.

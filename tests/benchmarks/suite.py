@@ -53,7 +53,7 @@ def against_git(share):
     """Plays one in `share` of the batches of `release` that are not about size, and times git after each."""
     own, floor = [], []
     with open_session(make_target(reference=True)) as session:
-        worker = Worker(session.harness, session.capabilities)
+        worker = Worker(session)
         batches = batches_for(
             registry(), Options("release", 1, frozenset(registry().rules)), session.capabilities
         )

@@ -144,7 +144,7 @@ def _only_for(fault, case):
 def search(fault, seed, like):
     """The first catch or None, and what was played until then. It starts where the case `like` came from."""
     with session_with(fault.name) as session:
-        worker = Worker(session.harness, session.capabilities)
+        worker = Worker(session)
         findings = Findings(capabilities=session.capabilities)
         for case in _cases(fault, session.capabilities, seed, like):
             played = worker.play(Stored(case.scenario, (case,)))

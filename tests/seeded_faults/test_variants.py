@@ -7,7 +7,6 @@ from functools import cache
 import pytest
 
 from conformance.engine.batches import batches_of, without_checks
-from conformance.engine.result import run_case
 from conformance.model import steps as s
 from conformance.model.case import Case
 from conformance.model.witnesses import GITIGNORE
@@ -62,7 +61,7 @@ def drawn(scenario, count, capabilities):
 
 
 def answers(session, cases):
-    results = [run_case(case, session.harness, session.capabilities) for case in cases]
+    results = [session.play(case) for case in cases]
     assert [found.verdict for result in results for found in result.judgement.findings.values()] == []
     calls = [call for result in results for call in result.history.calls]
     assert calls

@@ -8,14 +8,13 @@ from contextlib import closing
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from pathlib import Path
-from types import SimpleNamespace
 
 from conformance.cli.target import make_target
 from conformance.engine.harness import Scratch
 from conformance.engine.pool import play_all
+from conformance.engine.session import Session
 from conformance.engine.worker import Worker
 from conformance.errors import Blocked
-from conformance.model.capabilities import Capabilities
 
 LARGE = 8 * 2**20
 MARK = Path("reached")
@@ -63,14 +62,10 @@ class Batch:
 
 def main(names):
     scratch = Scratch.make(make_target(command="true"))
-    session = SimpleNamespace(scratch=scratch, capabilities=Capabilities())
-
-    def batches():
-        yield from enumerate(map(Batch, names))
-
+    session = Session(scratch)
     try:
-        with closing(play_all(session, batches(), 2)) as results:
-            for number, played in results:
+        with closing(play_all(session, map(Batch, names), 2)) as results:
+            for number, _, played in results:
                 print(number, len(played), flush=True)
                 if "stuck-sending" in names:
                     while not MARK.exists():

@@ -55,7 +55,7 @@ def play(tmp_path, monkeypatch):
         ) as session:
             batches = drawn_for(registry(), options, session.capabilities)
             batch = next(each for each in batches if isinstance(each, Worded) and each.trial.place == place)
-            played = Worker(session.harness, session.capabilities).play(batch, options.rules)
+            played = Worker(session).play(batch, options.rules)
         return {saved.failure.check for _, saved in played.occurrences}, played.coverage
 
     return play
