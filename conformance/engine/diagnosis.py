@@ -1,7 +1,7 @@
 """Turns occurrences into failures that replay: confirmed in a fresh process, shrunk, root causes first."""
 
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 
 from msgspec.structs import replace
@@ -23,17 +23,18 @@ _CONFIRMATIONS = 3
 
 
 def diagnose_all(
-    session: Session, occurrences: dict[str, SavedCase], seconds: float, excuses: Collection[str]
+    session: Session, occurrences: Iterable[SavedCase], seconds: float, excuses: Collection[str]
 ) -> Iterator[SavedCase]:
     """`occurrences` has one for each check. `seconds` is the budget for them all."""
     deadline = time.monotonic() + seconds
-    waiting = causes_first([failure_of(saved) for saved in occurrences.values()], excuses)
+    by_name = {failure_of(saved).name: saved for saved in occurrences}
+    waiting = causes_first([*map(failure_of, by_name.values())], excuses)
     roots = root_causes(waiting)
     while waiting:
         # The first are the likeliest causes, and their small cases often show the other checks too.
         causes_left, seen = sum(roots[each.name] == each.name for each in waiting), waiting.pop(0)
         share = (deadline - time.monotonic()) / min(causes_left, 2) if causes_left and seconds else None
-        search = Search(session, occurrences[seen.name], share)
+        search = Search(session, by_name[seen.name], share)
         try:
             search.run()
         finally:

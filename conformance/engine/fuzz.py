@@ -19,13 +19,11 @@ from conformance.engine.batches import Batch, Drawn, Stored
 from conformance.engine.causes import is_excused, is_listed, root_causes
 from conformance.engine.coverage import Coverage
 from conformance.engine.diagnosis import Search
-from conformance.engine.differences import with_previous_verdict
 from conformance.engine.mutation import can_be_mutated, mutated
 from conformance.engine.pool import play_all
-from conformance.engine.run import Findings, Options, Progress, drawn_for, note, settle_differences
+from conformance.engine.run import Findings, Options, Progress, drawn_for, explained, note, settle_differences
 from conformance.engine.saved import SavedCase, annotated, failure_of
 from conformance.engine.session import Session
-from conformance.engine.words import with_needed_words
 from conformance.engine.worker import Played
 from conformance.generate.values.basic import Vocabulary
 from conformance.model.case import Case
@@ -111,10 +109,8 @@ class Fuzz:
                     self._keep(session, occurrence, findings, deadline)
         finally:
             self.kept.prune()
-            tally.added, tally.removed = (
-                len(self.kept.cases.keys() - before),
-                len(before - self.kept.cases.keys()),
-            )
+            tally.added = len(self.kept.cases.keys() - before)
+            tally.removed = len(before - self.kept.cases.keys())
 
     def _replay(self, session: Session, findings: Findings, until: float) -> None:
         """Every shard replays the whole corpus, or it would add again what another's part of it holds.
@@ -137,8 +133,7 @@ class Fuzz:
                     continue
                 search = Search(session, occurrence, seconds=None)
                 search.run()
-                saved = with_needed_words(session, search.best(), self.options.words)
-                note(findings, with_previous_verdict(session, saved), self.options)
+                note(findings, explained(session, search.best(), self.options), self.options)
         for batch in waiting:
             self.kept.recall_unplayed(Path(batch.name), batch.stored[-1])
         self.tally.known = frozenset(self.kept.reached)
@@ -157,15 +152,13 @@ class Fuzz:
     def _keep(self, session: Session, occurrence: SavedCase, findings: Findings, deadline: float) -> None:
         budget = self.registry.profiles[self.options.profile].shrink_seconds / 4
         # A failure found in the last moments is still worth a few seconds.
-        search = Search(
-            session, occurrence, min(budget, deadline + limits.FUZZ_OVERTIME_SECONDS - time.monotonic())
-        )
-        saved = None
+        left = deadline + limits.FUZZ_OVERTIME_SECONDS - time.monotonic()
+        search, saved = Search(session, occurrence, min(budget, left)), None
         try:
             search.run()
-            saved = with_needed_words(session, search.best(), self.options.words)
+            saved = explained(session, search.best(), self.options)
         finally:
-            note(findings, saved := with_previous_verdict(session, saved or search.best()), self.options)
+            note(findings, saved := saved or search.best(), self.options)
             # A file that was not there to replay has just come from another job.
             if corpus.files_like(self.folder, saved) <= {Path(batch.name) for batch in self.options.corpus}:
                 self.announce(saved, corpus.add_to_corpus(self.folder, saved))
@@ -173,9 +166,8 @@ class Fuzz:
     def _fresh_batches(self, session: Session) -> Iterator[Batch]:
         index, shards = self.options.shard
         for seed in count(self.options.seed + index - 1, shards):
-            if not (
-                batches := drawn_for(self.registry, replace(self.options, seed=seed), session.capabilities)
-            ):
+            batches = drawn_for(self.registry, replace(self.options, seed=seed), session.capabilities)
+            if not batches:
                 return
             source = random.Random(seed)
             for batch in filter(self.steering.wants, batches):
@@ -184,10 +176,9 @@ class Fuzz:
 
     def _mutations(self, session: Session, source: random.Random) -> Iterator[Stored]:
         is_core, values = session.capabilities.level == "core", plain_values(self.options.words)
-        texts, numbers = (tuple(each for each in values if type(each) is kind) for kind in (str, int))
-        vocabulary = Vocabulary(
-            words=tuple(map(str, texts)), numbers=tuple(map(int, numbers)), is_core=is_core
-        )
+        texts = tuple(each for each in values if isinstance(each, str))
+        numbers = tuple(each for each in values if isinstance(each, int))
+        vocabulary = Vocabulary(words=texts, numbers=numbers, is_core=is_core)
         if cases := [case for case, _ in self.kept.cases.values() if can_be_mutated(case, is_core=is_core)]:
             made = (mutated(source.choice(cases), cases, vocabulary, source) for _ in range(_MUTATIONS))
             yield Stored("a mutated case", tuple(made), is_owed=False)

@@ -185,21 +185,22 @@ def _why_it_fails(findings: Findings, excuses: Collection[str]) -> str | None:
 def diagnose_failures(session: Session, registry: Registry, options: Options, findings: Findings) -> None:
     budget = registry.profiles[options.profile].shrink_seconds if options.shrink else 0
     waited = session.harness.waited
-    for saved in diagnose_all(session, dict(findings.failures), budget, options.excused):
+    for saved in diagnose_all(session, findings.failures.values(), budget, options.excused):
         findings.failures[failure_of(saved).name] = saved
     for name in dict.fromkeys(root_causes(map(failure_of, findings.failures.values())).values()):
-        saved = with_needed_words(session, findings.failures[name], options.words)
-        findings.failures[name] = with_previous_verdict(session, saved)
+        findings.failures[name] = explained(session, findings.failures[name], options)
     # The other kinds are only confirmed: their projects are small as drawn, and there may be a hundred.
     diagnosed = {each.case.state: each for each in findings.failures.values() if each.rule == OWN_RULE}
     for state in (state for state in registry.kinds if state in findings.misses):
-        miss = findings.misses[state]
-        [findings.misses[state]] = (
-            [diagnosed[state]]
-            if state in diagnosed
-            else diagnose_all(session, {failure_of(miss).name: miss}, 0, ())
-        )
+        if state not in diagnosed:
+            [diagnosed[state]] = diagnose_all(session, [findings.misses[state]], 0, ())
+        findings.misses[state] = diagnosed[state]
     findings.coverage.seconds += session.harness.waited - waited
+
+
+def explained(session: Session, saved: SavedCase, options: Options) -> SavedCase:
+    """With the words that the failure needs, and with how the previous build fares on its case."""
+    return with_previous_verdict(session, with_needed_words(session, saved, options.words))
 
 
 def settle_differences(

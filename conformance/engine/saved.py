@@ -140,13 +140,11 @@ def save(result: CaseResult, check: str, before: tuple[Case, ...] = ()) -> Saved
 def _describe(result: CaseResult, finding: Finding) -> Failure:
     call, verdict, conceal = finding.call, finding.verdict, result.secrets.conceal_within
     fact = conceal(verdict.fact)
-    plan = call.expected.plan or (call.expected.execution and call.expected.execution.plan) or {}
     declared = result.history.capabilities
     checks = checks_of(finding.rule, declared) if declared.level == "core" else {}
-    step, core = result.case.steps[call.step], call.expected.core
+    step = result.case.steps[call.step]
     analysis = step.analysis if isinstance(step, s.Execute) else None
-    changed = sorted(core.readings[0].must) if core else [f["path"] for f in plan.get("changed_files", ())]
-    changed = changed if call.is_judged else changed_paths(call)
+    changed = call.changed_paths if call.is_judged else changed_paths(call)
     edges = spelled_out(analysis, changed, call.world).edges if analysis else ()
     edges = edges if len(edges) <= limits.DRAWN_EDGES else ()
     return Failure(

@@ -1,29 +1,23 @@
 """Makes a failing case small. It works on the steps themselves, so a stored case shrinks like a drawn one."""
 
-from collections.abc import Callable
 from itertools import permutations
 from typing import Any
 
 from msgspec.structs import replace
 
-from conformance.engine.bisection import has_sizes, shrink_sizes
+from conformance.engine.bisection import Fails, has_sizes, shrink_sizes
 from conformance.engine.simplification import fewest, simplified
-from conformance.engine.values import files_in, has_free_values
+from conformance.engine.values import Place, files_in, has_free_values, value_at, with_value
 from conformance.model import steps as s
 from conformance.model.case import Case
 
 # The search for a pair is quadratic, and must stay short where time ran out on a large graph.
 _JOINED_EDGES = 40
 _MANY_STEPS = 30
-_LISTS_IN: dict[type, list[tuple[str, ...]]] = {
+_LISTS_IN: dict[type, list[Place]] = {
     s.Plan: [("edits",), ("changes", "files")],
     s.Accept: [("edits",), ("changes", "files"), ("unselected",), ("unaccounted",)],
-    s.Execute: [
-        ("analysis", "edges"),
-        ("analysis", "limitations"),
-        ("analysis", "neighbours"),
-        ("analysis", "bulk"),
-    ],
+    s.Execute: [("analysis", name) for name in ("edges", "limitations", "neighbours", "bulk")],
     s.WritePolicy: [("section",)],
     s.Configure: [("settings",)],
     s.SetCi: [("variables",)],
@@ -31,14 +25,11 @@ _LISTS_IN: dict[type, list[tuple[str, ...]]] = {
 }
 
 
-def shrink(case: Case, fails: Callable[[Case], bool], fact: str = "") -> Case:
+def shrink(case: Case, fails: Fails, fact: str = "") -> Case:
     """`fails` keeps the time: once it says no to everything, this soon returns. `fact` is what went wrong."""
-    if (
-        len(case.steps) > _MANY_STEPS
-        and has_free_values(case)
-        and fails(named := _with_named_files(case, fact))
-    ):
-        case = named
+    if len(case.steps) > _MANY_STEPS and has_free_values(case):
+        named = _with_named_files(case, fact)
+        case = named if fails(named) else case
     if has_sizes(case):
         # Each play of a large case is slow, so its other calls and its sizes go first.
         quiet = _with_last_call_only(case)
@@ -49,8 +40,8 @@ def shrink(case: Case, fails: Callable[[Case], bool], fact: str = "") -> Case:
             if step.part is not None:
                 continue
             for place in _LISTS_IN.get(type(step), ()):
-                smaller = _drop_within(smaller, position, place, fails)
-            smaller = _shorten_chains(smaller, position, fails)
+                smaller = _drop_within(smaller, (position, *place), fails)
+            smaller = _shorten_chains(smaller, (position, "analysis", "edges"), fails)
         if smaller == case:
             # Plainer values may make further steps needless.
             plain = simplified(case, fails)
@@ -76,7 +67,7 @@ def _with_last_call_only(case: Case) -> Case:
     return replace(case, steps=(*kept, last))
 
 
-def _drop_steps(case: Case, fails: Callable[[Case], bool]) -> Case:
+def _drop_steps(case: Case, fails: Fails) -> Case:
     # Without its baseline, an executor that learns from runs would be blamed for what it was never shown.
     units = [
         "fixed" if isinstance(step, s.Baseline) else step.part or position
@@ -93,41 +84,26 @@ def _drop_steps(case: Case, fails: Callable[[Case], bool]) -> Case:
     return with_only(fewest(droppable, lambda kept: fails(with_only(kept))))
 
 
-def _drop_within(case: Case, position: int, place: tuple[str, ...], fails: Callable[[Case], bool]) -> Case:
-    items: Any = case.steps[position]
-    for name in place:
-        items = getattr(items, name, None)
-    if not items:
+def _drop_within(case: Case, place: Place, fails: Fails) -> Case:
+    if not (items := value_at(case, place)):
         return case
 
     def with_only(kept: list[Any]) -> Case:
         value = {key: items[key] for key in kept} if isinstance(items, dict) else tuple(kept)
-        return _with_value(case, position, place, value)
+        return with_value(case, place, value)
 
     return with_only(fewest(list(items), lambda kept: fails(with_only(kept))))
 
 
-def _shorten_chains(case: Case, position: int, fails: Callable[[Case], bool]) -> Case:
+def _shorten_chains(case: Case, place: Place, fails: Fails) -> Case:
     """Joins two edges that meet into one, since dropping either would only break their chain."""
-    while True:
-        step = case.steps[position]
-        edges = step.analysis.edges if isinstance(step, s.Execute) and step.analysis else ()
+    while edges := value_at(case, place):
         joined = (
             tuple(replace(first, target=second.target) if e is first else e for e in edges if e is not second)
             for first, second in permutations(edges[:_JOINED_EDGES], 2)
             if first.target == second.source
         )
-        candidates = (_with_value(case, position, ("analysis", "edges"), each) for each in joined)
-        if (shorter := next(filter(fails, candidates), None)) is None:
-            return case
+        if not (shorter := next(filter(fails, (with_value(case, place, each) for each in joined)), None)):
+            break
         case = shorter
-
-
-def _with_value(case: Case, position: int, place: tuple[str, ...], value: Any) -> Case:
-    step = _with(case.steps[position], place, value)
-    return replace(case, steps=(*case.steps[:position], step, *case.steps[position + 1 :]))
-
-
-def _with(holder: Any, place: tuple[str, ...], value: Any) -> Any:
-    name, *deeper = place
-    return replace(holder, **{name: _with(getattr(holder, name), tuple(deeper), value) if deeper else value})
+    return case

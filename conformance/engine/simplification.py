@@ -8,22 +8,16 @@ from string import ascii_lowercase
 from typing import TypeVar
 
 from msgspec import NODEFAULT
-from msgspec.structs import fields, replace
+from msgspec.structs import fields
 
-from conformance.engine.values import (
-    REFS,
-    files_in,
-    has_free_values,
-    is_setting,
-    renamed,
-    rewritten,
-    values_in,
-)
+from conformance.engine import values
+from conformance.engine.values import files_in, renamed
 from conformance.model import steps as s
 from conformance.model.case import Case
 
 T = TypeVar("T")
 _PLAIN_NAME = re.compile(r"(test_)?[a-z]\d*(\.py)?")
+_PLAIN_TEXTS = ("", "1\n", "2\n")
 # Each gives the case's meaning, or is a size, which is found by bisection.
 _KEPT_FIELDS = ("text", "name", "ask", "run", "undeclared", "analysis", "ecosystem", "padding", "trailing")
 _LONGEST_SEARCHED = 400
@@ -44,9 +38,9 @@ def fewest(items: Sequence[T], suffice: Callable[[list[T]], bool]) -> list[T]:
 
 def simplified(case: Case, fails: Callable[[Case], bool]) -> Case:
     # Making candidates is slow in a large case, and of no use once `fails` has run out of time.
-    if len(case.steps) > _MOST_STEPS or not (has_free_values(case) and fails(case)):
+    if len(case.steps) > _MOST_STEPS or not (values.has_free_values(case) and fails(case)):
         return case
-    search = _Search(case, fails)
+    search = _Simplifier(case, fails)
     for position in range(len(case.steps)):
         search.reset_fields(position)
     for path in files_in(case):
@@ -59,7 +53,7 @@ def simplified(case: Case, fails: Callable[[Case], bool]) -> Case:
     return search.case
 
 
-class _Search:
+class _Simplifier:
     def __init__(self, case: Case, fails: Callable[[Case], bool]) -> None:
         self.case, self._fails = case, fails
 
@@ -69,28 +63,24 @@ class _Search:
         self.case = candidate
         return True
 
-    def _takes_step(self, position: int, **values: object) -> bool:
-        steps = list(self.case.steps)
-        steps[position] = replace(steps[position], **values)
-        return self._takes(replace(self.case, steps=tuple(steps)))
+    def _takes_field(self, position: int, name: str, value: object) -> bool:
+        return self._takes(values.with_value(self.case, (position, name), value))
 
     def _unused_name(self) -> str:
-        used = {part for value in values_in(self.case) for part in re.split(r"[/._]", value)}
+        used = {part for value in values.values_in(self.case) for part in re.split(r"[/._]", value)}
         names: Iterator[str] = (f"{letter}{lap or ''}" for lap in count() for letter in ascii_lowercase)
         return next(name for name in names if name not in used)
 
     def reset_fields(self, position: int) -> None:
         for field in fields(self.case.steps[position]):
             if field.default is not NODEFAULT and field.name not in _KEPT_FIELDS:
-                self._takes_step(position, **{field.name: field.default})
+                self._takes_field(position, field.name, field.default)
 
     def simplify_path(self, path: str) -> None:
         if _PLAIN_NAME.fullmatch(path) or path not in files_in(self.case):
             return
         letter = self._unused_name()
-        if any(
-            self._takes(renamed(self.case, path, plain)) for plain in (f"{letter}.py", f"test_{letter}.py")
-        ):
+        if any(self._takes(renamed(self.case, path, f"{prefix}{letter}.py")) for prefix in ("", "test_")):
             return
         *folders, name = path.split("/")
         for at, folder in enumerate(folders):
@@ -114,24 +104,21 @@ class _Search:
     def simplify_ref(self, name: str) -> None:
         if name != "main" and not _PLAIN_NAME.fullmatch(name):
             letter, whole = self._unused_name(), rf"(?<![^/]){re.escape(name)}(?=$|[~^])"
-            self._takes(rewritten(self.case, lambda value: re.sub(whole, letter, value), REFS))
+            self._takes(values.rewritten(self.case, lambda value: re.sub(whole, letter, value), values.REFS))
 
     def simplify_text(self, position: int) -> None:
         step = self.case.steps[position]
-        if not isinstance(step, s.Write) or step.text in ("", "1\n", "2\n"):
+        if not isinstance(step, s.Write) or step.text in _PLAIN_TEXTS:
             return
-        if is_setting(step.path):
+        if values.is_setting(step.path):
             # An executor is promised its ignore rules, and a policy's text is of no use in parts.
-            if step.path.endswith((".gitignore", ".gitattributes")) and not self._is_executed():
+            is_executed = any(isinstance(each, s.Execute) for each in self.case.steps)
+            if step.path.endswith((".gitignore", ".gitattributes")) and not is_executed:
                 self._keep_least(position, step.text.splitlines(keepends=True))
-        elif not any(self._takes_step(position, text=text) for text in ("", "1\n", "2\n")):
+        elif not any(self._takes_field(position, "text", text) for text in _PLAIN_TEXTS):
             text = self._keep_least(position, step.text.splitlines(keepends=True))
-            self._keep_least(
-                position, text[:_LONGEST_SEARCHED] and [*text[:_LONGEST_SEARCHED], text[_LONGEST_SEARCHED:]]
-            )
+            if text:
+                self._keep_least(position, [*text[:_LONGEST_SEARCHED], text[_LONGEST_SEARCHED:]])
 
     def _keep_least(self, position: int, pieces: Sequence[str]) -> str:
-        return "".join(fewest(pieces, lambda kept: self._takes_step(position, text="".join(kept))))
-
-    def _is_executed(self) -> bool:
-        return any(isinstance(step, s.Execute) for step in self.case.steps)
+        return "".join(fewest(pieces, lambda kept: self._takes_field(position, "text", "".join(kept))))

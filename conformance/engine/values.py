@@ -1,32 +1,19 @@
-"""The names and texts in a case. One is always changed in all the steps at once, so that they still agree."""
+"""Reads and changes the values in a case. A name is changed in all the steps at once, so that they agree."""
 
 import re
 from collections.abc import Callable
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from conformance.model import steps as s
 from conformance.model.case import Case
 from conformance.model.paths import POLICY_FILE
 
-PATHS = frozenset(
-    [
-        "path",
-        "destination",
-        "target",
-        "from",
-        "to",
-        "neighbour",
-        "omit",
-        "imports",
-        "files",
-        "folders",
-        "breaks",
-        "unselected",
-        "unaccounted",
-    ]
-)
+_OF_FILES = ("path", "destination", "target", "omit", "imports", "files", "folders")
+_OF_ANSWERS = ("from", "to", "neighbour", "breaks", "unselected", "unaccounted")
+PATHS = frozenset(_OF_FILES + _OF_ANSWERS)
 REFS = frozenset({"name", "branch", "base", "other", "at", "to", "source"})
 TEXTS = frozenset({"text", "message"})
 PATTERNS = frozenset({"pattern", "core_paths", "test_patterns"})
@@ -52,6 +39,30 @@ def is_setting(path: str) -> bool:
     return path == POLICY_FILE or bool(
         re.search(r"(^|/)\.git\w*$|^(pytest\.ini|package\.json|go\.mod)$", path)
     )
+
+
+Place = tuple[str | int, ...]
+"""The way to a value in a case: the index of a step, and then the names of fields and indexes into them."""
+
+
+def value_at(case: Case, place: Place) -> Any:
+    """None if the place is not there."""
+    value: Any = case.steps
+    for key in place:
+        value = value[key] if isinstance(key, int) else getattr(value, key, None)
+    return value
+
+
+def with_value(case: Case, place: Place, value: Any) -> Case:
+    def changed(holder: Any, way: Place) -> Any:
+        if not way:
+            return value
+        key, deeper = way[0], way[1:]
+        if isinstance(key, int):
+            return (*holder[:key], changed(holder[key], deeper), *holder[key + 1 :])
+        return replace(holder, **{key: changed(getattr(holder, key), deeper)})
+
+    return replace(case, steps=changed(case.steps, place))
 
 
 def rewritten(case: Case, change: Callable[[str], str], fields: frozenset[str] = _ALL) -> Case | None:

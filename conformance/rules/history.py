@@ -121,6 +121,14 @@ class Call:
         return self.message.params
 
     @property
+    def changed_paths(self) -> list[str]:
+        """Those that the model expects a plan to name."""
+        if core := self.expected.core:
+            return sorted(core.readings[0].must)
+        plan = self.expected.plan or (self.expected.execution and self.expected.execution.plan) or {}
+        return [file["path"] for file in plan.get("changed_files", ())]
+
+    @property
     def result(self) -> dict[str, Any] | None:
         """The answer, if it is an object."""
         value = self.answer.value if isinstance(self.answer, Result) else None

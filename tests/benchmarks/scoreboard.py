@@ -157,7 +157,7 @@ def score(tool, python, shrink_seconds):
             result.families[family][kind] = bool(misses)
             for saved in misses[:1]:
                 if result.kept.setdefault(family, kind) == kind:
-                    [saved] = diagnose_all(session, {saved.failure.name: saved}, shrink_seconds, ())
+                    [saved] = diagnose_all(session, [saved], shrink_seconds, ())
                     findings.failures.setdefault(saved.failure.name, saved)
                 if not saved.failure.is_reproduced:
                     print(f"{tool}'s miss of {state.id} does not replay", file=sys.stderr)
