@@ -31,7 +31,7 @@ from conformance.model.words import plain_values
 from conformance.registry.model import Registry
 from conformance.rules.against import is_harmless
 
-_LONGEST_REST = 7
+_MOST_SKIPS = 7
 _MUTATIONS = 6
 """After each drawn batch."""
 
@@ -42,14 +42,14 @@ class Steering:
     def __init__(self) -> None:
         self._clauses: set[tuple[str, str]] = set()
         self._combined: set[tuple[str, ...]] = set()
-        self._fruitless: Counter[str] = Counter()
-        self._rested: Counter[str] = Counter()
+        self._without_news: Counter[str] = Counter()
+        self._skipped: Counter[str] = Counter()
 
     def wants(self, batch: Drawn) -> bool:
         name = batch.name
-        is_due = self._rested[name] >= min(self._fruitless[name], _LONGEST_REST)
+        is_due = self._skipped[name] >= min(self._without_news[name], _MOST_SKIPS)
         is_wanted = is_due or any(map(self._new_in, batch.context.rows))
-        self._rested[name] = 0 if is_wanted else self._rested[name] + 1
+        self._skipped[name] = 0 if is_wanted else self._skipped[name] + 1
         return is_wanted
 
     def learn(self, name: str, coverage: Coverage, *, was_kept: bool = False) -> None:
@@ -61,8 +61,8 @@ class Steering:
                 if not (new := self._new_in(tuple(row.split()))):
                     del rows[row]
                 self._combined |= new
-        is_fruitful = was_kept or len(self._clauses) + len(self._combined) > known
-        self._fruitless[name] = 0 if is_fruitful else self._fruitless[name] + 1
+        has_news = was_kept or len(self._clauses) + len(self._combined) > known
+        self._without_news[name] = 0 if has_news else self._without_news[name] + 1
 
     def _new_in(self, row: tuple[str, ...]) -> set[tuple[str, ...]]:
         return set(combinations(row, min(len(row), 2))) - self._combined

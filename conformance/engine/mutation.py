@@ -27,7 +27,7 @@ def can_be_mutated(case: Case, *, is_core: bool) -> bool:
 def mutated(case: Case, others: Sequence[Case], vocabulary: Vocabulary, source: random.Random) -> Case:
     """With one to four changes. A splice takes its steps from one of the others."""
     mutation = _Mutation(replace(case, row=()), vocabulary, source)
-    changes = [mutation.rename, mutation.rewrite, mutation.take, mutation.move, mutation.ask_again]
+    changes = [mutation.rename, mutation.rewrite, mutation.drop, mutation.move, mutation.ask_again]
     for _ in range(source.randint(1, 4)):
         if source.random() < 0.35:
             mutation.splice(source.choice(others))
@@ -52,7 +52,7 @@ class _Mutation:
             return False
         return isinstance(step, _ON_FILES) or (isinstance(step, _ON_GIT) and not self._is_executed)
 
-    def take(self, kind: type = object) -> tuple[int, s.Step] | None:
+    def _take(self, kind: type = object) -> tuple[int, s.Step] | None:
         """Removes a step, and says where it was."""
         steps = list(self.case.steps)
         later = range(_start_of(self.case), len(steps))
@@ -68,8 +68,11 @@ class _Mutation:
         at = self._source.randint(start, max(start, len(steps) - 1)) if at is None else at
         self.case = replace(self.case, steps=(*steps[:at], *new, *steps[at:]))
 
+    def drop(self) -> None:
+        self._take()
+
     def move(self) -> None:
-        if taken := self.take():
+        if taken := self._take():
             self._insert(taken[1])
 
     def ask_again(self) -> None:
@@ -77,7 +80,7 @@ class _Mutation:
             self._insert(replace(self._source.choice(plans), name=None))
 
     def rewrite(self) -> None:
-        if taken := self.take(s.Write):
+        if taken := self._take(s.Write):
             text = sample(contents.texts(self._vocabulary), self._source)
             self._insert(replace(taken[1], text=text), at=taken[0])
 

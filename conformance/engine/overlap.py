@@ -1,7 +1,5 @@
 """Asks one server about several workspaces at once."""
 
-from dataclasses import replace
-
 from conformance.engine.harness import Harness
 from conformance.model.world import World
 from conformance.rules import judge, judge_alone
@@ -9,20 +7,24 @@ from conformance.rules.history import Call, History
 from conformance.workspace.builder import Workspace
 from conformance.workspace.witness import take_witnesses
 
-Lane = tuple[Workspace, list[Call]]
-"""A workspace, and the calls about it that can be made again."""
-
 
 def overlap(
     harness: Harness, history: History, workspaces: list[Workspace], world: World, step: int, rounds: int
 ) -> list[Call]:
     """The calls of the first round in which an answer is wrong, or else of the last."""
-    lanes = [(workspace, _repeatable(history, workspace, world)) for workspace in workspaces]
-    lanes = [lane for lane in lanes if lane[1]]
+    repeatable = {each: own for each in workspaces if (own := _repeatable(history, each, world))}
     calls: list[Call] = []
-    for number in range(rounds if len(lanes) > 1 else 0):
-        calls = _round(harness, lanes, world, number)
-        calls = [replace(call, step=step, is_overlapped=True) for call in calls]
+    for number in range(rounds if len(repeatable) > 1 else 0):
+        # Like requests meet in one round and unlike ones in the next, since either may be what collides.
+        first, stride = divmod(number, 2)
+        chosen = [own[(first + place * stride) % len(own)] for place, own in enumerate(repeatable.values())]
+        answers, seconds, log = harness.ask_together(world, [call.message for call in chosen])
+        calls = [
+            Call(step, alone.message, alone.world, alone.expected, answer, seconds, log, is_overlapped=True)
+            for alone, answer in zip(chosen, answers, strict=True)
+        ]
+        for workspace, call in zip(repeatable, calls, strict=True):
+            call.tests_run, call.commands_run = take_witnesses(workspace)
         if judge(History(history.capabilities, calls)).findings:
             break
     return calls
@@ -41,17 +43,3 @@ def _repeatable(history: History, workspace: Workspace, world: World) -> list[Ca
         and call.params.get("workspace_id") == workspace.id
         and not (call.is_overlapped or judge_alone(call, history).findings)
     ]
-
-
-def _round(harness: Harness, lanes: list[Lane], world: World, number: int) -> list[Call]:
-    # Like requests meet in one round and unlike ones in the next, since either may be what collides.
-    chosen = [
-        calls[(number // 2 + place * (number % 2)) % len(calls)] for place, (_, calls) in enumerate(lanes)
-    ]
-    answers, seconds, log = harness.ask_together(world, [call.message for call in chosen])
-    made = []
-    for (workspace, _), alone, answer in zip(lanes, chosen, answers, strict=True):
-        call = Call(alone.step, alone.message, alone.world, alone.expected, answer, seconds, log)
-        call.tests_run, call.commands_run = take_witnesses(workspace)
-        made.append(call)
-    return made

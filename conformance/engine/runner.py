@@ -9,7 +9,6 @@ from conformance.engine import requests
 from conformance.engine.calls import Caller, Died
 from conformance.engine.contrast import Contrast
 from conformance.engine.harness import Harness
-from conformance.engine.locales import missing_locales
 from conformance.engine.overlap import overlap
 from conformance.errors import Blocked, NotCovered, TimedOut
 from conformance.model import bulk, delivery
@@ -26,6 +25,7 @@ from conformance.rules.history import Call, History
 from conformance.rules.plans import agrees_in_substance
 from conformance.transport import Death, Message
 from conformance.workspace.evidence import FACTS
+from conformance.workspace.scratch import missing_locales
 
 _HASHES = ("plan_hash", "change_fingerprint")
 _UNREACHED = {

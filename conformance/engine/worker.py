@@ -23,6 +23,7 @@ from conformance.model.case import Case
 from conformance.transport import Death, Refusal
 
 _FRUITLESS_SECOND_OPINIONS = 8
+"""After this many that showed no stale cache, a worker asks for no more."""
 
 
 @dataclass

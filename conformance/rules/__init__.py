@@ -1,31 +1,20 @@
 """The contract's rules. Every rule reads every history."""
 
+import pkgutil
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from importlib import import_module
 
-from conformance.rules import (
-    accept,
-    core_claims,
-    core_plan,
-    core_run,
-    execute,
-    hashes,
-    listing,
-    neutrality,
-    plan,
-    policy,
-    protocol,
-    running,
-    selection,
-    surroundings,
-)
+from conformance.rules import surroundings
 from conformance.rules.history import Call, History
+from conformance.rules.refusing import OWN_REASONS
 from conformance.rules.rule import READERS, Verdict
 from conformance.transport import Death
 
 # Importing a module registers its rules.
-__all__ = ["accept", "core_claims", "core_plan", "core_run", "execute", "hashes", "listing", "neutrality"]
-__all__ += ["plan", "policy", "protocol", "running", "selection"]
+for _module in pkgutil.iter_modules(__path__):
+    if not _module.ispkg:
+        import_module(f"{__name__}.{_module.name}")
 
 _SUBSTANCE = ("policy.", "plan.exact-changes/", "plan.explicit-list/", "plan.escalation/")
 
@@ -70,9 +59,8 @@ def judge(history: History) -> Judgement:
                 follows = {*verdict.follows, *_other_causes(rule, call, history)} - {name}
                 held = judgement.findings.get(name)
                 if held is None or len(follows) < len(held.verdict.follows):
-                    judgement.findings[name] = Finding(
-                        rule, call, replace(verdict, follows=(*sorted(follows),))
-                    )
+                    explained = replace(verdict, follows=tuple(sorted(follows)))
+                    judgement.findings[name] = Finding(rule, call, explained)
     return judgement
 
 
@@ -85,10 +73,8 @@ def _verdicts(call: Call, history: History) -> Iterator[tuple[str, Verdict]]:
         yield from _overlapped(call, history)
     elif isinstance(death := call.answer, Death):
         name = death.misbehaviour or ("hang" if death.is_hang else "crash")
-        yield (
-            _rule_in_play(call, history),
-            Verdict(name, f"On {call.method or 'a bad request'}, {death.cause}."),
-        )
+        fact = f"On {call.method or 'a bad request'}, {death.cause}."
+        yield _rule_in_play(call, history), Verdict(name, fact)
     else:
         for reader in READERS[history.capabilities.level]:
             if not reader.methods or call.method in reader.methods:
@@ -103,7 +89,7 @@ def _other_causes(rule: str, call: Call, history: History) -> Iterator[str]:
     if rule.startswith("protocol.") or isinstance(call.answer, Death):
         return
     if call.follows_other_content:
-        yield protocol.STALE_ANSWER
+        yield "protocol.workspace/stale-answer"
     if call.method != "execute" and rule != surroundings.RULE:
         yield from surroundings.suspects(call)
     for ground in call.grounds:
@@ -125,7 +111,7 @@ def _rule_in_play(call: Call, history: History) -> str:
     """A crash or a hang breaks the rule that the call was there to exercise."""
     assert isinstance(call.answer, Death)
     due, is_wire = call.expected.must_refuse, history.capabilities.level == "wire"
-    if is_wire and (call.follows_refusal or due.keys() & protocol.OWN_REASONS):
+    if is_wire and (call.follows_refusal or due.keys() & OWN_REASONS):
         return "protocol.refusals"
     if is_wire and call.answer.misbehaviour not in (None, "unreadable-answer"):
         return "protocol.handshake"
@@ -133,12 +119,8 @@ def _rule_in_play(call: Call, history: History) -> str:
         if "invalid_policy" in due or (call.expected.core and call.expected.core.switch == "invalid"):
             return "policy.validation"
         return "plan.explicit-list" if "changed_files" in call.params else "plan.exact-changes"
+    if call.method == "execute" and is_wire:
+        return "execute.plan-integrity" if due else "execute.outcome-shape"
     if call.method == "execute":
-        return (
-            "execute.true-status"
-            if not is_wire
-            else "execute.plan-integrity"
-            if due
-            else "execute.outcome-shape"
-        )
+        return "execute.true-status"
     return "accept.current-evidence" if call.method == "accept" else "protocol.handshake"

@@ -23,9 +23,8 @@ _REFUSALS = ("invalid_policy", "invalid_path", "unknown_base")
 def current_evidence(call: Call, history: History) -> Verdicts:
     reasons, result, due = call.expected.reasons, call.result or {}, call.expected.must_refuse
     if "invalid_request" in due and result.get("accepted") is True:
-        yield check(
-            "misshapen-outcome-accepted", f"An outcome was accepted although {due['invalid_request']}."
-        )
+        fact = f"An outcome was accepted although {due['invalid_request']}."
+        yield check("misshapen-outcome-accepted", fact)
     elif reasons is None or not isinstance(call.answer, Result):
         yield from refusal_verdicts(call, history, *_REFUSALS)
         yield from unexplained_refusal(call, *_REFUSALS)

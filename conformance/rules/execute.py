@@ -58,9 +58,8 @@ def outcome_shape(call: Call, history: History) -> Verdicts:
         yield from unexplained_refusal(call, "invalid_plan")
         return
     if not (outcome := call.outcome):
-        yield check(
-            "outcome-malformed", f"The outcome has the wrong shape at {shape_problem(call.answer.value)}."
-        )
+        fact = f"The outcome has the wrong shape at {shape_problem(call.answer.value)}."
+        yield check("outcome-malformed", fact)
         return
     yield check("outcome-malformed")
     echoes = {"hashes-not-repeated": {key: truth.plan[key] for key in ("plan_hash", "change_fingerprint")}}
@@ -68,11 +67,10 @@ def outcome_shape(call: Call, history: History) -> Verdicts:
         echoes["snapshot-not-repeated"] = {"snapshot_id": call.params["analysis"]["snapshot_id"]}
     for name, due in echoes.items():
         wrong = [key for key in due if outcome[key] != due[key]]
-        yield check(
-            name, wrong and f"The outcome does not repeat {show(wrong)}.", due, {k: outcome[k] for k in due}
-        )
-    if fact := _untrue_commands(call, truth, outcome["commands"]):
-        yield check("commands-untrue", fact)
+        fault = wrong and f"The outcome does not repeat {show(wrong)}."
+        yield check(name, fault, due, {k: outcome[k] for k in due})
+    if untrue := _untrue_commands(call, truth, outcome["commands"]):
+        yield check("commands-untrue", untrue)
 
 
 def _untrue_commands(call: Call, truth: Execution, commands: list[dict[str, Any]]) -> str | None:
@@ -174,9 +172,8 @@ def fallback(call: Call, history: History) -> Verdicts:
     if truth.stale:
         cause = f"The mode or digest of {show(truth.stale)} is no longer the plan's"
         if strategy != "full" or truth.plan["strategy"] != "full":
-            yield check(
-                "stale-plan-ignored", strategy != "full" and f"{cause}, but the outcome is {strategy}."
-            )
+            fault = strategy != "full" and f"{cause}, but the outcome is {strategy}."
+            yield check("stale-plan-ignored", fault)
         if strategy == "full" and call.outcome:
             reasons = call.outcome["fallback_reasons"]
             fault = "stale_plan" not in reasons and f"{cause}, but the outcome does not give stale_plan."
@@ -224,9 +221,8 @@ def true_reasons(call: Call, history: History) -> Verdicts:
         yield check("wrong-unmapped", "The outcome gives unmapped_change, but unmapped is empty.")
     if outcome["accounted"]:
         wrong = set(outcome["accounted"]) - may_be_accounted
-        yield check(
-            "wrong-accounted", wrong and f"accounted lists {show(wrong)}, which is not accounted for."
-        )
+        fault = wrong and f"accounted lists {show(wrong)}, which is not accounted for."
+        yield check("wrong-accounted", fault)
 
 
 def _possible_lists(call: Call, truth: Execution) -> tuple[frozenset[str], frozenset[str]]:

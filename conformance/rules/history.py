@@ -106,11 +106,8 @@ class Call:
 
     @property
     def repository_damage(self) -> list[str]:
-        return [
-            each
-            for each in self.damage
-            if each.startswith(("changed git's ", "changed an index ", "changed refs/"))
-        ]
+        of_git = ("changed git's ", "changed an index ", "changed refs/")
+        return [each for each in self.damage if each.startswith(of_git)]
 
     @property
     def method(self) -> str:

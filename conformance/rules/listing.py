@@ -52,13 +52,8 @@ def path_verdicts(world: World, base: Tree, due: Collection[str], listed: Collec
     ):
         if wrong or at_risk:
             follows = [*lacking, *_if_untracked(world, wrong - ignored)]
-            yield check(
-                name,
-                wrong and f"The plan should not list {show(wrong)}.",
-                sorted(due),
-                sorted(listed),
-                follows,
-            )
+            fault = wrong and f"The plan should not list {show(wrong)}."
+            yield check(name, fault, sorted(due), sorted(listed), follows)
 
 
 def _way_of_change(world: World, base: Tree, path: str) -> str:
@@ -99,9 +94,7 @@ def _hides_untracked(call: Call) -> bool:
 def file_verdicts(call: Call, right: Plan, given: Plan) -> Verdicts:
     wanted, found, is_listed = files_of(right), files_of(given), "changed_files" in call.params
     shown = facts_of(right), facts_of(given)
-    if not (
-        isinstance(found, list) and all(isinstance(f, dict) and isinstance(f["path"], str) for f in found)
-    ):
+    if not isinstance(found, list) or not all(isinstance(f, dict) and type(f["path"]) is str for f in found):
         yield check("plan-malformed", "changed_files is not a list of files.", *shown)
         return
     if "changes_unknown" in right["reasons"]:
@@ -111,9 +104,8 @@ def file_verdicts(call: Call, right: Plan, given: Plan) -> Verdicts:
         yield check("unknown-changes-listed", is_wrong and fact, *shown, follows)
         return
     if _says_unknown(given) and not same(*shown):
-        yield check(
-            "known-changes-not-listed", "The changes can be listed, but the plan calls them unknown.", *shown
-        )
+        fact = "The changes can be listed, but the plan calls them unknown."
+        yield check("known-changes-not-listed", fact, *shown)
         return
     due, listed = ({file["path"]: file for file in files} for files in (wanted, found))
     if not is_listed:
@@ -136,14 +128,9 @@ def _entry_verdicts(call: Call, due: dict[str, Any], listed: dict[str, Any]) -> 
         wrong = [path for path in both if due[path][key] != listed[path][key]]
         follows = [f"plan.exact-changes/wrong-{key}"] if "changed_files" in call.params else []
         follows += _if_untracked(call.world, [path for path in wrong if listed[path][key] is None])
-        shown = ({path: files[path][key] for path in wrong} for files in (due, listed))
-        yield check(
-            f"wrong-{key}",
-            wrong and f"The {key} of {show(wrong)} is wrong.",
-            next(shown),
-            next(shown),
-            follows,
-        )
+        wanted, found = ({path: files[path][key] for path in wrong} for files in (due, listed))
+        fault = wrong and f"The {key} of {show(wrong)} is wrong."
+        yield check(f"wrong-{key}", fault, wanted, found, follows)
 
 
 def _says_unknown(plan: Plan) -> bool:
@@ -216,8 +203,6 @@ def explicit_list(call: Call, history: History) -> Verdicts:
         is_alike = bool(other.params.get("release")) == bool(call.params.get("release"))
         if is_alike and other.result and same(facts_of(other.result), facts_of(plans[0])):
             fact = "Listing exactly git's changes gives another plan than no list."
-            fault, follows = (
-                not same(other.result, plans[1]) and fact,
-                ["plan.hash-deterministic/varies-by-itself"],
-            )
+            fault = not same(other.result, plans[1]) and fact
+            follows = ["plan.hash-deterministic/varies-by-itself"]
             yield check("differs-from-no-list", fault, other.result, plans[1], follows)

@@ -43,9 +43,7 @@ def escalation(call: Call, history: History) -> Verdicts:
         owner = "plan.explicit-list" if "changed_files" in call.params else "plan.exact-changes"
         causes = faults_only(file_verdicts(call, right, given))
         follows = tuple(name for cause in causes for name in (f"{owner}/{cause.check}", *cause.follows))
-        unknown = (
-            verdict for verdict in faults_only(verdicts) if verdict.check.startswith("changes-unknown")
-        )
+        unknown = (each for each in faults_only(verdicts) if each.check.startswith("changes-unknown"))
         yield from (replace(verdict, follows=follows) for verdict in unknown)
         return
     is_untracked = POLICY_FILE in call.world.disk and POLICY_FILE not in call.world.index
@@ -54,9 +52,8 @@ def escalation(call: Call, history: History) -> Verdicts:
         yield replace(verdict, follows=(UNTRACKED_MISSING,)) if may_follow else verdict
     if isinstance(found["reasons"], list):
         due = strategy_for(found["reasons"], right["changed_files"])
-        yield check(
-            "wrong-strategy", found["strategy"] != due and f"The strategy must be {due}.", wanted, found
-        )
+        fault = found["strategy"] != due and f"The strategy must be {due}."
+        yield check("wrong-strategy", fault, wanted, found)
 
 
 @rule(
@@ -79,16 +76,13 @@ def instructions(call: Call, history: History) -> Verdicts:
     right, given = plans
     odd = given.keys() ^ right.keys()
     yield check("wrong-keys", odd and f"The plan lacks or adds {show(odd)}.", sorted(right), sorted(given))
-    if not (
-        isinstance(given.get("plan_hash", ""), str)
-        and isinstance(given.get("change_fingerprint"), str | None)
-    ):
+    plan_hash, fingerprint = given.get("plan_hash", ""), given.get("change_fingerprint")
+    if not (isinstance(plan_hash, str) and isinstance(fingerprint, str | None)):
         yield check("hash-not-a-string", "plan_hash or change_fingerprint is not a string.")
     files = given.get("changed_files", [])
     if not (isinstance(files, list) and all(isinstance(f, dict) and f.keys() == {*FILE_KEYS} for f in files)):
-        yield check(
-            "wrong-file-keys", "An entry of changed_files does not have exactly path, mode and digest."
-        )
+        fact = "An entry of changed_files does not have exactly path, mode and digest."
+        yield check("wrong-file-keys", fact)
     wrong = [key for key, value in FIXED_INSTRUCTIONS.items() if not same(given.get(key, value), value)]
     fault = wrong and f"{show(wrong)} is not as the contract shows."
     yield check("wrong-fixed-instructions", fault, {k: right[k] for k in wrong}, {k: given[k] for k in wrong})

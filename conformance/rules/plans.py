@@ -39,12 +39,9 @@ def facts_of(plan: Plan) -> Plan:
     return {"base_tree": plan.get("base_tree", MISSING), "changed_files": files_of(plan)}
 
 
-def decisions_of(plan: Plan) -> Plan:
-    return {key: plan.get(key, MISSING) for key in ("policy", "reasons")}
-
-
 def agrees_in_substance(right: Plan, given: Plan) -> bool:
-    return same(facts_of(right) | decisions_of(right), facts_of(given) | decisions_of(given))
+    decides_alike = all(same(right[key], given.get(key, MISSING)) for key in ("policy", "reasons"))
+    return decides_alike and same(facts_of(right), facts_of(given))
 
 
 def same_requests(call: Call, history: History, *, listed: bool) -> Iterator[Call]:

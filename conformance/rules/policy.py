@@ -30,8 +30,8 @@ def defaults(call: Call, history: History) -> Verdicts:
     if not isinstance(given, dict) or given.keys() != due.keys():
         fact = "The plan's policy does not have exactly the eight keys."
         yield check("policy-malformed", fact, {"policy": due}, {"policy": given})
-    for key in due.keys() & given.keys() if isinstance(given, dict) else ():
-        assert isinstance(given, dict)
+    given = given if isinstance(given, dict) else {}
+    for key in due.keys() & given.keys():
         fault = not same(due[key], given[key]) and f"The plan does not carry the effective {key}."
         yield check(named(key, "wrong"), fault, {key: due[key]}, {key: given[key]})
     if not due["enabled"]:

@@ -3,6 +3,7 @@
 from conformance.contract import ROLE_OF_METHOD, schema_problem
 from conformance.rules.history import Call, History
 from conformance.rules.refusing import (
+    OWN_REASONS,
     WRONGLY_REFUSED,
     causes_of_refusal,
     refusal_checks,
@@ -11,10 +12,6 @@ from conformance.rules.refusing import (
 )
 from conformance.rules.rule import Check, Verdicts, check, rule, show
 from conformance.transport import Refusal, Result
-
-OWN_REASONS = ("invalid_request", "unknown_workspace", "unsupported", "unknown_base")
-"""The refusals that no other rule answers for."""
-STALE_ANSWER = "protocol.workspace/stale-answer"
 
 
 @rule(

@@ -19,13 +19,11 @@ def reason_verdicts(known: Sequence[str], wanted: dict[str, Any], found: dict[st
     due, given = wanted["reasons"], found["reasons"] if isinstance(found["reasons"], list) else []
     for reason in known:
         if reason in due:
-            yield check(
-                named(reason, "missing"), reason not in given and f"reasons lacks {reason}.", wanted, found
-            )
+            fault = reason not in given and f"reasons lacks {reason}."
+            yield check(named(reason, "missing"), fault, wanted, found)
         else:
             fault = reason in given and f"reasons holds {reason}, which does not apply."
             yield check(named(reason, "unfounded"), fault, wanted, found)
     if found["reasons"] != sorted(reason for reason in known if reason in given):
-        yield check(
-            "reasons-malformed", "reasons is not a sorted list of the contract's reasons.", wanted, found
-        )
+        fact = "reasons is not a sorted list of the contract's reasons."
+        yield check("reasons-malformed", fact, wanted, found)

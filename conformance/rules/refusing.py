@@ -5,6 +5,8 @@ from conformance.rules.rule import Check, Verdict, Verdicts, check, named
 from conformance.transport import Refusal, Result
 
 WRONGLY_REFUSED = {"good-request-refused": Check()}
+OWN_REASONS = ("invalid_request", "unknown_workspace", "unsupported", "unknown_base")
+"""The refusals that no other rule answers for."""
 NEXT_NOT_SERVED = "protocol.refusals/next-request-not-served"
 _GIVEN_TOO_OFTEN = {
     "invalid_request": "protocol.refusals/good-request-refused",
@@ -24,12 +26,10 @@ def causes_of_refusal(call: Call) -> list[str]:
 
 
 def refusal_checks(*reasons: str, essential: str = "") -> dict[str, Check]:
-    served = {
-        named(reason, "served"): Check(
-            f"A request is refused as {reason} where that applies.", reason == essential
-        )
-        for reason in reasons
-    }
+    served = {}
+    for reason in reasons:
+        clause = f"A request is refused as {reason} where that applies."
+        served[named(reason, "served")] = Check(clause, is_essential=reason == essential)
     return served | {"wrong-refusal-reason": Check()} | WRONGLY_REFUSED
 
 
@@ -51,9 +51,8 @@ def refusal_verdicts(call: Call, history: History, *reasons: str) -> Verdicts:
     elif due:
         fact = f"{demand}, but was refused as {answer.reason}: {answer.message}"
         follows = [name for name in causes_of_refusal(call) if name != NEXT_NOT_SERVED]
-        yield check(
-            "wrong-refusal-reason", fact, follows=[*follows, "protocol.refusals/wrong-refusal-reason"]
-        )
+        follows.append("protocol.refusals/wrong-refusal-reason")
+        yield check("wrong-refusal-reason", fact, follows=follows)
     elif call.refused_as(*reasons) and not expected.must_refuse:
         yield wrongly_refused(call)
 
@@ -66,12 +65,7 @@ def wrongly_refused(call: Call) -> Verdict:
 
 def unexplained_refusal(call: Call, *owned_elsewhere: str) -> Verdicts:
     """A refusal of a good request that no other rule answers for, such as an internal error."""
-    known = (
-        "invalid_request",
-        "unknown_workspace",
-        "unsupported",
-        *call.expected.may_refuse,
-        *owned_elsewhere,
-    )
+    known = ("invalid_request", "unknown_workspace", "unsupported", *owned_elsewhere)
+    known += tuple(call.expected.may_refuse)
     if isinstance(call.answer, Refusal) and not call.expected.must_refuse and not call.refused_as(*known):
         yield wrongly_refused(call)

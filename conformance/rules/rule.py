@@ -45,7 +45,7 @@ Function = Callable[[Call, History], Verdicts]
 class Reader:
     rule: str
     methods: tuple[str, ...]
-    """Those whose calls it reads. None for all."""
+    """Those whose calls it reads. If there are none, it reads all calls."""
     function: Function
     checks: Mapping[str, Check]
 

@@ -28,9 +28,8 @@ def _due_tests(call: Call, outcome: dict[str, Any], running: Running) -> set[str
 )
 def really_runs(call: Call, history: History) -> Verdicts:
     if call.expected.execution and not call.params.get("run", True) and (call.tests_run or call.commands_run):
-        yield check(
-            "ran-without-run", f"run is false, but {show(call.tests_run) or 'the fallback command'} ran."
-        )
+        fact = f"run is false, but {show(call.tests_run) or 'the fallback command'} ran."
+        yield check("ran-without-run", fact)
     if not (found := judged(call)) or not (running := call.expected.running):
         return
     outcome, command = found[1], running.command
@@ -82,13 +81,11 @@ def true_status(call: Call, history: History) -> Verdicts:
         yield check("passed-with-exit-code", fact, follows=["execute.true-status/failure-passed"])
     failing = _what_fails(call, outcome)
     if failing:
-        yield check(
-            "failure-passed", status != "failed" and f"The status is passed, but {show(failing)} fails."
-        )
+        fault = status != "failed" and f"The status is passed, but {show(failing)} fails."
+        yield check("failure-passed", fault)
     elif failing is not None and (status != "passed" or call.tests_run or call.commands_run):
-        yield check(
-            "pass-failed", status != "passed" and "The status is failed, but all that had to run passes."
-        )
+        fault = status != "passed" and "The status is failed, but all that had to run passes."
+        yield check("pass-failed", fault)
 
 
 def _what_fails(call: Call, outcome: dict[str, Any]) -> set[str] | None:

@@ -126,9 +126,8 @@ def predictions(call: Call, truth: Execution) -> Verdicts:
         if not is_test or path in truth.changed or (graph and path in graph.required):
             continue
         is_earned = source in ("predicted", "widened") or (graph is None and source != "exact")
-        yield check(
-            "unearned-source", not is_earned and f"{path} is not required, but its source is {source}."
-        )
+        fault = not is_earned and f"{path} is not required, but its source is {source}."
+        yield check("unearned-source", fault)
         if graph and source == "predicted":
             is_near = (changed_file, path) in graph.neighbours and changed_file in truth.changed
             fact = f"{path} is predicted for {changed_file}, but is no neighbour of such a changed file."

@@ -57,13 +57,10 @@ def sameness(first: Call, second: Call, answers: tuple[object, object], *, is_sa
     names = [*found, "varies-by-itself"]
     if is_same:
         return [check(name) for name in names]
-    cause = (
-        f"What differs: {'; '.join(map(str, found.values()))}." if found else "Nothing differs but the time."
-    )
-    fact, follows = (
-        f"The same changes and policy gave another plan. {cause}",
-        [f"{RULE}/{n}" for n in names[1:]],
-    )
+    what = "; ".join(map(str, found.values()))
+    cause = f"What differs: {what}" if found else "Nothing differs but the time"
+    fact = f"The same changes and policy gave another plan. {cause}."
+    follows = [f"{RULE}/{name}" for name in names[1:]]
     if refusal := refusal_among(first, second):
         return [check(names[0], f"{fact} {refusal}", follows=follows)]
     return [check(names[0], fact, *answers, follows)]

@@ -11,14 +11,12 @@ from conformance.workspace.scratch import git, git_in_workspace
 Probe = Callable[[Path, World], bool]
 
 
-def _git_prints(arguments: str, expected: str) -> Probe:
-    def probe(top: Path, _: World) -> bool:
-        return (
-            re.search(expected.encode(), git_in_workspace(top, *arguments.split()).stdout, re.MULTILINE)
-            is not None
-        )
+def _output(top: Path, arguments: str) -> bytes:
+    return git_in_workspace(top, *arguments.split()).stdout
 
-    return probe
+
+def _git_prints(arguments: str, expected: str) -> Probe:
+    return lambda top, _: bool(re.search(expected.encode(), _output(top, arguments), re.MULTILINE))
 
 
 def _git_fails(arguments: str) -> Probe:
@@ -27,12 +25,8 @@ def _git_fails(arguments: str) -> Probe:
 
 def _index_holds(signature: bytes) -> Probe:
     def probe(top: Path, _: World) -> bool:
-        return (
-            signature
-            in (
-                top / git_in_workspace(top, "rev-parse", "--git-path", "index").stdout.decode().strip()
-            ).read_bytes()
-        )
+        index = top / _output(top, "rev-parse --git-path index").decode().strip()
+        return signature in index.read_bytes()
 
     return probe
 

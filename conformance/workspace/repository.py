@@ -7,7 +7,7 @@ Where the model asks for it, real git then writes the index again, with the exte
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from io import BytesIO
 from itertools import pairwise
@@ -33,7 +33,7 @@ from conformance.workspace.scratch import git, git_in_workspace, remove
 
 _NEW_FILE = os.O_WRONLY | os.O_CREAT | os.O_EXCL
 # An implementation reads the user's own configuration, as it should. These keep it from changing answers.
-_SHIELD = {
+_FIXED_SETTINGS = {
     "core.filemode": "true",
     "core.symlinks": "true",
     "core.ignorecase": "false",
@@ -120,9 +120,7 @@ class Repository:
         if not _is_blobless(world):
             self._store_blobs(entries, world)
             return
-        present = (
-            e for tree in (world.head_tree, world.index) for p, e in tree.items() if p not in world.left_out
-        )
+        present = (*_checked_out(world.head_tree, world), *_checked_out(world.index, world))
         old, needed = (
             {entry.object_id(world.object_format) for entry in each if entry.mode != "submodule"}
             for each in (entries, (*present, *_CONFLICT_SIDES))
@@ -145,7 +143,7 @@ class Repository:
                 if commit.tree is not tree and not _is_blobless(world):
                     self._store_blobs((tree := commit.tree).values(), world)
         if _is_blobless(world):
-            self._store_blobs((e for path, e in world.head_tree.items() if path not in world.left_out), world)
+            self._store_blobs(_checked_out(world.head_tree, world), world)
 
     def _refs(self, world: World) -> dict[Path, bytes]:
         ids = {ref: commit.stored(world.object_format).commit_id for ref, commit in world.refs.items()}
@@ -166,10 +164,8 @@ class Repository:
                 former = commit.stored(world.object_format).commit_id
                 files[self.common / "logs" / ref] = _reflog(former, ids[ref])
         for name in world.remotes:
-            if f"refs/remotes/{name}/main" in ids:
-                files[self.common / f"refs/remotes/{name}/HEAD"] = to_bytes(
-                    f"ref: refs/remotes/{name}/main\n"
-                )
+            if (main := f"refs/remotes/{name}/main") in ids:
+                files[self.common / f"refs/remotes/{name}/HEAD"] = to_bytes(f"ref: {main}\n")
         return files
 
     def _state_files(self, world: World) -> dict[Path, bytes]:
@@ -219,7 +215,7 @@ class Repository:
         settings = {
             "core.repositoryformatversion": "1" if is_extended else "0",
             "core.bare": "false" if self.work_tree else "true",
-            **_SHIELD,
+            **_FIXED_SETTINGS,
             **({"extensions.objectformat": world.object_format} if world.object_format != "sha1" else {}),
             **({"core.sparsecheckout": "true", "core.sparsecheckoutcone": cone} if world.sparse else {}),
             **_INDEX_SETTINGS.get(world.index_form or "", {}),
@@ -235,7 +231,7 @@ class Repository:
         if wanted == self._index or (self._index is None and not world.index):
             return
         self._index = wanted
-        self._store_blobs((e for path, e in world.index.items() if path not in world.left_out), world)
+        self._store_blobs(_checked_out(world.index, world), world)
         written = index.Index(
             self.own / "index", read=False, object_format=get_object_format(world.object_format)
         )
@@ -280,6 +276,10 @@ def _names_filter(world: World) -> bool:
     return any(f"filter={FILTER}".encode() in world.disk[path].content for path in names)
 
 
+def _checked_out(tree: Mapping[str, Entry], world: World) -> Iterable[Entry]:
+    return (entry for path, entry in tree.items() if path not in world.left_out)
+
+
 def _is_blobless(world: World) -> bool:
     return any(remote.blobless for remote in world.remotes.values())
 
@@ -304,11 +304,8 @@ def _index_entry(world: World, path: str, top: bytes) -> index.IndexEntry:
 
 def _tag(ref: str, commit_id: bytes) -> objects.Tag:
     tag = objects.Tag()
-    tag.name, tag.object, tag.message = (
-        to_bytes(ref.removeprefix("refs/tags/")),
-        (objects.Commit, commit_id),
-        b"Tag\n",
-    )
+    tag.name, tag.message = to_bytes(ref.removeprefix("refs/tags/")), b"Tag\n"
+    tag.object = objects.Commit, commit_id
     tag.tagger, tag.tag_time, tag.tag_timezone = AUTHOR, 1_700_000_000, 0
     return tag
 

@@ -1,12 +1,13 @@
-"""Where workspaces go, and what the file system there can hold."""
+"""The machine under the workspaces: where they go, what its file system can hold, and what it lacks."""
 
 import errno
+import locale
 import os
 import shutil
 import subprocess
 import tempfile
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from pathlib import Path
 
@@ -97,10 +98,8 @@ def _can(folder: Path, feature: str) -> bool:
             if feature == "executable files":
                 os.close(os.open(probe + b"plain", os.O_CREAT, 0o644))
                 os.close(os.open(probe + b"program", os.O_CREAT, 0o755))
-                return [os.stat(probe + name).st_mode & 0o100 for name in (b"plain", b"program")] == [
-                    0,
-                    0o100,
-                ]
+                plain, program = (os.stat(probe + name).st_mode & 0o100 for name in (b"plain", b"program"))
+                return bool(program and not plain)
             names = {to_bytes(name) for name in _NAME_PROBES[feature]}
             for name in names:
                 os.mkdir(probe + name)
@@ -146,3 +145,20 @@ def require_support(folder: Path, world: World, named: Iterable[str] = ()) -> No
     for feature, is_needed in needs.items():
         if not _can(folder, feature) and is_needed():
             raise NotCovered(f"{feature} cannot be made here")
+
+
+def missing_locales(variables: Mapping[str, str]) -> set[str]:
+    """A process that is given a locale which this machine lacks silently takes `C`."""
+    named = {value for name, value in variables.items() if name == "LANG" or name.startswith("LC_")}
+    return {name for name in named if not _has_locale(name)}
+
+
+@cache
+def _has_locale(name: str) -> bool:
+    before = locale.setlocale(locale.LC_COLLATE)
+    try:
+        locale.setlocale(locale.LC_COLLATE, name)
+    except locale.Error:
+        return False
+    locale.setlocale(locale.LC_COLLATE, before)
+    return True
