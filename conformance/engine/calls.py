@@ -1,4 +1,4 @@
-"""The calls of one case. Each is sent, given the answer that the model expects, and added to the history."""
+"""The calls of one case. Each is sent, and joins the history beside the answer that the model expects."""
 
 import json
 from typing import cast
@@ -62,11 +62,8 @@ class Caller:
         if self.is_bare and message.method != "handshake":
             call.argv = cast(OneShot, self.harness.target).argv_for(message)
             # Dying of a policy that must be refused is a way of refusing it.
-            if (
-                call.refused_as("traceback")
-                and expected.core
-                and not (expected.core.switch == "invalid" or expected.core.may_refuse)
-            ):
+            core = expected.core
+            if call.refused_as("traceback") and core and not (core.switch == "invalid" or core.may_refuse):
                 call.answer = Death(cast(Refusal, call.answer).message)
         if isinstance(call.answer, Death) and call.answer.is_hang and (size := _great_size(call)):
             raise TimedOut(size)

@@ -36,14 +36,12 @@ def root_causes(failures: Iterable[Failure]) -> dict[str, str]:
     return roots
 
 
-def root_cause_rank(failure: Failure) -> tuple[bool, bool, int]:
-    """A check that breaks alone is more likely the cause than one that only breaks beside others."""
-    return failure.ending is None, failure.rule != CACHE_RULE, len(failure.also_breaks)
-
-
 def causes_first(failures: Collection[Failure], excuses: Collection[str] = ()) -> list[Failure]:
     roots = root_causes(failures)
-    return sorted(
-        failures,
-        key=lambda each: (roots[each.name] != each.name, is_excused(each, excuses), root_cause_rank(each)),
-    )
+
+    def rank(each: Failure) -> tuple[int, ...]:
+        # A check that breaks alone is more likely the cause than one that only breaks beside others.
+        unlikelihood = each.ending is None, each.rule != CACHE_RULE, len(each.also_breaks)
+        return roots[each.name] != each.name, is_excused(each, excuses), *unlikelihood
+
+    return sorted(failures, key=rank)

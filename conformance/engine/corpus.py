@@ -103,9 +103,8 @@ class Kept:
 
 
 def _is_small(case: Case) -> bool:
-    if len(case.steps) > limits.KEPT_STEPS or any(
-        isinstance(step, Import | Wait | Visit) for step in case.steps
-    ):
+    is_slow = any(isinstance(step, Import | Wait | Visit) for step in case.steps)
+    if is_slow or len(case.steps) > limits.KEPT_STEPS:
         return False
     return largest_size(case) <= limits.KEPT_SIZE and len(ascii(case)) <= limits.KEPT_CHARACTERS
 
@@ -119,9 +118,8 @@ def add_to_corpus(folder: Path, saved: SavedCase) -> Path:
     """Named for its content and written atomically, so jobs need no lock and a kill leaves no half."""
     path = folder / f"{_stem(saved)}-{_hash([saved.before, saved.case])[:8]}.json"
     # Logs and answers hold paths and ids of one machine and one run, which are not fit to commit.
-    write_json(
-        path, msgspec.structs.replace(annotated(saved, stderr="", stdout="", after_cases=0), exchanges=())
-    )
+    without_logs = annotated(saved, stderr="", stdout="", after_cases=0)
+    write_json(path, msgspec.structs.replace(without_logs, exchanges=()))
     return path
 
 

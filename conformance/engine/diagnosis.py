@@ -39,16 +39,16 @@ def diagnose_all(
             search.run()
         finally:
             yield (saved := search.best())
-        for other in [other for other in waiting if search.confirmed and _shows(search.confirmed, other)]:
-            assert search.confirmed
-            waiting.remove(other)
-            yield search.noted(save(search.confirmed, other.name, saved.before), other)
+        for other in list(waiting):
+            if search.confirmed and _shows(search.confirmed, other):
+                waiting.remove(other)
+                yield search.noted(save(search.confirmed, other.name, saved.before), other)
 
 
 def _shows(result: CaseResult, seen: Failure) -> str | None:
-    """The name under which it does.
+    """The name under which the result shows the failure, if it does.
 
-    A case that more could explain shows another fault, which may even be excused.
+    A finding with further possible causes is another fault, which may even be excused.
     """
     if is_difference(seen.rule):
         # It is named for its likeliest cause, and a smaller case may show that it was another.
@@ -94,10 +94,9 @@ class Search:
         self._has_ended = True
         if (result := self.confirmed) and self._deadline is not None:
             call = result.findings[self._name_in(result)].call
-            found = boundaries(result.case, call, lambda smaller: self._fails_afresh(smaller, self._before))
-            self._boundaries = list(found)
-            if self.confirmed is not result:
-                self._boundaries = []
+            found = list(boundaries(result.case, call, lambda less: self._fails_afresh(less, self._before)))
+            # If a smaller size failed after all, these are not the boundaries of the confirmed case.
+            self._boundaries = found if self.confirmed is result else []
 
     def best(self) -> SavedCase:
         """At any moment, so that an interruption loses nothing."""

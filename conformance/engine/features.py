@@ -68,11 +68,8 @@ def _classes(key: str, value: Any) -> Iterator[str]:
             yield f" {key}: {_magnitude(value.count('/'))} slashes"
             yield f" {key}: {_magnitude(len(value))} characters"
             # Outside ASCII, programs treat the characters of one category alike.
-            odd = {
-                repr(c) if c.isascii() else unicodedata.category(c)
-                for c in set(value)
-                if not c.isalnum() or not c.isascii()
-            }
+            unusual = set(re.findall("[^a-zA-Z0-9]", value))
+            odd = {repr(each) if each.isascii() else unicodedata.category(each) for each in unusual}
             yield from (f" {key}: has {each}" for each in odd if key not in TEXTS or len(each) != 3)
         case str() if key in _CHOICES:
             yield f" {key}: {value}"
@@ -96,9 +93,8 @@ def _kind_of(call: Call) -> str:
 def _terms(value: Any, key: str | None) -> Iterator[str]:
     """Without a key, from anywhere in the value, and otherwise only from the keys that hold a decision."""
     if isinstance(value, dict):
-        yield from (
-            term for name, item in value.items() for term in _terms(item, key if key is None else name)
-        )
+        for name, item in value.items():
+            yield from _terms(item, None if key is None else name)
     elif isinstance(value, list):
         yield from (term for item in value[:100] for term in _terms(item, key))
     elif key is None or key in _DECISIONS:

@@ -56,7 +56,7 @@ class Scratch:
 
     def clear(self) -> None:
         try:
-            hooks.settle(Build.of(self.target).hooks, self.folder)
+            hooks.tear_down_the_rest(Build.of(self.target).hooks, self.folder)
         finally:
             leftovers.clear(self.folder, self.token, self.target.workspaces)
 

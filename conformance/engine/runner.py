@@ -28,7 +28,7 @@ from conformance.workspace.evidence import FACTS
 from conformance.workspace.scratch import missing_locales
 
 _HASHES = ("plan_hash", "change_fingerprint")
-_UNREACHED = {
+_NEEDS_OWN_PROCESS = {
     s.SetEnvironment: "other locales, time zones, hash seeds and inherited GIT_* variables",
     s.SetCi: "CI variables",
     s.Restart: "fresh processes",
@@ -81,8 +81,10 @@ class Runner:
         return self._frozen
 
     def _take(self, step: s.Step) -> None:
-        if not self._capabilities.transport.starts_process and type(step) in _UNREACHED:
-            self.history.not_covered.add(f"{_UNREACHED[type(step)]}: the suite did not start the process")
+        if not self._capabilities.transport.starts_process and type(step) in _NEEDS_OWN_PROCESS:
+            self.history.not_covered.add(
+                f"{_NEEDS_OWN_PROCESS[type(step)]}: the suite did not start the process"
+            )
             self.history.lacks_steps = True
             return
         match step:
@@ -131,10 +133,8 @@ class Runner:
         elif isinstance(step, s.Replace):
             self.workspaces.current.empty()
         elif isinstance(step, s.SetEnvironment):
-            gaps = (
-                f"the locale {name}, which this machine lacks" for name in missing_locales(step.variables)
-            )
-            self.history.not_covered.update(gaps)
+            for name in missing_locales(step.variables):
+                self.history.not_covered.add(f"the locale {name}, which this machine lacks")
         delivery.apply(self._world, step, self._capabilities.transport.ignored)
         self._frozen = None
 
@@ -162,9 +162,8 @@ class Runner:
         return step.undeclared or self._capabilities.has(ROLE_OF_METHOD[method])
 
     def _message(self, method: str, params: dict[str, Any], step: s.Request) -> Message:
-        return Message(
-            method, requests.addressed(params, step, self.workspaces.current.id), None, step.request_id
-        )
+        params = requests.addressed(params, step, self.workspaces.current.id)
+        return Message(method, params, request_id=step.request_id)
 
     def _plan(self, step: s.Plan) -> None:
         world = self._now
@@ -176,11 +175,8 @@ class Runner:
                 self._plans[step.name] = Planned(right, world, params)
         if not (step.ask and self._is_asked("plan", step)):
             return
-        if unbound := [
-            key
-            for key in BINDINGS
-            if getattr(step.changes, key) not in (None, False) and not self._capabilities.has(key)
-        ]:
+        given_keys = (key for key in BINDINGS if getattr(step.changes, key) not in (None, False))
+        if unbound := [key for key in given_keys if not self._capabilities.has(key)]:
             self.history.not_covered.update(_UNBOUND[key] for key in unbound)
             return
         message = self._message("plan", params, step)
@@ -220,16 +216,14 @@ class Runner:
         if not self._is_asked("accept", step):
             return
         outcome = requests.passing_outcome(step, self._plans[step.plan])
-        message = self._message(
-            "accept", {"outcome": outcome, **requests.change_params(step.changes, self._now)}, step
-        )
+        changes = requests.change_params(step.changes, self._now)
+        message = self._message("accept", {"outcome": outcome, **changes}, step)
         expected, own = self._caller.expect(message, self._now), self._own_hashes.get(step.plan, {})
         # A planner with a hash of its own fails one rule for it, so its consumer is offered that hash first.
         if expected.reasons is not None and any(right != given for right, given in own.items()):
             sent = message.params["outcome"]
-            in_own_terms = message.params | {
-                "outcome": sent | {k: own.get(sent[k], sent[k]) for k in _HASHES}
-            }
+            hashes = {key: own.get(sent[key], sent[key]) for key in _HASHES}
+            in_own_terms = message.params | {"outcome": sent | hashes}
             call = self._caller.record(replace(message, params=in_own_terms), self._now, expected)
             if (call.result or {}).get("reasons") == expected.reasons or call.damage:
                 return

@@ -24,6 +24,7 @@ from conformance.transport import Death, Refusal
 
 _FRUITLESS_SECOND_OPINIONS = 8
 """After this many that showed no stale cache, a worker asks for no more."""
+_OF_FORM = ("against.moved-hash/", "against.other-format/")
 
 
 @dataclass
@@ -38,18 +39,14 @@ class Played:
 
 
 def _results(cases: Iterable[Case], play: Callable[[Case], CaseResult]) -> Iterator[CaseResult]:
+    """A case that compares two builds on many values is halved for as long as one value may hide another."""
     for case in cases:
         yield (result := play(case))
         plans = (call.shown_plan for call in result.history.calls)
         is_narrow = all(plan and plan.strategy != "full" for plan in plans)
-        if case.scenario == silence.SCENARIO and not (
-            is_narrow and all(map(_is_of_form, result.differences))
-        ):
+        is_settled = is_narrow and all(name.startswith(_OF_FORM) for name in result.differences)
+        if case.scenario == silence.SCENARIO and not is_settled:
             yield from _results(silence.halves(case), play)
-
-
-def _is_of_form(difference: str) -> bool:
-    return difference.startswith(("against.moved-hash/", "against.other-format/"))
 
 
 class Worker:
@@ -95,9 +92,8 @@ class Worker:
             raise Blocked(f"{batch.name}: {error}") from error
         calls = [call for call in result.history.calls if call.method != "handshake"]
         self._can_serve |= any(call.result is not None for call in calls)
-        if not self._can_serve and any(
-            isinstance(c.answer, Refusal) and not c.expected.must_refuse for c in calls
-        ):
+        has_error = any(isinstance(call.answer, Refusal) and not call.expected.must_refuse for call in calls)
+        if has_error and not self._can_serve:
             require_service(self._harness, self._session.capabilities)
             self._can_serve = True
         self._second_opinions += result.had_second_opinion and CACHE_RULE not in result.judgement.broken_rules

@@ -26,7 +26,7 @@ class Workspaces:
         self._workspaces: list[Workspace] = []
         self._registrations: list[Registration] = []
         self._add(harness.new_workspace(place))
-        self._is_untold = self._skips_refresh = False
+        self._needs_refresh = self._skips_refresh = False
         self._planted: list[s.Plant] = []
         self._snapshot: Snapshot | None = None
         self._first_content: object = None
@@ -72,7 +72,7 @@ class Workspaces:
 
     def build(self, world: World) -> None:
         if self.current.become(world):
-            self._snapshot, self._is_untold = None, True
+            self._snapshot, self._needs_refresh = None, True
         for step in self._planted:
             self.current.plant(step.suffix, step.kind)
 
@@ -87,7 +87,7 @@ class Workspaces:
         if message.method != "plan" or self._harness.target.abilities.speaks_wire:
             before = self._tell_hooks(world, before)
         call = Call(step, message, world, expected, *self._harness.ask(world, message))
-        call.has_stale_index = self._is_untold
+        call.has_stale_index = self._needs_refresh
         if message.method == "execute":
             call.tests_run, call.commands_run = take_witnesses(workspace)
         self._snapshot = Snapshot(workspace, world)
@@ -101,34 +101,31 @@ class Workspaces:
         if expected.plan or expected.execution:
             content = (world.content_key(), world.without_remotes().refs, world.excludes)
             self._first_content = self._first_content or content
-            self._has_changed = call.follows_other_content = (
-                self._has_changed or content != self._first_content
-            )
+            self._has_changed |= content != self._first_content
+            call.follows_other_content = self._has_changed
         return call
 
     def _tell_hooks(self, world: World, before: Snapshot) -> Snapshot:
         """Nothing that a hook does may be taken for the implementation's doing. Returns what it left."""
         workspace, registration = self.current, self._registrations[-1]
         is_skipped, self._skips_refresh = self._skips_refresh and registration.is_set_up, False
-        if not self._is_untold or (is_skipped and self._harness.target.abilities.has_index):
+        if not self._needs_refresh or (is_skipped and self._harness.target.abilities.has_index):
             return before
         option, began = registration.due, time.monotonic()
         registration.update()
-        self._is_untold = False
+        self._needs_refresh = False
         if option is None:
             return before
         self._harness.waited += time.monotonic() - began
         take_witnesses(workspace)
         workspace.remote_contacted()
         workspace.become(world)
-        damage = (after := Snapshot(workspace, world)).damage_since(before)
-        if damage := tuple(
-            each for each in damage if not (self._may_keep_files and each.startswith("created "))
-        ):
-            raise Blocked(
-                f"{option} {damage[0]} in the workspace, and that changes the right answers. "
-                "A hook must keep its files outside the workspace."
-            )
+        for damage in (after := Snapshot(workspace, world)).damage_since(before):
+            if not (self._may_keep_files and damage.startswith("created ")):
+                raise Blocked(
+                    f"{option} {damage} in the workspace, and that changes the right answers. "
+                    "A hook must keep its files outside the workspace."
+                )
         return after
 
     def keep(self, world: World, folder: Path) -> Path:

@@ -47,8 +47,8 @@ def really_runs(call: Call, history: History) -> Verdicts:
     may_stop = outcome["status"] != "passed" and (
         call.tests_run & running.failing() or running.without_tests()
     )
-    is_owed = outcome["status"] == "passed" or outcome["strategy"] == "full"
-    if is_owed and not may_stop and (missing := due - call.tests_run - running.without_tests()):
+    must_run_all = outcome["status"] == "passed" or outcome["strategy"] == "full"
+    if must_run_all and not may_stop and (missing := due - call.tests_run - running.without_tests()):
         instead = " The fallback command ran instead of the whole suite." if call.commands_run else ""
         claim = f"The outcome is {outcome['strategy']} and {outcome['status']}"
         yield check("tests-not-run", f"{claim}, but {show(missing)} did not run.{instead}")

@@ -20,7 +20,7 @@ OPTIONS = {
     "--teardown-command": "Run this before a workspace is removed.",
 }
 SETUP, REFRESH, TEARDOWN = OPTIONS
-_OWED = ".teardown"
+_NOTE_SUFFIX = ".teardown"
 _SHOWN_LINES = 12
 
 
@@ -64,8 +64,8 @@ class Registration:
 
     def __init__(self, hooks: Hooks, scratch: Path, top: Path) -> None:
         self._hooks, self._scratch, self._top = hooks, scratch, top
-        self._owed = scratch / f"{top.name}{_OWED}"
-        """On disk, so that the run can still tear down what a killed worker had set up."""
+        self._note = scratch / f"{top.name}{_NOTE_SUFFIX}"
+        """This file says that a teardown is due, so that the run can do it for a worker that was killed."""
         self.is_set_up = False
 
     @property
@@ -78,22 +78,22 @@ class Registration:
         """Before the first call about the workspace, and before the first after each change to it."""
         option = self.due
         if not self.is_set_up and TEARDOWN in self._hooks.commands:
-            self._owed.write_bytes(os.fsencode(self._top))
+            self._note.write_bytes(os.fsencode(self._top))
         self.is_set_up = True
         if option:
             self._hooks.run(option, self._top, self._scratch)
 
     def end(self) -> None:
         """While the workspace is still there."""
-        if TEARDOWN in self._hooks.commands and self._owed.exists():
-            self._owed.unlink()
+        if TEARDOWN in self._hooks.commands and self._note.exists():
+            self._note.unlink()
             self._hooks.run(TEARDOWN, self._top, self._scratch)
 
 
-def settle(hooks: Hooks, scratch: Path) -> None:
+def tear_down_the_rest(hooks: Hooks, scratch: Path) -> None:
     """Tears down what a run that ended early has left. The cause of that end is the one to report."""
-    if owed := sorted(scratch.glob(f"*/*{_OWED}")):
+    if notes := sorted(scratch.glob(f"*/*{_NOTE_SUFFIX}")):
         processes.kill_marked(str(scratch))
     with contextlib.suppress(Blocked):
-        for note in owed:
+        for note in notes:
             Registration(hooks, note.parent, Path(os.fsdecode(note.read_bytes()))).end()
