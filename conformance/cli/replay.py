@@ -137,7 +137,7 @@ def _shrunk(session: Session, saved: SavedCase, path: Path) -> SavedCase:
     try:
         search.run()
     except KeyboardInterrupt:
-        session.harness.stop_processes()
+        session.stop_processes()
     if not failure_of(smaller := search.best()).is_reproduced:
         return saved
     write_json(path, smaller)

@@ -139,7 +139,7 @@ class Review:
                 findings.note(saved, excuses)
         # What these cases left in a process's memory must not reach the drawn ones.
         if self.entries:
-            session.harness.stop_processes()
+            session.stop_processes()
         findings.coverage.seconds += session.harness.waited - waited
         return frozenset(excuses)
 

@@ -123,6 +123,6 @@ def links(js: JavaScript) -> Iterator[Kind]:
         .given_file("$own", Symlink("$pkg")),
         Kind("linked-data", "A file is read through a link")
         .using(_with_fs(js, "JSON.parse(fs.readFileSync('tests/link_$own')).amount"))
-        .editing("$pkg/$own.json", _BEFORE, _AFTER, decoy=from_json(js))
-        .given_file("tests/link_$own", Symlink("../$pkg/$own.json")),
+        .given_file("tests/link_$own", Symlink("../$pkg/$own.json"))
+        .editing("$pkg/$own.json", _BEFORE, _AFTER, decoy=from_json(js)),
     )

@@ -80,15 +80,15 @@ _MEMBERS = (
         | dict(_manifest(_APP, "acme-base"))
     ),
     Kind("workspace-namespace", "Two packages share a namespace", _SPACE)
+    .given_file(f"{_APP}/src/acme/app_$own.py", "from .core_$own import $f\n")
     .editing(
         f"{_CORE}/src/acme/core_$own.py", ONE, MORE, decoy=Probe("from acme.core_$own import $f", "$f()")
-    )
-    .given_file(f"{_APP}/src/acme/app_$own.py", "from .core_$own import $f\n"),
+    ),
     Kind("workspace-fixtures", "A package's conftest.py takes fixtures from another package", BY_FIXTURE)
+    .given_file(f"{_APP}/conftest.py", "from core_$own.testing import *\n")
     .raising(
         f"{_CORE}/src/core_$own/testing.py", fixture("%d"), decoy=Probe("import core_$own.testing", "True")
-    )
-    .given_file(f"{_APP}/conftest.py", "from core_$own.testing import *\n"),
+    ),
     Kind("workspace-data", "A package reads a file of another")
     .using("", f"int(open(__file__.rsplit('/', 4)[0] + '/{_DATA}').read())")
     .raising(_DATA),

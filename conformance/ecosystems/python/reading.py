@@ -132,6 +132,6 @@ LINKS = (
     .given({"tests/$own/conftest.py": Symlink("../../$pkg/$own.py"), "$pkg/$own.py": FIXTURE_CALLS}),
     Kind("linked-data", "A file is read through a link")
     .using("", "int(open('tests/link_$own').read())")
-    .raising("$pkg/$own.txt", decoy=_opens("$pkg/$own.txt"))
-    .given_file("tests/link_$own", Symlink("../$pkg/$own.txt")),
+    .given_file("tests/link_$own", Symlink("../$pkg/$own.txt"))
+    .raising("$pkg/$own.txt", decoy=_opens("$pkg/$own.txt")),
 )

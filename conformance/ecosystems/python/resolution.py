@@ -56,12 +56,12 @@ ROOTS = (
 
 PACKAGES = (
     Kind("package-init", "The __init__.py of an imported module's package changes", _INNER)
-    .editing(SUBPACKAGE, "", "raise ImportError\n", decoy=PYTHON.tolerant("$own"))
-    .given_file("$pkg/$own/inner.py", ONE),
+    .given_file("$pkg/$own/inner.py", ONE)
+    .editing(SUBPACKAGE, "", "raise ImportError\n", decoy=PYTHON.tolerant("$own")),
     Kind("outer-package-init", "The __init__.py two packages above an imported module changes")
     .using(PYTHON.plain("$own.deep.inner"))
-    .editing(SUBPACKAGE, "", "raise ImportError\n", decoy=PYTHON.tolerant("$own"))
-    .given({"$pkg/$own/deep/__init__.py": "", "$pkg/$own/deep/inner.py": ONE}),
+    .given({"$pkg/$own/deep/__init__.py": "", "$pkg/$own/deep/inner.py": ONE})
+    .editing(SUBPACKAGE, "", "raise ImportError\n", decoy=PYTHON.tolerant("$own")),
     Kind(
         "package-init-import",
         "The __init__.py of an imported module's package imports the module",
@@ -130,8 +130,8 @@ SHADOWS = (
     .when({_WEAK: "AMOUNT = 22\n"}, decoy=PYTHON.tolerant("$own")),
     Kind("attribute-shadows-module", "A package's __init__.py gains a name that hides its module")
     .using("from $pkg.$own import inner", "inner.$f()")
-    .editing(SUBPACKAGE, "", "inner = None\n", decoy=PYTHON.tolerant("$own"))
-    .given_file("$pkg/$own/inner.py", ONE),
+    .given_file("$pkg/$own/inner.py", ONE)
+    .editing(SUBPACKAGE, "", "inner = None\n", decoy=PYTHON.tolerant("$own")),
     Kind(
         "sys-modules-alias",
         "A conftest.py enters the module in sys.modules under another name",

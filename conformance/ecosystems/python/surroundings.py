@@ -170,13 +170,13 @@ _NEIGHBOURS = (
         "A hook, which a conftest.py in another folder imports by a star, no longer excuses the test",
     )
     .using("", "22")
-    .editing(_OWN, _skipping("['dependent']"), _skipping("[]"), decoy=NO_DECOY)
     .given(
         {
             "tests/$own/conftest.py": "from $pkg.$own import *\n",
             "tests/$own/test_$own.py": PYTHON.test(NOTHING),
         }
-    ),
+    )
+    .editing(_OWN, _skipping("['dependent']"), _skipping("[]"), decoy=NO_DECOY),
     Kind(
         "manifest-moves-root",
         "Run by itself, a test beside a pyproject.toml loses the conftest.py at the top",
