@@ -17,7 +17,7 @@ from conformance.audit.mutations import JAVASCRIPT, Mutation
 from conformance.audit.node_runner import Node
 from conformance.audit.pytest_runner import Pytest
 from conformance.audit.request import Request, runner_for
-from conformance.audit.runner import Run, Runner, Test
+from conformance.audit.runner import Run, Test
 from conformance.audit.sampling import Sample, weight_of
 from conformance.audit.truth import Change, Truth
 from conformance.engine.harness import Harness, Scratch
@@ -34,7 +34,7 @@ Listener = Callable[[str | Trial], None]
 """Told of each stage, and of each change when it has been judged."""
 
 
-def audit(request: Request, target: Target, tell: Listener = lambda _: None) -> Audit:
+def audit(request: Request, target: Target, tell: Listener) -> Audit:
     found, began = Audit(seed=request.seed), time.monotonic()
     commits = last_commits(request.repository, request.history) if request.history else []
     # On disk, since a real project may not fit in memory as a generated one does.
@@ -58,7 +58,7 @@ def audit(request: Request, target: Target, tell: Listener = lambda _: None) -> 
 class _Auditor:
     def __init__(self, request: Request, harness: Harness, found: Audit, deadline: float, tell: Listener):
         self._request, self._found, self._deadline, self._tell = request, found, deadline, tell
-        capabilities = _introduce(request, harness, found)
+        capabilities = _shake_hands(request, harness, found)
 
         tell("Copying the project")
         workspace = harness.new_workspace()
@@ -74,21 +74,17 @@ class _Auditor:
 
         tell("Running the unchanged tests twice")
         shared = (copy, make_scratch(harness.folder), harness.environment(World()), request.runner_options)
-        runner: Runner = (
-            Pytest(*shared, request.python) if found.runner == "pytest" else Node(*shared, found.runner)
-        )
+        runner = Pytest(*shared, request.python) if found.runner == "pytest" else Node(*shared, found.runner)
         self._truth = truth = Truth(copy, runner, request.tests)
         self._used, self._test_files = truth.learn(request.seconds), {test.file for test in truth.passing}
         self._tests_today, found.full_run_seconds = set(truth.passing), round(truth.full_run.seconds, 2)
         self._count_tests()
         self._policy = plans.commit_policy(copy, self._own_policy, self._test_files)
-        self._executor = (
-            VerifyCommand(harness.target, copy, runner, truth, make_scratch(harness.folder))
-            if isinstance(harness.target, VerifierTarget)
-            else Executor(
-                harness, workspace.top, runner.variables(), needs_baseline=capabilities.needs_baseline
-            )
-        )
+        self._executor: Executor | VerifyCommand
+        if isinstance(harness.target, VerifierTarget):
+            self._executor = VerifyCommand(harness.target, copy, runner, truth, make_scratch(harness.folder))
+        else:
+            self._executor = Executor(harness, workspace.top, runner.variables(), capabilities.needs_baseline)
 
     def break_files(self) -> None:
         if self._executor.needs_baseline:
@@ -139,7 +135,8 @@ class _Auditor:
         self._found.possible_changes += 1
         at_risk = change.surviving(truth.learn_commit(edits)) if choice.narrows else set()
         run = truth.full_run if choice.narrows else None
-        trial = self._judge(change, choice, run, at_risk, ("", "commit", commit.subject, commit.id))
+        as_made = Mutation("", "commit", commit.subject, None)
+        trial = self._judge(change, choice, run, at_risk, as_made, commit.id)
         is_runnable = not run or (run.ending == "finished" and bool(run.passed))
         if is_runnable or trial.missed or trial.problem:
             self._add(trial)
@@ -148,19 +145,18 @@ class _Auditor:
             self._tell(f"  {commit.id[:9]}: skipped, as its tests do not run here")
         return is_runnable and trial.tests_saved > 0
 
-    def _try_faults(self, faults: Iterable[Mutation], ground: Edits, commit: str | None) -> None:
+    def _try_faults(self, faults: Iterable[Mutation], commit_edits: Edits, commit: str | None) -> None:
         for fault in faults:
             if time.monotonic() > self._deadline:
                 break
-            mode = file.mode if (file := ground.get(fault.path)) else None
+            mode = file.mode if (file := commit_edits.get(fault.path)) else None
             edit = None if fault.content is None else File(fault.content, mode)
-            change = Change({**ground, fault.path: edit}, ground)
+            change = Change({**commit_edits, fault.path: edit}, commit_edits)
             choice, tests = self._choose(change.edits), change.surviving(self._truth.passing)
             # A pass needs one fault that is known to break something. Only the selected tests can show that.
-            needs_proof = choice.leaves_out(tests) and not (choice.seen or self._found.was_put_to_the_test)
+            needs_proof = choice.leaves_out(tests) and not (choice.seen or self._found.had_a_chance_to_miss)
             run = self._truth.run(change, None) if self._request.run_all or needs_proof else None
-            about = (fault.path, fault.way, fault.description, commit)
-            self._add(self._judge(change, choice, run, tests, about))
+            self._add(self._judge(change, choice, run, tests, fault, commit))
 
     def _judge(
         self,
@@ -168,7 +164,8 @@ class _Auditor:
         choice: Choice,
         full_run: Run | None,
         at_risk: set[Test],
-        about: tuple[str, str, str, str | None],
+        fault: Mutation,
+        commit: str | None,
     ) -> Trial:
         """`at_risk` are the tests that pass without the change, or at least those that it may break."""
         truth, tests = self._truth, change.surviving(self._truth.passing)
@@ -182,10 +179,10 @@ class _Auditor:
         broken = ((run.failures_among(at_risk) | shown) - truth.flaky) | missed
         spares_none = choice.narrows and not (spared or left_out)
         return Trial(
-            path=about[0],
-            way=about[1],
-            description=about[2],
-            commit=about[3],
+            path=fault.path,
+            way=fault.way,
+            description=fault.description,
+            commit=commit,
             strategy="full" if spares_none and choice.seen else choice.strategy,
             problem=problem,
             fallback_reasons=choice.fallback_reasons,
@@ -211,7 +208,7 @@ class _Auditor:
         found.failing, found.flaky = sorted(self._truth.failing), sorted(map(str, self._truth.flaky))
 
 
-def _introduce(request: Request, harness: Harness, found: Audit) -> Capabilities:
+def _shake_hands(request: Request, harness: Harness, found: Audit) -> Capabilities:
     handshake = harness.shake_hands()
     harness.stop_processes()
     capabilities = Capabilities.declared_by(handshake)

@@ -35,7 +35,7 @@ class VerifyCommand:
         code, run = self._runner.watch(self._baseline, self._seconds())
         if code is None or (code and not run.started and run.ending != "finished"):
             ending = "did not end (see --timeout)" if code is None else describe_exit(code)
-            raise Blocked(f"--baseline-command {ending}: {self._runner.last_words()}")
+            raise Blocked(f"--baseline-command {ending}: {self._runner.log_tail()}")
         before, self._state = self._state, self._stamps()
         learnt = [path for path, stamp in self._state.items() if before.get(path) != stamp]
         for path in learnt:
@@ -58,7 +58,7 @@ class VerifyCommand:
         return Choice(strategy, files, seconds=seconds, seen=run, chosen=chosen, claims_pass=not code)
 
     def _seconds(self) -> float:
-        return max(self._timeout, _SLOWER_THAN_PLAIN * self._truth.patience)
+        return max(self._timeout, _SLOWER_THAN_PLAIN * self._truth.time_limit)
 
     def _stamps(self) -> dict[str, tuple[int, int]]:
         statuses = {path: os.lstat(self._copy.top / path) for path in self._copy.untracked()}

@@ -111,10 +111,6 @@ class Copy:
         for path, file in sorted(edits.items(), key=lambda edit: edit[1] is not None):
             self.write(path, *file or (None,))
 
-    def notice(self, paths: Iterable[str]) -> None:
-        for path in paths:
-            self.on_change(path)
-
     def write(self, path: str, content: bytes | None, mode: str | None = None) -> None:
         """None deletes. Nothing is ever written through a link, at the path or above it."""
         self.on_change(path)

@@ -56,9 +56,7 @@ class Choice:
 
 
 class Executor:
-    def __init__(
-        self, harness: Harness, top: Path, variables: dict[str, str], *, needs_baseline: bool
-    ) -> None:
+    def __init__(self, harness: Harness, top: Path, variables: dict[str, str], needs_baseline: bool) -> None:
         self._harness, self._workspace_id = harness, top.name
         self._surroundings, self.needs_baseline = World(environment=variables), needs_baseline
         self._registration = Registration(harness.hooks, harness.folder, top)

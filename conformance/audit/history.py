@@ -106,11 +106,11 @@ def faults_in(top: Path, edits: Edits, weights: Mapping[str, float], seed: str) 
         if file and file.mode != _LINK and weights.get(path) and is_utf8(path):
             old = (top / path).read_bytes() if (top / path).is_file() else b""
             if max(len(old), len(file.content)) <= limits.AUDIT_CHANGED_BYTES:
-                chance = random.Random(f"{seed}/{path}")
-                faults = faults_in_lines(path, file.content, touched_lines(old, file.content), chance)
+                rng = random.Random(f"{seed}/{path}")
+                faults = faults_in_lines(path, file.content, touched_lines(old, file.content), rng)
                 time = 0.0
                 for fault in faults:
-                    time += chance.expovariate(weights[path])
+                    time += rng.expovariate(weights[path])
                     order.append((time, fault))
     return (fault for _, fault in sorted(order, key=lambda each: each[0]))
 

@@ -88,7 +88,7 @@ class Audit(Struct, kw_only=True):
         return [trial for trial in self.trials if trial.way == "commit"] or self.trials
 
     @property
-    def was_put_to_the_test(self) -> bool:
+    def had_a_chance_to_miss(self) -> bool:
         return any(trial.could_miss and trial.is_breaking for trial in self.trials)
 
     def tally(self) -> None:
@@ -98,7 +98,7 @@ class Audit(Struct, kw_only=True):
         self.narrowed_changes = sum(trial.tests_saved > 0 for trial in trials)
         self.chances_to_miss = sum(trial.could_miss for trial in trials)
         self.misses = sum(bool(trial.missed) for trial in trials)
-        if self.was_put_to_the_test:
+        if self.had_a_chance_to_miss:
             self.miss_rate = round(self.misses / self.chances_to_miss, 4)
             self.miss_rate_bound = round(upper_bound(self.misses, self.chances_to_miss), 4)
         if measured:
@@ -112,7 +112,7 @@ class Audit(Struct, kw_only=True):
         self.seconds = round(seconds, 1)
         if any(trial.missed or trial.problem for trial in self.trials):
             self.verdict = "fail"
-        elif self.was_put_to_the_test and not self.is_interrupted:
+        elif self.had_a_chance_to_miss and not self.is_interrupted:
             self.verdict = "pass"
 
 

@@ -51,30 +51,28 @@ class Mutation:
     """None deletes the file."""
 
 
-def mutations_of(path: str, content: bytes, chance: random.Random) -> list[Mutation]:
+def mutations_of(path: str, content: bytes, rng: random.Random) -> list[Mutation]:
     """One for each way that the file allows, and more in a file with many functions."""
     breaker = _python if path.endswith(".py") else _javascript if path.endswith(JAVASCRIPT) else _data
-    found = [Mutation(path, *each) for each in breaker(content, chance)]
+    found = [Mutation(path, *each) for each in breaker(content, rng)]
     return [*found, Mutation(path, "delete", "it is deleted", None)]
 
 
-def faults_in_lines(
-    path: str, content: bytes, lines: Collection[int], chance: random.Random
-) -> list[Mutation]:
+def faults_in_lines(path: str, content: bytes, lines: Collection[int], rng: random.Random) -> list[Mutation]:
     """Slips that the author of these lines might have made, at most one in each, in a random order."""
     if path.endswith(".py"):
         source = _Source.parse(content)
-        slips = source.slips([source.module], lines, chance, _MOST_FAULTS) if source else []
+        slips = source.slips([source.module], lines, rng, _MOST_FAULTS) if source else []
     else:
-        slips = _text_slips(content, lines, chance, is_code=path.endswith(JAVASCRIPT))
+        slips = _text_slips(content, lines, rng, is_code=path.endswith(JAVASCRIPT))
     return [Mutation(path, "line", description, broken) for description, broken in slips]
 
 
 def _text_slips(
-    content: bytes, numbers: Collection[int], chance: random.Random, *, is_code: bool
+    content: bytes, numbers: Collection[int], rng: random.Random, *, is_code: bool
 ) -> list[tuple[str, bytes]]:
     lines, found = content.splitlines(keepends=True), list[tuple[str, bytes]]()
-    for number in chance.sample(sorted(numbers), len(numbers)):
+    for number in rng.sample(sorted(numbers), len(numbers)):
         line = lines[number - 1] if 0 < number <= len(lines) else b""
         if not line.strip() or (is_code and line.lstrip().startswith((b"//", b"/*", b"*"))):
             continue
@@ -86,7 +84,7 @@ def _text_slips(
         body = _JAVASCRIPT_BODY.sub(lambda opening: opening[0] + _THROW.encode(), line, count=1)
         slips.append(("the function throws", body) if is_code else ("everything is removed", b""))
         if len(found) < _MOST_FAULTS and (slips := [slip for slip in slips if slip[1] != line]):
-            what, edited = chance.choice(slips)
+            what, edited = rng.choice(slips)
             broken = b"".join([*lines[: number - 1], edited, *lines[number:]])
             found.append((f"in line {number}, {what}", _resized(broken, content)))
     return found
@@ -101,20 +99,20 @@ def throwing(content: bytes) -> bytes:
     return content + f"\n;{_THROW}\n".encode()
 
 
-def _data(content: bytes, chance: random.Random) -> Iterator[tuple[str, str, bytes]]:
+def _data(content: bytes, rng: random.Random) -> Iterator[tuple[str, str, bytes]]:
     if content:
         yield "empty", "it is emptied", b""
     yield "garble", "a line of nonsense is put first", b"}{ broken by the audit\n" + content
     if digits := list(re.finditer(rb"[0-9]+", content)):
-        end = chance.choice(digits).end()
+        end = rng.choice(digits).end()
         where = f"the number in line {_line_at(content, end)} gains a digit"
         yield "value", where, content[:end] + b"7" + content[end:]
 
 
-def _javascript(content: bytes, chance: random.Random) -> Iterator[tuple[str, str, bytes]]:
+def _javascript(content: bytes, rng: random.Random) -> Iterator[tuple[str, str, bytes]]:
     yield "import", "it throws when it is loaded", throwing(content)
     if bodies := list(_JAVASCRIPT_BODY.finditer(content)):
-        end = chance.choice(bodies).end()
+        end = rng.choice(bodies).end()
         where = f"the function in line {_line_at(content, end)} throws"
         yield "function", where, content[:end] + _THROW.encode() + content[end:]
 
@@ -123,7 +121,7 @@ def _line_at(content: bytes, offset: int) -> int:
     return content.count(b"\n", 0, offset) + 1
 
 
-def _python(content: bytes, chance: random.Random) -> Iterator[tuple[str, str, bytes]]:
+def _python(content: bytes, rng: random.Random) -> Iterator[tuple[str, str, bytes]]:
     on_import, at_the_end = "it raises when it is imported", content + f"\n{_RAISE}\n".encode()
     if not (source := _Source.parse(content)):
         yield "import", on_import, at_the_end  # Perhaps it is written for a later Python.
@@ -132,16 +130,16 @@ def _python(content: bytes, chance: random.Random) -> Iterator[tuple[str, str, b
     first = _first_action(source.module)
     yield "import", on_import, source.raising_before(first) if first else at_the_end
     if functions := [node for node in ast.walk(source.module) if isinstance(node, Function)]:
-        function = chance.choice(functions)
+        function = rng.choice(functions)
         where = f"{function.name}() in line {function.lineno} raises"
         yield "function", where, source.raising_before(_first_action(function) or function.body[0])
     if constants := list(_constants(source.module.body)):
-        constant = chance.choice(constants)
+        constant = rng.choice(constants)
         where = f"the constant in line {constant.lineno} has another value"
         yield "value", where, source.replaced(constant, _other_value(constant))
     count = min(len(functions) // _FUNCTIONS_FOR_A_FAULT, _MOST_FAULTS)
-    for function in chance.sample(functions, count):
-        for description, broken in source.slips(function.body, None, chance, 1):
+    for function in rng.sample(functions, count):
+        for description, broken in source.slips(function.body, None, rng, 1):
             yield "function", f"{description}, in {function.name}()", broken
 
 
@@ -180,15 +178,13 @@ class _Source:
         return self._spliced((line, statement.col_offset), (line, statement.col_offset), new)
 
     def slips(
-        self, roots: Collection[ast.AST], lines: Collection[int] | None, chance: random.Random, most: int
+        self, roots: Collection[ast.AST], lines: Collection[int] | None, rng: random.Random, most: int
     ) -> list[tuple[str, bytes]]:
         by_line: dict[int, list[tuple[ast.expr | ast.stmt, str, str]]] = {}
         for slip in (slip for node in _code_in(roots) for slip in _slips_in(node)):
             if lines is None or slip[0].lineno in lines:
                 by_line.setdefault(slip[0].lineno, []).append(slip)
-        drawn = [
-            chance.choice(by_line[line]) for line in chance.sample(list(by_line), min(most, len(by_line)))
-        ]
+        drawn = [rng.choice(by_line[line]) for line in rng.sample(list(by_line), min(most, len(by_line)))]
         return [(f"in line {node.lineno}, {what}", self.replaced(node, new)) for node, what, new in drawn]
 
 

@@ -50,15 +50,9 @@ class Pytest(Runner):
         if self._is_first:
             self._uses.mkdir()
             variables["CONFORMANCE_AUDIT_USES"], self._is_first = str(self._uses), False
-        ours = (
-            "-p",
-            "conformance_audit_results",
-            "--maxfail=0",
-            "--continue-on-collection-errors",
-            "--tb=line",
-        )
-        argv = [self._python, "-m", "pytest", *self._options, *ours, *(f"./{test}" for test in tests)]
-        code = self._start(argv, seconds, **variables)
+        ours = ("-p", "conformance_audit_results", "--maxfail=0", "--continue-on-collection-errors")
+        argv = [self._python, "-m", "pytest", *self._options, *ours, "--tb=line"]
+        code = self._start([*argv, *(f"./{test}" for test in tests)], seconds, **variables)
         run = self._read_events()
         run.ending = "hung" if code is None else run.ending if code in _FINISHED else "stopped"
         return run

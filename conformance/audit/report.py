@@ -123,18 +123,11 @@ def summary(found: Audit) -> Iterator[str]:
         yield f"The executor took a median of {usual:.2f} s for a change. A full run takes {full} s."
 
 
-def bound(found: Audit) -> str:
-    return (
-        "unknown"
-        if found.miss_rate_bound is None
-        else f"{math.ceil(round(found.miss_rate_bound * 1000, 6)) / 10:g}%"
-    )
-
-
 def conclusion(found: Audit) -> str:
     stopped = "The audit was interrupted. " if found.is_interrupted else ""
-    if found.miss_rate is not None:
-        most = f"at most {bound(found)} with {CONFIDENCE:.0%} confidence"
+    if found.miss_rate is not None and found.miss_rate_bound is not None:
+        bound = math.ceil(round(found.miss_rate_bound * 1000, 6)) / 10
+        most = f"at most {bound:g}% with {CONFIDENCE:.0%} confidence"
         return f"{stopped}Miss rate: {found.miss_rate:.1%}, and {most}."
     if not found.narrowed_changes:
         return f"{stopped}No test was ever left out, so no miss was possible."

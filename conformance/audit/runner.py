@@ -78,7 +78,7 @@ class Runner(ABC):
     def forget(self, path: str) -> None:  # noqa: B027
         """Called whenever this file changes."""
 
-    def last_words(self) -> str:
+    def log_tail(self) -> str:
         with self._log.open("rb") as log:
             log.seek(max(0, self._log.stat().st_size - limits.STDERR_TAIL_BYTES))
             lines = [line.strip(" =!_") for line in log.read().decode(errors="replace").splitlines()]

@@ -28,10 +28,10 @@ class Sample:
             if is_large or path == POLICY_FILE or not is_utf8(path):
                 continue
             # Each file draws for itself, so that it is broken in the same ways when it is audited alone.
-            chance, time = random.Random(f"{seed}/order/{path}"), 0.0
-            ranks = [chance.expovariate(_DELETION if m.way == "delete" else 1) for m in self._mutations(path)]
+            rng, time = random.Random(f"{seed}/order/{path}"), 0.0
+            ranks = [rng.expovariate(_DELETION if m.way == "delete" else 1) for m in self._mutations(path)]
             for number in sorted(range(len(ranks)), key=ranks.__getitem__):
-                time += chance.expovariate(weight_of(path, used, tests))
+                time += rng.expovariate(weight_of(path, used, tests))
                 self._order.append((time, path, number))
         self._order.sort()
 

@@ -17,8 +17,8 @@ _FILES_RUN_ALONE = 5
 
 class Change(NamedTuple):
     edits: Edits
-    ground: Edits
-    """The part of the edits that is not in question: the commit, for a fault in one."""
+    commit_edits: Edits
+    """For a fault in a commit, the part of the edits that is the commit itself, and not in question."""
 
     def surviving(self, tests: set[Test]) -> set[Test]:
         """The tests of a deleted file are gone, not failing."""
@@ -34,13 +34,13 @@ class Truth:
         self.failing: set[str] = set()
         self.full_run = Run()
         """The last that `passing` was taken from."""
-        self.patience = 0.0
+        self.time_limit = 0.0
         self.applied: Edits = {}
 
     def learn(self, seconds: float) -> set[str]:
         """Runs the unchanged suite twice, each time within `seconds`. Returns the files that it uses."""
         first = self._unchanged_run(seconds)
-        used = self._runner.used_files(self._tests, first.passed, self.patience)
+        used = self._runner.used_files(self._tests, first.passed, self.time_limit)
         self.full_run = second = self._unchanged_run(seconds)
         self.passing, self.flaky = first.passed & second.passed, first.passed ^ second.passed
         failed = (first.failed | second.failed) - self.flaky
@@ -51,14 +51,16 @@ class Truth:
 
     def _unchanged_run(self, seconds: float) -> Run:
         run = self._run({}, self._tests, seconds)
-        self.patience = max(self.patience, limits.AUDIT_HANG_FACTOR * run.seconds + limits.AUDIT_HANG_SECONDS)
+        self.time_limit = max(
+            self.time_limit, limits.AUDIT_HANG_FACTOR * run.seconds + limits.AUDIT_HANG_SECONDS
+        )
         if run.ending == "hung":
             raise Blocked(
                 f"the unchanged tests take over {seconds:g} s: raise --budget, or pick some with --tests"
             )
         if run.ending == "stopped" or not run.passed:
             fault = "no test passes" if run.ending == "finished" else f"{self._runner.name} stops early"
-            raise Blocked(f"{fault} in the unchanged copy ({self._runner.last_words()})")
+            raise Blocked(f"{fault} in the unchanged copy ({self._runner.log_tail()})")
         return run
 
     def learn_commit(self, edits: Edits) -> set[Test]:
@@ -78,7 +80,8 @@ class Truth:
         yield
         self._copy.apply(dict.fromkeys(added))  # Git would leave one that it ignores.
         self._copy.restore()
-        self._copy.notice(edits)
+        for path in edits:
+            self._runner.forget(path)
         self.applied = {}
 
     def run(self, change: Change, tests: set[Test] | None) -> Run:
@@ -99,7 +102,7 @@ class Truth:
             if tests and not (tests := [test for test in tests if (self._copy.top / test).exists()]):
                 return Run(ending="finished")
             began = time.monotonic()
-            run = self._runner.run(tests, seconds or self.patience)
+            run = self._runner.run(tests, seconds or self.time_limit)
             run.seconds = time.monotonic() - began
             return run
 
@@ -129,7 +132,7 @@ class Truth:
                 never_ran = suspects - run.passed if is_one_file and run.ending != "finished" else set()
                 suspects = run.failures_among(suspects) | never_ran
             if suspects:
-                suspects = suspects & self._run(change.ground, tests).passed
+                suspects = suspects & self._run(change.commit_edits, tests).passed
         return suspects
 
     def share_of_time(self, tests: Iterable[Test]) -> float:

@@ -3,17 +3,17 @@
 from datetime import UTC, datetime
 from pathlib import Path
 
+import msgspec
+
 from conformance.certificate.attestation import unwrapped
 from conformance.certificate.document import Certificate
 from conformance.certificate.passport import Refused, Standing, standing_of
 from conformance.certificate.verification import certificate_in
-from conformance.engine.coverage import Coverage
 from conformance.errors import UsageError
 from conformance.files import read_json
-from conformance.model.capabilities import Abilities
 from conformance.report.folder import report_from
 from conformance.report.matrix import Result
-from conformance.report.model import FORMAT_VERSION, Clause, Report, RuleResult, Seconds, Setup
+from conformance.report.model import FORMAT_VERSION, Clause, Report, Seconds
 
 
 def read_result(path: Path) -> Result:
@@ -33,41 +33,20 @@ def read_result(path: Path) -> Result:
 
 def _as_report(certificate: Certificate) -> Report:
     """As much of the report as its certificate kept."""
-    seed = str(certificate.seed)
-    return Report(
-        format_version=FORMAT_VERSION,
-        verdict=certificate.verdict,
-        profile=certificate.profile,
-        seed=int(seed) if seed.removeprefix("-").isdecimal() else 0,
-        level=certificate.level,
-        cases=certificate.cases,
-        implementation=certificate.implementation,
-        seconds=Seconds(0, 0),
-        rules=tuple(
-            RuleResult(
-                id=rule.id,
-                status=rule.status,
-                cases=rule.cases,
-                failures=(),
-                description="",
-                confidence=rule.confidence,
-                traces=rule.traces,
-                owner_area="",
-                is_blocking=True,
-                clauses=tuple(Clause(check, "", 0, False) for check in rule.unreached),
-            )
-            for rule in certificate.rules
-        ),
-        setup=Setup(
-            suite_version=certificate.suite_version,
-            registry_hash=certificate.registry_hash,
-            transport=certificate.transport,
-            platform=certificate.platform,
-            abilities=Abilities(level=certificate.level),
-            artifacts=certificate.artifacts,
-        ),
-        metrics=certificate.metrics,
-        savings=certificate.savings,
-        untried=certificate.untried,
-        tally=Coverage(selection=certificate.selection),
-    )
+    kept, seed = msgspec.to_builtins(certificate), str(certificate.seed)
+    lost = {"failures": (), "description": "", "owner_area": "", "is_blocking": True}
+    rules = [
+        rule | lost | {"clauses": [Clause(check, "", 0, False) for check in rule["unreached"]]}
+        for rule in kept["rules"]
+    ]
+    # The other keys have the same name and meaning in a report or in its setup.
+    others = {
+        "format_version": FORMAT_VERSION,
+        "seed": int(seed) if seed.removeprefix("-").isdecimal() else 0,
+        "seconds": Seconds(0, 0),
+        "rules": rules,
+        "setup": kept | {"target": certificate.command, "words": ()},
+        "not_covered": (),
+        "tally": {"selection": certificate.selection},
+    }
+    return msgspec.convert(kept | others, Report)

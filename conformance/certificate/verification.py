@@ -97,9 +97,9 @@ def _with_partial_proofs(certificate: Certificate) -> Certificate:
     """Release 0.1.0 called a rule proven even where the way of attaching could not try all of it."""
     if certificate.suite_version != "0.1.0":
         return certificate
-    partial = (
-        {"plan.escalation"} if any(gap.startswith("a release:") for gap in certificate.not_covered) else set()
-    )
+    partial = set()
+    if any(gap.startswith("a release:") for gap in certificate.not_covered):
+        partial |= {"plan.escalation"}
     if certificate.transport.endswith("url"):
         partial |= {"plan.hash-deterministic", "plan.remote-neutral", "execute.remote-neutral"}
     rules = (

@@ -6,7 +6,6 @@ The step's shell hands its process over to this one, which so gets the signals o
 import glob
 import os
 import sys
-from collections.abc import Iterator
 from pathlib import Path
 
 import click
@@ -65,7 +64,7 @@ def _report_folder(name: str, *arguments: str) -> Path:
         raise UsageError(
             f"nothing to judge: give one of {', '.join(_WAYS)}, as an input or in conformance.toml"
         )
-    return folder_for_fuzz(given["folder"]) if name == "fuzz" else Path(given["folder"])
+    return Path(given["folder"])
 
 
 def _annotate(level: str, title: str, *lines: str) -> None:
@@ -73,19 +72,25 @@ def _annotate(level: str, title: str, *lines: str) -> None:
     print(f"::{level} title={heading.replace(':', '%3A').replace(',', '%2C')}::{'%0A'.join(rest)}")
 
 
-def _annotations(report: Report, comparison: Comparison | None) -> Iterator[tuple[str, ...]]:
+def _annotate_report(report: Report) -> None:
     for failure in (*report.failures, *report.differences):
         passes = is_excused(failure, report.setup.known_failures) or is_harmless(failure.name)
         level = "warning" if passes else "error"
-        yield level, failure.name, failure.fact, size_of_case(failure), f"Saved as {failure.file}"
+        _annotate(level, failure.name, failure.fact, size_of_case(failure), f"Saved as {failure.file}")
     for notice in notices(report):
         if notice.is_barring:
-            yield "error", notice.label, notice.text, notice.detail
-    for change in comparison.changes if comparison else ():
+            _annotate("error", notice.label, notice.text, notice.detail)
+
+
+def _publish_comparison(comparison: Comparison) -> None:
+    compare.show(comparison)
+    title = comparison.label.capitalize()
+    _append("GITHUB_STEP_SUMMARY", f"\n## {title}\n\n{code_block(list(compare.lines(comparison)))}\n")
+    for change in comparison.changes:
         if change.is_regression:
-            yield "error", "REGRESSION", compare.described(change)
-    for doubt in comparison.doubts if comparison else ():
-        yield "error", "CANNOT TELL", doubt
+            _annotate("error", "REGRESSION", compare.described(change))
+    for doubt in comparison.doubts:
+        _annotate("error", "CANNOT TELL", doubt)
 
 
 def _append(variable: str, text: str) -> None:
@@ -98,12 +103,9 @@ def _publish(folder: Path, earlier: Report | None) -> int:
     report = read_report(folder)
     comparison = compared(earlier, report) if earlier else None
     _append("GITHUB_STEP_SUMMARY", (folder / "summary.md").read_text("utf-8"))
+    _annotate_report(report)
     if comparison:
-        compare.show(comparison)
-        title = comparison.label.capitalize()
-        _append("GITHUB_STEP_SUMMARY", f"\n## {title}\n\n{code_block(list(compare.lines(comparison)))}\n")
-    for annotation in _annotations(report, comparison):
-        _annotate(*annotation)
+        _publish_comparison(comparison)
     outputs = {
         "verdict": report.verdict,
         "certified": (folder / CERTIFICATE).is_file(),
@@ -116,17 +118,18 @@ def _publish(folder: Path, earlier: Report | None) -> int:
 
 def _step() -> int:
     try:
-        arguments = _arguments()
-        folder = _report_folder(*arguments)
+        name, *arguments = _arguments()
+        named = _report_folder(name, *arguments)
         # Before the run, which is long, and may write over it.
         earlier = read_result(Path(_input("compare"))).report if _input("compare") else None
     except (UsageError, click.ClickException) as error:
         cause = error.format_message() if isinstance(error, click.ClickException) else str(error)
         _annotate("error", "Wrong usage", cause)
         return 2
-    status = 0
+    folder, status = folder_for_fuzz(named) if name == "fuzz" else named, 0
     try:
-        main(arguments)
+        # With `repository` in conformance.toml, the default is a new folder each time that it is asked for.
+        main([name, f"--report={named}", *arguments])
     except SystemExit as ending:
         status = int(ending.code or 0)
     # After wrong usage, whatever is in the folder is from another run.

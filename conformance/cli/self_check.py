@@ -10,10 +10,11 @@ import click
 
 from conformance.cli import options
 from conformance.cli.target import make_target
+from conformance.engine.pool import map_in_workers
 from conformance.errors import UsageError
 from conformance.registry import load
 from conformance.registry.filters import require_profile
-from conformance.report.self_check import Examination, Specimen, Verdict, examine_all, read_catalogue
+from conformance.report.self_check import Examination, Specimen, Verdict, examine, read_catalogue
 from conformance.report.terminal import say, show_json
 from conformance.transport import Target
 from conformance.transport.attachment import split_command
@@ -70,30 +71,18 @@ def command(
     if not specimens:
         raise UsageError("--only matches no fault or variant")
     control = make_target(reference=True) if shrink else None
+    profiles = {each: "release" if each.rule else variant_profile for each in specimens}
     examinations = [
-        Examination(
-            each,
-            _target(catalogue, each, over_mcp),
-            registry,
-            "release" if each.rule else variant_profile,
-            seed,
-            control,
-        )
+        Examination(each, _target(catalogue, each, over_mcp), registry, profiles[each], seed, control)
         for seed in seeds
         for each in specimens
     ]
     verdicts = []
-    for verdict in examine_all(examinations, jobs):
+    for verdict in map_in_workers(examine, examinations, jobs):
         verdicts.append(verdict)
         if not as_json:
-            label = (
-                ("caught" if verdict.rule else "passed")
-                if verdict.is_right
-                else "MISSED"
-                if verdict.rule
-                else "FAILED"
-            )
-            say(_line(verdict, len(seeds) > 1), label=label, colour="green" if verdict.is_right else "red")
+            colour = "green" if verdict.is_right else "red"
+            say(_line(verdict, len(seeds) > 1), label=verdict.label, colour=colour)
     if as_json:
         show_json({"results": verdicts})
     else:
@@ -136,9 +125,8 @@ def _line(verdict: Verdict, shows_seed: bool) -> str:
 
 
 def _summary(verdicts: list[Verdict]) -> str:
-    faults, variants = (
-        [each for each in verdicts if bool(each.rule) == is_fault] for is_fault in (True, False)
-    )
+    faults = [each for each in verdicts if each.rule]
+    variants = [each for each in verdicts if not each.rule]
     caught = [each for each in faults if each.is_right]
     early = sum(each.cases <= each.of_cases / 10 for each in caught)
     sizes = [each.files for each in caught if each.files is not None]

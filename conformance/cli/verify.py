@@ -42,7 +42,7 @@ from conformance.report.terminal import say, show_json
 )
 @click.option(
     "--require",
-    "wishes",
+    "required",
     multiple=True,
     metavar="KEY=VALUE",
     help="Require a role, mode, ecosystem, level, rule, name, version, profile, transport or "
@@ -55,7 +55,7 @@ def command(
     keys: tuple[str, ...],
     paths: tuple[str, ...],
     digests: tuple[str, ...],
-    wishes: tuple[str, ...],
+    required: tuple[str, ...],
     unsigned: bool,
     any_artifact: bool,
     as_json: bool,
@@ -71,7 +71,7 @@ def command(
     try:
         if "" in paths:  # An unset variable, which as a path would mean the current folder.
             raise UsageError("--artifact is empty")
-        requirements = list(map(verification.parse_requirement, wishes))
+        requirements = list(map(verification.parse_requirement, required))
         document = read_json(Path(name))
         signer = verification.require_signature(document, list(map(Path, keys)))
         inner, reason = verification.require_intact(document, datetime.now(UTC))
@@ -105,9 +105,6 @@ def command(
         for line in lines_of(summary) if summary else ():
             say(f"  {line}")
         if summary and not signer:
-            say(
-                "No signature was checked, so anyone may have written this.",
-                label="AUTHOR UNKNOWN",
-                colour="red",
-            )
+            warning = "No signature was checked, so anyone may have written this."
+            say(warning, label="AUTHOR UNKNOWN", colour="red")
     sys.exit(standing.value)

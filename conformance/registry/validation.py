@@ -1,16 +1,26 @@
 """What a schema cannot check: the references between entries, and from entries to the suite's code."""
 
 import math
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from conformance.contract import ROLE_OF_METHOD
 from conformance.errors import UsageError
 from conformance.generate.scenarios import STRATEGIES
 from conformance.model.ecosystem import ecosystems
 from conformance.model.steps import Check, WriteTest
-from conformance.registry.model import NEEDS, Pairing, Profile, Registry, Scenario, State, Surface, Threshold
+from conformance.registry.model import (
+    NEEDS,
+    Pairing,
+    Profile,
+    Registry,
+    Role,
+    Scenario,
+    State,
+    Surface,
+    Threshold,
+)
 from conformance.registry.parameters import pairing_problem, parameter_problem
 from conformance.registry.problems import unknown
 from conformance.rules.rule import READERS
@@ -34,17 +44,17 @@ class Place(NamedTuple):
 def validate(registry: Registry, places: dict[tuple[str, str], Place]) -> None:
     """`places` is by kind and id. A check may rely on those before it having passed."""
     checks = _Checks(registry)
-    stages: list[tuple[str, Iterable[tuple[str, Problems]]]] = [
-        ("process-roles", ((name, checks.role(name)) for name in registry.roles)),
-        ("surfaces", ((name, checks.surface(each)) for name, each in registry.surfaces.items())),
-        ("states", ((name, checks.state(each)) for name, each in registry.states.items())),
-        ("scenarios", ((name, checks.scenario(each)) for name, each in registry.scenarios.items())),
-        ("profiles", ((name, checks.profile(each)) for name, each in registry.profiles.items())),
-        ("profiles", ((name, checks.gate(each)) for name, each in registry.profiles.items())),
+    stages: list[tuple[str, Mapping[str, Any], Callable[[Any], Problems]]] = [
+        ("process-roles", registry.roles, checks.role),
+        ("surfaces", registry.surfaces, checks.surface),
+        ("states", registry.states, checks.state),
+        ("scenarios", registry.scenarios, checks.scenario),
+        ("profiles", registry.profiles, checks.profile),
+        ("profiles", registry.profiles, checks.gate),
     ]
-    for kind, entries in stages:
-        for name, problems in entries:
-            for field, problem in problems:
+    for kind, entries, check in stages:
+        for name, entry in entries.items():
+            for field, problem in check(entry):
                 raise places[kind, name].error(field, problem)
 
 
@@ -69,9 +79,9 @@ class _Checks:
     def __init__(self, registry: Registry) -> None:
         self._registry, self._rules = registry, registry.rules
 
-    def role(self, name: str) -> Problems:
-        if ROLE_OF_METHOD.get(self._registry.roles[name].method) != name:
-            yield "method", f"the contract has no role {name} with this method"
+    def role(self, role: Role) -> Problems:
+        if ROLE_OF_METHOD.get(role.method) != role.id:
+            yield "method", f"the contract has no role {role.id} with this method"
 
     def surface(self, surface: Surface) -> Problems:
         registry, seen = self._registry, set()

@@ -2,19 +2,16 @@
 
 import shlex
 import subprocess
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import msgspec
 
-from conformance.engine.pool import map_in_workers
 from conformance.engine.run import Findings, Options, batches_for, run
 from conformance.engine.saved import SavedCase, failure_of
 from conformance.engine.session import open_session
 from conformance.errors import UsageError
 from conformance.registry.model import Registry
-from conformance.report.gate import conclude
-from conformance.report.model import Setup
+from conformance.report.gate import conclude, setup_for
 from conformance.report.proof import missing_proof
 from conformance.rules.rule import NO_ANSWER
 from conformance.transport import Target
@@ -23,6 +20,8 @@ _NO_CATCH = (*NO_ANSWER, "unreadable-answer")
 
 
 class Specimen(msgspec.Struct, frozen=True):
+    """A seeded fault or a legal variant."""
+
     name: str
     rule: str | None = None
     """The rule that it breaks. A legal variant has none."""
@@ -52,6 +51,12 @@ class Verdict(msgspec.Struct, frozen=True, omit_defaults=True):
     """In the shrunk case."""
     note: str = ""
 
+    @property
+    def label(self) -> str:
+        if self.rule:
+            return "caught" if self.is_right else "MISSED"
+        return "passed" if self.is_right else "FAILED"
+
 
 @dataclass(frozen=True)
 class Examination:
@@ -74,10 +79,6 @@ def read_catalogue(argv: tuple[str, ...]) -> Catalogue:
         raise UsageError(f"{shlex.join(argv)} --list gave no catalogue: {error}") from error
 
 
-def examine_all(examinations: list[Examination], jobs: int) -> Iterator[Verdict]:
-    return map_in_workers(examine, examinations, jobs)
-
-
 def examine(examination: Examination) -> Verdict:
     specimen, registry, seed = examination.specimen, examination.registry, examination.seed
     rules = frozenset([specimen.rule] if specimen.rule else registry.rules)
@@ -98,45 +99,30 @@ def is_catch(saved: SavedCase, rule: str | None, kind: str | None) -> bool:
 
 def _judge_fault(examination: Examination, findings: Findings) -> dict[str, object]:
     specimen = examination.specimen
-    saved = next(
-        (each for each in findings.failures.values() if is_catch(each, specimen.rule, specimen.kind)), None
-    )
-    if saved is None or findings.blocked:
+    catches = (each for each in findings.failures.values() if is_catch(each, specimen.rule, specimen.kind))
+    if (saved := next(catches, None)) is None or findings.blocked:
         deaths = (failure_of(each).fact for each in findings.failures.values() if failure_of(each).ending)
         if note := findings.blocked or next(deaths, None) or findings.stopped:
             return {"note": note}
-        gap = specimen.may_be_unproven and missing_proof(
-            examination.registry.rules[specimen.rule or ""], findings
-        )
-        return {"is_right": bool(gap), "note": "left unproven" if gap else ""}
+        rules = examination.registry.rules
+        is_unproven = specimen.may_be_unproven and missing_proof(rules[specimen.rule or ""], findings)
+        return {"is_right": True, "note": "left unproven"} if is_unproven else {}
     if examination.control is None:
         return {"is_right": True}
     with open_session(examination.control) as session:
         accused = session.replay(saved.case, saved.before).judgement.findings
     failure = failure_of(saved)
-    note = f"its shrunk case fails the reference on {', '.join(accused)}" if accused else ""
-    return {
-        "is_right": not accused,
-        "files": failure.files,
-        "note": note or "not reproduced" * (not failure.is_reproduced),
-    }
+    note = "" if failure.is_reproduced else "not reproduced"
+    if accused:
+        note = f"its shrunk case fails the reference on {', '.join(accused)}"
+    return {"is_right": not accused, "files": failure.files, "note": note}
 
 
 def _judge_variant(examination: Examination, findings: Findings) -> dict[str, object]:
-    setup = Setup(
-        suite_version="",
-        registry_hash="",
-        transport=examination.target.name,
-        platform="",
-        abilities=examination.target.abilities,
-    )
-    report = conclude(examination.registry, examination.profile, examination.seed, setup, findings)
-    causes = [
-        *(f"{failure.name}: {failure.fact}" for failure in report.failures),
-        *(
-            f"{rule.id} is unproven"
-            for rule in report.rules
-            if rule.status == "unproven" and rule.is_blocking
-        ),
+    registry, setup = examination.registry, setup_for(examination.target, examination.registry)
+    report = conclude(registry, examination.profile, examination.seed, setup, findings)
+    causes = [f"{failure.name}: {failure.fact}" for failure in report.failures]
+    causes += [
+        f"{rule.id} is unproven" for rule in report.rules if rule.status == "unproven" and rule.is_blocking
     ]
     return {"is_right": report.verdict == "pass", "note": report.blocked or "".join(causes[:1])}

@@ -14,6 +14,7 @@ import yaml
 
 from conformance.cli.action import LISTS, OPTIONS
 from conformance.transport.attachment import WAYS
+from tests.conformance.audit.projects import committed
 from tests.conformance.drawing import report_in, seeded, tiny_profile
 from tests.docs.pages import TOP
 
@@ -82,6 +83,16 @@ def test_with_no_input_it_does_what_conformance_toml_says(job, tmp_path):
     (tmp_path / "conformance.toml").write_text("".join(f"{key} = '{text}'\n" for key, text in lines.items()))
     done = job.run()
     assert (done.code, done.outputs["verdict"], "tiny, level wire" in done.summary) == (0, "pass", True)
+
+
+def test_a_report_that_is_kept_out_of_the_repository_is_still_published(
+    job, tmp_path, tmp_path_factory, monkeypatch
+):
+    monkeypatch.setenv("TMPDIR", str(tmp_path_factory.mktemp("outside")))
+    committed(tmp_path, {".gitignore": "conformance\n", "conformance.toml": 'repository = "."'})
+    done = job.run(command=PLANNER, rules="plan.exact-changes", shard="1/1000", **TINY)
+    assert (done.code, done.outputs["verdict"]) == (0, "incomplete"), done.printed
+    assert not (tmp_path / "conformance-report").exists()
 
 
 def test_a_failure_is_annotated_and_is_a_regression_from_the_last_release(job):
