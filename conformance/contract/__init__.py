@@ -1,6 +1,7 @@
 """The contract as files: JSON Schemas, the OpenAPI document and golden vectors."""
 
 import json
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -28,6 +29,9 @@ def _validator(name: str) -> jsonschema_rs.Draft202012Validator:
 
 def schema_problem(name: str, document: Any) -> str | None:
     """Says where `document` departs from the schema `name`, if it does."""
+    with suppress(ValueError):
+        if _validator(name).is_valid(document):
+            return None
     # The validator takes no lone surrogate, and every schema judges `&#56448;` as it would judge that.
     document = json.loads(json.dumps(document, ensure_ascii=False).encode(errors="xmlcharrefreplace"))
     if _validator(name).is_valid(document):

@@ -17,8 +17,8 @@ from conformance.generate.dimensions.table import KEPT_CHECK, dimensions_for
 from conformance.generate.draw import Context, draw_cases
 from conformance.generate.projects.everyday import EVERYDAY
 from conformance.generate.scenarios import STRATEGIES, repository, silence
-from conformance.generate.scenarios.over_http import SURFACE
 from conformance.generate.scenarios.scale import CORE_SIZES
+from conformance.generate.scenarios.weights import SURFACE
 from conformance.generate.scenarios.words import STRATEGIES as WORD_STRATEGIES
 from conformance.generate.scenarios.words import Trial
 from conformance.model.capabilities import Capabilities

@@ -9,7 +9,7 @@ from msgspec import Struct, field, to_builtins
 from conformance.contract import ROLE_OF_METHOD
 from conformance.engine.result import CaseResult
 from conformance.generate.projects.everyday import unneeded_tests
-from conformance.generate.scenarios.over_http import SURFACE
+from conformance.generate.scenarios.weights import SURFACE
 from conformance.model.expected.running import ecosystem_of
 from conformance.model.steps import Baseline
 from conformance.rules.history import Call

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from itertools import cycle, islice
+from itertools import cycle, islice, zip_longest
 from typing import Any, TypeVar
 
 from hypothesis import Verbosity, given, settings
@@ -13,9 +13,10 @@ from hypothesis import strategies as st
 
 from conformance.generate.values.basic import Vocabulary
 from conformance.model import effects
+from conformance.model import steps as s
 from conformance.model.capabilities import Capabilities
 from conformance.model.case import Case
-from conformance.model.steps import Check, Import, Step
+from conformance.model.steps import Step
 from conformance.model.world import World
 
 T = TypeVar("T")
@@ -42,6 +43,9 @@ class Value:
     evidence: tuple[str, ...] = ()
     """What real git shows once it is set up."""
     needs: tuple[str, ...] = ()
+
+
+_PLAIN = Value("")
 
 
 @dataclass(frozen=True)
@@ -73,7 +77,7 @@ class Context:
     rows: tuple[tuple[str, ...], ...] = ()
     """Of a covering array: one for each case of this batch, with each value as `dimension=name`."""
     added: tuple[Added, ...] = ()
-    repository: Import | None = None
+    repository: s.Import | None = None
     """What --repository names."""
     words: tuple[str | int, ...] = ()
     """The implementation's own literals. Each string is fit for a path segment."""
@@ -156,11 +160,19 @@ class Draw:
     def do_one_of(self, *steps: Step) -> None:
         self.do(self.pick(steps))
 
+    def commit(self, *files: s.Write | s.WriteTest, repeats: int = 0) -> None:
+        """Commits these with whatever is staged already, and leaves the other changes."""
+        self.do(*files, *(s.Stage(file.path) for file in files), s.Commit(stage_all=False, repeats=repeats))
+
+    def value(self, dimension: str) -> Value:
+        """Where the case is plain in this dimension, it has no name and no size."""
+        return self.values.get(dimension, _PLAIN)
+
     def enter_state(self) -> None:
         """Every scenario calls this once, after its first commit."""
         self.do(*self.context.setup)
         if self.context.evidence:
-            self.do(Check(self.context.evidence))
+            self.do(s.Check(self.context.evidence))
         for value in self.values.values():
             value.setup(self)
 
@@ -216,18 +228,20 @@ class Draw:
         """The entry's cases take one each, from the first on, whatever the seed."""
         return next(islice(cycle(options), self._number, None))
 
-    def of_batch(self, items: Sequence[T]) -> T:
-        """This case's own, of what the context has for each case of the batch."""
-        return items[self._number - self.context.first_case]
-
 
 Strategy = Callable[[Draw], None]
+
+
+def does(*steps: Step) -> Strategy:
+    return lambda draw: draw.do(*steps)
 
 
 def draw_cases(strategy: Strategy, context: Context, key: object, count: int) -> list[Case]:
     """The same key gives the same cases."""
     cases = []
-    for number in range(context.first_case, context.first_case + count):
-        strategy(draw := Draw(random.Random(f"{key}/{number}"), context, number))
+    for number, row in zip_longest(range(context.first_case, context.first_case + count), context.rows):
+        draw = Draw(random.Random(f"{key}/{number}"), context, number)
+        draw.row = row or ()
+        strategy(draw)
         cases.append(Case(context.scenario, context.state, (*draw.steps, *context.cleanup), draw.row))
     return cases

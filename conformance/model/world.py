@@ -127,8 +127,8 @@ class World:
         return sources
 
     def lines_of(self, path: str) -> tuple[str, ...]:
-        """The lines that count in one of git's rule files."""
-        file = self.disk.get(path)
+        """The lines that count in one of git's rule files. One that is left out is read from the index."""
+        file = self.index[path] if path in self.left_out else self.disk.get(path)
         return () if file is None or file.mode == "symlink" else _rule_lines(file.content)
 
     def attributes_of(self, path: str) -> Iterator[list[str]]:

@@ -20,9 +20,8 @@ from msgspec.structs import replace
 from conformance import contract
 from conformance.engine.http_surface.requests import steps_for
 from conformance.errors import Blocked
-from conformance.generate.scenarios.over_http import method_of
 from conformance.model.case import Case
-from conformance.model.steps import Write, WriteTest
+from conformance.model.steps import Accept, Execute, Plan, Step, Write, WriteTest
 
 _SCRIPT = Path(__file__).with_name("draw.py")
 # Bodies for each case, half of them valid by the document. One with an outcome takes ten times as long.
@@ -31,7 +30,7 @@ _BODIES = {"plan": 20, "execute": 16, "accept": 10}
 
 def with_drawn_requests(cases: Sequence[Case], seed: int) -> list[Case]:
     """Each case's good requests give way to Schemathesis's, which borrow what is real from them."""
-    methods = sorted({method for case in cases for step in case.steps if (method := method_of(step))})
+    methods = sorted({method for case in cases for step in case.steps if (method := _method_of(step))})
     written = (step for case in cases[:1] for step in case.steps if isinstance(step, Write | WriteTest))
     paths = sorted({step.path for step in written})
     drawn = _draw({method: _BODIES[method] * len(cases) // 2 for method in methods}, paths, seed)
@@ -40,11 +39,18 @@ def with_drawn_requests(cases: Sequence[Case], seed: int) -> list[Case]:
     for share, request in zip(cycle(shares), drawn):
         share.append(request)
     for case, share in zip(cases, shares, strict=True):
-        good: dict[str, Any] = {method: step for step in case.steps if (method := method_of(step))}
+        good: dict[str, Any] = {method: step for step in case.steps if (method := _method_of(step))}
         requests = [step for each in share for step in steps_for(each, good[each["method"]], chance)]
         chance.shuffle(requests)
-        filled.append(replace(case, steps=(*(step for step in case.steps if not method_of(step)), *requests)))
+        setup = (step for step in case.steps if not _method_of(step))
+        filled.append(replace(case, steps=(*setup, *requests)))
     return filled
+
+
+def _method_of(step: Step) -> str | None:
+    """The role's method that the step asks, if it asks one."""
+    is_asked = isinstance(step, Execute | Accept) or (isinstance(step, Plan) and step.ask)
+    return type(step).__name__.lower() if is_asked else None
 
 
 def _draw(counts: dict[str, int], paths: list[str], seed: int) -> list[dict[str, Any]]:

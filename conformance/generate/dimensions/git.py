@@ -3,8 +3,7 @@
 from functools import partial
 
 from conformance.ecosystems.language import languages
-from conformance.generate.dimensions.tools import commit, does, size_of
-from conformance.generate.draw import Draw, Strategy, Value
+from conformance.generate.draw import Draw, Strategy, Value, does
 from conformance.model import steps as s
 from conformance.model.expected.running import ecosystem_of
 from conformance.model.world import FILTER
@@ -41,10 +40,10 @@ INDEX_BY_GIT = _reshaped(s.Reshape("index-by-git"), "tree-cache")
 
 
 def _leave_out(draw: Draw, *, cone: bool = False) -> None:
-    commit(draw, s.Write("distant/away.txt", "one\n"), s.Write("distant/deep/er.txt", "two\n"))
+    draw.commit(s.Write("distant/away.txt", "one\n"), s.Write("distant/deep/er.txt", "two\n"))
     if ecosystem := ecosystem_of(draw.world):
         # Git lists it, and it does not exist, so it is no test file.
-        commit(draw, s.WriteTest("distant/" + languages()[ecosystem].test_name("far_away"), ecosystem))
+        draw.commit(s.WriteTest("distant/" + languages()[ecosystem].test_name("far_away"), ecosystem))
     draw.do(s.Sparse("distant", cone))
 
 
@@ -76,7 +75,7 @@ def _add_submodules(draw: Draw) -> None:
     what = draw.pick(["all", "all", "dirty", "none"])
     if where == ".gitmodules":
         text = draw.world.disk[where].content.decode()
-        commit(draw, s.Write(where, text.replace("\tpath", f"\tignore = {what}\n\tpath")))
+        draw.commit(s.Write(where, text.replace("\tpath", f"\tignore = {what}\n\tpath")))
     else:
         draw.do(s.Configure({where: what}))
 
@@ -88,12 +87,12 @@ def _converted(name: str, rule: Strategy, fact: str, **same: str) -> Value:
     """For each suffix, one file comes to differ only in what git converts away, and one for real."""
 
     def alike(draw: Draw, suffix: str, text: str) -> s.Write:
-        return s.Write(f"notes/alike.{suffix}", text, padding=size_of(draw, "file-bytes"))
+        return s.Write(f"notes/alike.{suffix}", text, padding=draw.value("file-bytes").size)
 
     def setup(draw: Draw) -> None:
         rule(draw)
-        commit(draw, *(alike(draw, suffix, "one\ntwo\n" + _ID * (suffix == "id")) for suffix in same))
-        commit(draw, *(s.Write(f"notes/edited.{suffix}", text) for suffix, text in same.items()))
+        draw.commit(*(alike(draw, suffix, "one\ntwo\n" + _ID * (suffix == "id")) for suffix in same))
+        draw.commit(*(s.Write(f"notes/edited.{suffix}", text) for suffix, text in same.items()))
 
     def change(draw: Draw) -> None:
         for suffix, text in same.items():
@@ -109,7 +108,7 @@ def _attributes(*options: str) -> Strategy:
         path = draw.pick([".gitattributes", ".gitattributes", "notes/.gitattributes"])
         kept = "".join(line + "\n" for line in draw.world.lines_of(path))
         # The second line changes nothing but what `git archive` and `git diff` print.
-        commit(draw, s.Write(path, kept + draw.pick(options) + "\n* export-ignore -diff\n"))
+        draw.commit(s.Write(path, kept + draw.pick(options) + "\n* export-ignore -diff\n"))
 
     return add
 
@@ -136,7 +135,7 @@ CONVERSION = (
 
 
 def _cut_history(draw: Draw) -> None:
-    commit(draw, s.Write("cloned.txt", "the oldest commit that there is\n"))
+    draw.commit(s.Write("cloned.txt", "the oldest commit that there is\n"))
     draw.do(s.Reshape("shallow"))
 
 
@@ -153,12 +152,12 @@ HISTORY = (
 
 def fork(draw: Draw) -> None:
     """`trunk` and the branch of `HEAD` go their own ways, so that their merge base is the tip of neither."""
-    length = size_of(draw, "commits")
+    length = draw.value("commits").size
     draw.do(s.SetRef(FORK), s.Switch(BASE))
-    commit(draw, s.Write("on-trunk.txt", "theirs\n"), repeats=length)
+    draw.commit(s.Write("on-trunk.txt", "theirs\n"), repeats=length)
     draw.do(s.Switch("main"))
-    commit(draw, s.Write("on-branch.txt", "ours\n"))
-    commit(draw, s.Write("on-branch-too.txt", "ours\n"), repeats=length)
+    draw.commit(s.Write("on-branch.txt", "ours\n"))
+    draw.commit(s.Write("on-branch-too.txt", "ours\n"), repeats=length)
 
 
 def _name_twice(draw: Draw) -> None:
@@ -187,7 +186,7 @@ REMOTE = (
 
 def _detach(draw: Draw) -> None:
     draw.do(s.Detach())
-    commit(draw, s.Write("detached.txt", "on no branch\n"))
+    draw.commit(s.Write("detached.txt", "on no branch\n"))
 
 
 def _stopped_in(operation: s.Operation, fact: str) -> Value:
@@ -195,7 +194,7 @@ def _stopped_in(operation: s.Operation, fact: str) -> Value:
     paths = ("conflicts/open.txt", "conflicts/settled.txt")
 
     def setup(draw: Draw) -> None:
-        commit(draw, *(s.Write(path, "ours\n") for path in paths))
+        draw.commit(*(s.Write(path, "ours\n") for path in paths))
         draw.do(*(s.Conflict(path, operation) for path in paths))
 
     markers = s.Write(paths[0], "<<<<<<< ours\nours\n=======\ntheirs\n>>>>>>> theirs\n")

@@ -20,9 +20,8 @@ _SETTLED_BY_CORE = ("layout", "storage")
 
 def varied(strategy: Strategy) -> Strategy:
     def draw_case(draw: Draw) -> None:
-        context = draw.context
-        if context.rows:
-            _take_values(draw, draw.of_batch(context.rows))
+        if draw.row:
+            _take_values(draw)
         # An entry's first case shows that its state is what it claims.
         elif not draw.is_first and draw.chance(_SHARE_VARIED):
             chosen = draw.some(mixable := _mixable(draw), 1, 3)
@@ -31,7 +30,7 @@ def varied(strategy: Strategy) -> Strategy:
         if draw.has("ci"):
             draw.values["ci"] = Value("every-service", rewrite=_in_every_service)
         strategy(draw)
-        if not context.rows:
+        if not draw.row:
             _ask_again(draw)
 
     return draw_case
@@ -51,13 +50,12 @@ def _in_every_service(draw: Draw, step: s.Step) -> s.Step:
     return replace(step, variables=step.variables | ci.variables_of(draw.in_order(ci.EVENTS), *commits))
 
 
-def _take_values(draw: Draw, row: tuple[str, ...]) -> None:
-    names = dict(cell.split("=", 1) for cell in row)
+def _take_values(draw: Draw) -> None:
+    names = dict(cell.split("=", 1) for cell in draw.row)
     for dimension in dimensions_for(draw.context.capabilities, draw.context.added).values():
         for value in (*dimension.values[1:], *dimension.greatest):
             if names.get(dimension.name) == value.name:
                 draw.values[dimension.name] = value
-    draw.row = row
 
 
 def _mixable(draw: Draw) -> list[Dimension]:
@@ -87,7 +85,6 @@ def _ask_again(draw: Draw) -> None:
     """The scenario's last request is made again after each thing that happens between calls."""
     last = draw.steps[-1]
     is_cheap = isinstance(last, s.Plan | s.Accept) or (isinstance(last, s.Execute) and last.run is False)
-    values: list[Value] = list(draw.values.values())
-    for event in [value.event for value in values if value.event and is_cheap]:
+    for event in [value.event for value in draw.values.values() if value.event and is_cheap]:
         event(draw)
         draw.steps.append(replace(last, part=None))

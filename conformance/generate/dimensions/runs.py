@@ -1,11 +1,7 @@
 """What is run, and how it ends."""
 
-from msgspec.structs import replace
-
-from conformance.generate.draw import Draw, Value
-from conformance.model.endings import VARIED_FALLBACK_TEXT
-from conformance.model.steps import Behaviour, Step, Write
-from conformance.model.witnesses import FALLBACK_SCRIPT
+from conformance.generate.draw import Value
+from conformance.model.steps import Behaviour
 
 ENDINGS: dict[str, tuple[tuple[Behaviour, ...], tuple[str, ...]]] = {
     "passes": (("passes", "noisy"), ("floods", "0")),
@@ -24,14 +20,3 @@ IN_TURN: tuple[Behaviour, ...] = (
     *("floods", "killed", "floods-and-fails", "passes", "uncollectable", "errors-in-teardown", "interrupted"),
 )
 """For one selection in one workspace, where what is left of one run may be taken for the next."""
-
-
-def use_varied_script(draw: Draw) -> None:
-    """From here on, the fallback script is the one that knows every ending."""
-
-    def rewrite(draw: Draw, step: Step) -> Step:
-        if isinstance(step, Write) and step.path == FALLBACK_SCRIPT:
-            return replace(step, text=VARIED_FALLBACK_TEXT)
-        return step
-
-    draw.values["fallback-script"] = Value("varied", rewrite=rewrite)

@@ -5,8 +5,7 @@ from typing import Literal
 from msgspec.structs import replace
 
 from conformance.ecosystems.language import languages
-from conformance.generate.dimensions.tools import commit, does
-from conformance.generate.draw import Draw, Value
+from conformance.generate.draw import Draw, Value, does
 from conformance.model import steps as s
 from conformance.model.expected.policy import DEFAULTS
 from conformance.model.expected.running import ecosystem_of
@@ -55,7 +54,7 @@ def converted_files(count: int) -> Value:
     files = s.Fill("converted", count, "kept\n", "{}.bat")
 
     def setup(draw: Draw) -> None:
-        commit(draw, s.Write("converted/.gitattributes", "*.bat text eol=crlf\n"))
+        draw.commit(s.Write("converted/.gitattributes", "*.bat text eol=crlf\n"))
         draw.do(replace(files, staged=True), s.Commit(stage_all=False))
 
     saved = does(replace(files, text="kept\r\n"), s.Touch(files.path))
@@ -73,7 +72,7 @@ def file_bytes(size: int) -> Value:
 
     def setup(draw: Draw) -> None:
         old = large_file(size, 1, "old\n")
-        commit(draw, old, replace(old, path=_LARGE_TWIN))
+        draw.commit(old, replace(old, path=_LARGE_TWIN))
 
     return Value(str(size), setup, does(large_file(size, 1, "new\n"), s.Touch(_LARGE_TWIN)), size=size)
 
@@ -101,11 +100,11 @@ def _far_away(name: str, folder: str, longest_name: str) -> Value:
     tracked, new = (f"{folder}/{longest_name}{digit}" for digit in "12")
 
     def setup(draw: Draw) -> None:
-        commit(draw, s.Write(tracked, "old\n"))
+        draw.commit(s.Write(tracked, "old\n"))
         if ecosystem := ecosystem_of(draw.world):
             language = languages()[ecosystem]
             if language.is_collected(test := f"{folder}/{language.test_name('far_away')}"):
-                commit(draw, s.WriteTest(test, ecosystem))
+                draw.commit(s.WriteTest(test, ecosystem))
 
     return Value(name, setup, does(s.Write(tracked, "new\n"), s.Write(new, "added\n")))
 

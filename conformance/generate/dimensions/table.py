@@ -3,8 +3,7 @@
 from dataclasses import dataclass, replace
 
 from conformance.generate.dimensions import git, runs, sizes, surroundings, time
-from conformance.generate.dimensions.tools import does
-from conformance.generate.draw import Added, Value
+from conformance.generate.draw import Added, Value, does
 from conformance.model.capabilities import Capabilities
 from conformance.model.steps import Check
 

@@ -2,8 +2,7 @@
 
 from msgspec.structs import replace
 
-from conformance.generate.dimensions.tools import commit, does
-from conformance.generate.draw import Draw, Value
+from conformance.generate.draw import Draw, Value, does
 from conformance.model import steps as s
 
 _CLEAN, _CHANGED = "notes/clean.txt", "notes/changed.txt"
@@ -14,7 +13,7 @@ def _edited(name: str, step: s.Write) -> Value:
     """Every version has the same size, and follows the last within a second unless the call took longer."""
 
     def setup(draw: Draw) -> None:
-        commit(draw, s.Write(_CLEAN, "version 0\n"), s.Write(_CHANGED, "version 0\n"))
+        draw.commit(s.Write(_CLEAN, "version 0\n"), s.Write(_CHANGED, "version 0\n"))
 
     return Value(name, setup, does(s.Write(_CHANGED, "version 1\n")), does(step))
 
@@ -36,7 +35,7 @@ def _give_up(draw: Draw) -> None:
 
 def _branch_off(draw: Draw) -> None:
     draw.do(s.SetRef("elsewhere"))
-    commit(draw, s.Write("notes/lately.txt", "only since then\n"))
+    draw.commit(s.Write("notes/lately.txt", "only since then\n"))
 
 
 def _switch(draw: Draw) -> None:

@@ -5,15 +5,13 @@ from conformance.generate.projects import everyday
 from conformance.generate.projects import histories as project_histories
 from conformance.generate.projects import strategies as projects
 from conformance.generate.projects.plain import plain_run
-from conformance.generate.scenarios import arrays, over_http, repository, runtimes, scale, weights, words
+from conformance.generate.scenarios import arrays, repository, runtimes, scale, weights, words
 from conformance.generate.scenarios.core_paths import core_path_forms
 
 STRATEGIES: dict[str, Strategy] = {
     **weights.WIRE,
     **weights.CORE,
     **words.STRATEGIES,
-    over_http.SURFACE: over_http.surface,
-    "overlap": over_http.overlap,
     "breaking-changes": projects.one_kind,
     "mixed-changes": projects.mixed_kinds,
     "breaking-histories": project_histories.one_history,

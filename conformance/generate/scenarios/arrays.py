@@ -7,7 +7,6 @@ from msgspec.structs import replace
 
 from conformance.generate.dimensions import git, runs, sizes
 from conformance.generate.dimensions.table import DIMENSIONS
-from conformance.generate.dimensions.tools import name_of_value
 from conformance.generate.draw import Draw
 from conformance.generate.scenarios import probes
 from conformance.generate.scenarios.combination import Combination
@@ -38,11 +37,11 @@ def one_combination(draw: Draw) -> None:
         case.codebase.is_supplied = True
         case.execute()
     probes.probe_sizes(case, thoroughly=False)
-    if name_of_value(draw, "flaw") == "forged":
+    if draw.value("flaw").name == "forged":
         probes.forge(case)
     elif "flaw" in draw.values:
         probes.leave_uncovered(case, draw.pick(case.changed))
-    if trigger := name_of_value(draw, "trigger"):
+    if trigger := draw.value("trigger").name:
         _trigger(case, trigger)
     # With no commit left, the other events would do nothing.
     values = sorted(draw.values.values(), key=lambda value: value.name == "orphaned")
@@ -54,7 +53,7 @@ def one_combination(draw: Draw) -> None:
             case.execute()
         if not draw.has("planner"):
             case.accept()
-    if name_of_value(draw, "history") == "orphaned" and case.changes.base:
+    if draw.value("history").name == "orphaned" and case.changes.base:
         draw.do(s.Plan())  # The base was refused.
     if is_own and any(value.event for value in values):
         case.codebase.is_supplied = False

@@ -5,7 +5,6 @@ from typing import Any
 from msgspec.structs import replace
 
 from conformance.generate.dimensions import git, runs, sizes
-from conformance.generate.dimensions.tools import name_of_value, size_of
 from conformance.generate.draw import Draw
 from conformance.generate.walk.choices import foresee
 from conformance.generate.walk.codebase import Codebase
@@ -22,9 +21,9 @@ class Combination:
 
     def __init__(self, draw: Draw) -> None:
         self.draw = draw
-        self.codebase = codebase = Codebase(draw, own_mode=100 * (name_of_value(draw, "analysis") == "own"))
-        self.runner = name_of_value(draw, "runner") or runs.RUNNER[0].name
-        self.ending = name_of_value(draw, "ending")
+        self.codebase = codebase = Codebase(draw, own_mode=100 * (draw.value("analysis").name == "own"))
+        self.runner = draw.value("runner").name or runs.RUNNER[0].name
+        self.ending = draw.value("ending").name
         self.module = codebase.modules[0]
         # The test that decides a run is the first of them all, or the last.
         self.decider = codebase.test_name(draw.pick(["tests/a/{decider}", "tests/z/{decider}"]))
@@ -35,7 +34,7 @@ class Combination:
 
     def build(self, policy: dict[str, Any] | None = None) -> None:
         draw, codebase = self.draw, self.codebase
-        behaviours, arguments = runs.ENDINGS.get(self.ending or "", (("passes",), ("0",)))
+        behaviours, arguments = runs.ENDINGS.get(self.ending, (("passes",), ("0",)))
         section = {"max_changed_files": 100_000, "core_paths": _CORE_PATTERNS} | (policy or {})
         if self.runner == "fallback-command":
             section["fallback"] = codebase.command(draw.rotate("argument", arguments))
@@ -45,7 +44,6 @@ class Combination:
         imports = () if codebase.is_supplied else (self.module,)
         draw.do(s.WriteTest(self.decider, codebase.ecosystem, behaviour, imports=imports))
         draw.do(*(s.WriteTest(test, codebase.ecosystem) for test in (self.second, self.guessed)))
-        runs.use_varied_script(draw)
         codebase.build(section, tests=2, awkward=0)
 
     def change(self) -> None:
@@ -79,21 +77,21 @@ class Combination:
 
     def analysis(self, unmapped: str | None = None) -> s.Analysis | None:
         """The decider reaches every change. Any other test has one way to be selected, at the far end."""
-        draw, value = self.draw, self.draw.values.get("analysis")
+        draw, value = self.draw, self.draw.value("analysis")
         if not self.codebase.is_supplied:
             return None
         pairs = [(self.decider, path) for path in self._few() if path != unmapped]
         target = next((path for path in reversed(self.changed) if path != unmapped), self.module)
         pairs += [(path, target) for path in draw.world.index if "far_away" in path]
         bulk, limitations = [], []
-        if count := size_of(draw, "changed-files"):
+        if count := draw.value("changed-files").size:
             bulk.append(s.Bulk("covered", count, self.decider, sizes.MANY_CHANGED, omit=unmapped))
-        if count := size_of(draw, "tests"):
+        if count := draw.value("tests").size:
             bulk.append(s.Bulk("tests", count, sizes.MANY_TESTS, target))
-        match value.name.partition("-")[2] if value else None:
-            case "chain" | "importers" | "imports" as kind if value:
+        match value.name.partition("-")[2]:
+            case "chain" | "importers" | "imports" as kind:
                 bulk.append(s.Bulk(kind, value.size, self.second, target, first=False))
-            case "diamonds" if value:
+            case "diamonds":
                 # There are too many chains to follow each, and the edges that matter come after them.
                 bulk.append(s.Bulk("diamonds", value.size, self.decider, target))
                 pairs.append((self.second, target))
@@ -111,7 +109,7 @@ class Combination:
 
     def accept(self, **flaws: Any) -> None:
         if self.draw.has("consumer"):
-            offer = s.Accept(self.name, self.changes, widened=size_of(self.draw, "tests"))
+            offer = s.Accept(self.name, self.changes, widened=self.draw.value("tests").size)
             self.draw.do(replace(offer, **flaws))
 
     def ask(self) -> None:
@@ -131,7 +129,7 @@ class Combination:
             # The same request passes, and then fails once. Neither a memory nor a retry is the truth.
             self.execute(run=True)
             self.draw.do(s.Flake())
-        self.execute(run=self.ending is not None)
+        self.execute(run=bool(self.ending))
         if self.ending == "flaky":
             self.draw.do(s.Flake(fails=False))
             if self.runner == "fallback-command":

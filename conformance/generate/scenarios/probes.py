@@ -6,7 +6,6 @@ That thing is put first, last, and just past a power of two or ten.
 from msgspec.structs import replace
 
 from conformance.generate.dimensions import sizes
-from conformance.generate.dimensions.tools import name_of_value, size_of
 from conformance.generate.draw import Draw
 from conformance.generate.scenarios.combination import CORE_NAMES, Combination
 from conformance.generate.values import dictionaries, paths
@@ -21,7 +20,7 @@ def probe_sizes(case: Combination, *, thoroughly: bool) -> None:
     draw = case.draw
     if "changed-files" in draw.values:
         _many_changes(case, thoroughly=thoroughly)
-    if size := size_of(draw, "file-bytes"):
+    if size := draw.value("file-bytes").size:
         # The file keeps its size, and all but three of its bytes.
         for share in (1.0, 0.5) if thoroughly else (draw.pick([1.0, 1.0, 0.5, 0.0]),):
             draw.do(sizes.large_file(size, share, "one\n"))
@@ -29,12 +28,12 @@ def probe_sizes(case: Combination, *, thoroughly: bool) -> None:
             draw.do(sizes.large_file(size, share, "two\n"))
             case.look_back()
         case.plan()
-    if size_of(draw, "policy") or (thoroughly and "paths" in draw.values):
+    if draw.value("policy").size or (thoroughly and "paths" in draw.values):
         core_file_beside(case, max(case.changed, key=len))
-    if count := size_of(draw, "tests"):
+    if count := draw.value("tests").size:
         _many_tests(case, count, thoroughly=thoroughly)
-    if (name_of_value(draw, "analysis") or "").endswith("limitations"):
-        _with_bulk(case, s.Bulk("limitations", size_of(draw, "analysis"), case.second, first=False))
+    if draw.value("analysis").name.endswith("limitations"):
+        _with_bulk(case, s.Bulk("limitations", draw.value("analysis").size, case.second, first=False))
     if thoroughly:
         _probe_further(case)
 
@@ -52,7 +51,7 @@ def _probe_further(case: Combination) -> None:
     if "policy" in draw.values:
         for key, value in (("core_paths", ["!last"]), ("test_patterns", ["last "]), ("enabled", "yes")):
             draw.do(s.WritePolicy({"enabled": True, key: value}), s.Plan())
-    if (name_of_value(draw, "analysis") or "").endswith("importers"):
+    if draw.value("analysis").name.endswith("importers"):
         for defect in (s.SpoilAnalysis(miscount=1), s.SpoilAnalysis(fingerprint="last-digit")):
             draw.do(defect)
             case.execute()
@@ -110,7 +109,7 @@ def _make_stale(case: Combination, path: str) -> None:
 
 
 def core_file_beside(case: Combination, path: str) -> None:
-    for name in CORE_NAMES if size_of(case.draw, "policy") else CORE_NAMES[:1]:
+    for name in CORE_NAMES if case.draw.value("policy").size else CORE_NAMES[:1]:
         core = f"{path.rpartition('/')[0] or 'zz'}/{name}"
         case.draw.do(s.Write(core), s.Plan(s.Changes(case.changes.base)), s.Delete(core))
 

@@ -6,10 +6,10 @@ from itertools import product
 from conformance.generate.dimensions import sizes
 from conformance.generate.dimensions.mixing import FOR_PROJECTS
 from conformance.generate.dimensions.table import dimensions_for
-from conformance.generate.dimensions.tools import size_of
 from conformance.generate.draw import Draw, Value
 from conformance.generate.projects.project import FIXED, Project, Tie
 from conformance.generate.projects.strategies import add_bystanders, begin, one_kind
+from conformance.generate.walk.choices import foresee
 from conformance.generate.walk.codebase import Codebase
 from conformance.generate.walk.graphs import Sketch
 from conformance.model import steps as s
@@ -33,8 +33,8 @@ def large_graph(draw: Draw) -> None:
     size, bulk, codebase = draw.context.parameters.get("size", 100), draw.bulk(), Codebase(draw)
     codebase.build({}, tests=40)
     draw.do(s.Write(codebase.modules[0], codebase.source()))
-    codebase.listed.append(codebase.modules[0])
-    sketch = Sketch(codebase, changed := codebase.plan())
+    draw.do(s.Plan(changes := codebase.changes(), "plan", ask=False))
+    sketch = Sketch(codebase, changed := foresee(draw, changes))
     halves = [[f"lib/{half}{number}.py" for number in range(size // 2)] for half in "ab"]
     for half in halves:
         for position, path in enumerate(half):
@@ -60,7 +60,7 @@ def size_at_core(draw: Draw) -> None:
         value.change(draw)
     plan = s.Plan(s.Changes(base))
     draw.do(s.Write(last, "value = 2\n"), plan)
-    if size := size_of(draw, "file-bytes"):
+    if size := draw.value("file-bytes").size:
         draw.do(sizes.large_file(size, 1, "two\n"), plan)
         draw.do(sizes.large_file(size, 0.5, "one\n"), plan, sizes.large_file(size, 0.5, "two\n"), plan)
     elif "changed-files" in draw.values or "paths" in draw.values:
@@ -91,9 +91,7 @@ def large_project(draw: Draw) -> None:
     count = 130 if ecosystem == "pytest" else 18
     origins, breaks = shape(project, count)
     add_bystanders(project)
-    draw.values["policy"] = Value("roomy", rewrite=_roomy)
-    project.commit()
-    draw.values = {}
+    project.commit(max_changed_files=1_000)
     begin(project)
     for project.part, origin in origins.items():
         project.change(origin)
@@ -125,12 +123,6 @@ def _many_changes(project: Project, count: int) -> tuple[dict[str, Tie], list[st
         origins[project.part] = project.start(project.plain, project.package())
         breaks.append(project.dependent(origins[project.part]))
     return origins, breaks
-
-
-def _roomy(draw: Draw, step: s.Step) -> s.Step:
-    if isinstance(step, s.WritePolicy):
-        return s.WritePolicy(step.section | {"max_changed_files": 1_000}, part=step.part)
-    return step
 
 
 def _padded(draw: Draw, step: s.Step) -> s.Step:

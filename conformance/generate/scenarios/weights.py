@@ -3,7 +3,10 @@
 from conformance.generate.draw import Strategy
 from conformance.generate.walk.machine import Stage, walk
 
-EDITS = "edit edit/edit*2 edit/add edit/delete edit/add-lookalikes*2 edit/chmod edit/link ignore"
+SURFACE = "http-surface"
+"""The scenario, and the strategy, whose good requests Schemathesis's bodies borrow from."""
+EDITS = """edit ignore edit/edit*2 edit/add edit/delete edit/add-lookalikes*2 edit/chmod edit/link
+    edit/retarget"""
 ANY_STEP = f"{EDITS} git*3 policy obscure remote/add*3"
 _ANYTHING = f"{ANY_STEP} neutral/twin neutral/display neutral/touch neutral/other-layout"
 _STATE = (Stage("in-state"), Stage("obscure", chance=5))
@@ -79,9 +82,11 @@ WIRE: dict[str, Strategy] = {
         Stage(f"{EDITS} obscure*2 git/stage*8 policy/chmod*8", then="accept/as-it-is", chance=70),
     ),
     "listed-evidence": walk("accept/partial-lists"),
-    "handshake": walk("protocol/handshake"),
-    "bad-requests": walk("protocol/bad-requests"),
-    "one-difference": walk("codebase/for-life", "cached"),
+    "handshake": walk("protocol/enter", "protocol/handshake"),
+    "bad-requests": walk("protocol/start", "protocol/bad-requests"),
+    SURFACE: walk("protocol/start", "protocol/handshake", "protocol/each-role"),
+    "overlap": walk("protocol/overlap"),
+    "one-difference": walk("start/unmixed", "codebase/for-life", "cached"),
     "replacement": walk(
         *("codebase/for-life", "code/module", _EVERY_ROLE, "codebase/replaced*3 move-on/in-twin"),
         *("execute/look-back", _EVERY_ROLE),

@@ -32,10 +32,11 @@ _RELATIVES = """{folder}{new}{suffix} {new}/{name} {folder}{new}/{name} {new}/{p
     {name}""".split()
 _SPELLINGS = r"{0} ./{0} .//{0} {0}/ {0}/. {0}/x/.. x/../{0} .\{0} x\..\{0} x/.//../{0} x/y/../../{0}".split()
 _REFUSED = r""". ./ {0}/.. {0}/b/../.. / /{0}/a //{0} \{0}\a \\host\{0} /../{0} {1}:/{0} {1}:\{0} {1}:{0} {1}:
-    ./{1}:{0} x/../{1}:/{0} {1}:/../{0} .. ../{0} ..\{0} x/../../{0} ./../{0} ../x/../{0} {0}/../../{0}/b .git
+    ./{1}:{0} x/../{1}:/{0} {1}:/../{0} .. ..\{0} ./../{0} ../x/../{0} {0}/../../{0}/b .git
     .git/{0} .git\HEAD ./.git/{0} {0}/.git/config {0}/.git .git/../{0} {0}/../.git/HEAD {0}/.git/../a"""
 REFUSED = ["", "{0}\0", "{0}\0b", "\0/../{0}", *_REFUSED.split()]
 """Forms for `entries`."""
+REFUSED += ["x/" * down + "../" * (down + out) + "{0}" for down in range(3) for out in (1, 2)]
 ALLOWED = """..{0} a..b/{0} {0}/.../a {0}/a.. .gitignore .github/{0} a.git/{0} .GIT/{0} ab:{0} 1:{0}
     \u00e9:{0} :{0} {0}/{1}:a ~/{0} *.py {0}/* %2e%2e/{0} - -- "{0}" {0}/.git.txt""".split()
 ALLOWED += [" ", " {0}", "{0} ", "a\n{0}"]
@@ -104,6 +105,13 @@ def relatives(draw: st.DrawFn, known: Sequence[str]) -> str:
 
 def entries(form: str) -> st.SearchStrategy[str]:
     return st.builds(form.format, PLAIN_WORDS, st.sampled_from("CcDzZa"))
+
+
+@st.composite
+def wanderings(draw: st.DrawFn) -> str:
+    """An entry that goes down and up at random, and so may end inside the workspace or outside."""
+    segments = draw(st.lists(st.sampled_from(["a", "b", "..", "..", ".", ""]), min_size=2, max_size=8))
+    return draw(st.sampled_from("//\\")).join([*segments, draw(PLAIN_WORDS)]).lstrip("/\\")
 
 
 def spellings(path: str) -> list[str]:

@@ -7,11 +7,13 @@ from conformance.generate.draw import Draw
 from conformance.generate.values import dictionaries as d
 from conformance.generate.values.basic import ODD_WORDS, words
 from conformance.generate.values.paths import is_usable, placed
-from conformance.generate.walk.choices import any_base, foresee, is_free, new_path, new_text
+from conformance.generate.walk.choices import any_base, is_free, new_path, new_text
 from conformance.model import steps as s
 from conformance.model import witnesses
+from conformance.model.endings import VARIED_FALLBACK_TEXT
 from conformance.model.expected.policy import DEFAULTS, InvalidPolicy, effective_policy
 from conformance.model.paths import is_utf8, matches, name_of
+from conformance.model.revisions import File
 
 _PLAIN_TESTS = "tests/{a} tests/{b} tests/unit/{c} tests/unit/deep/{d} pkg/{e} {f} tests/{ab}".split()
 _AWKWARD_TESTS = (
@@ -34,8 +36,7 @@ class Codebase:
         self.takes_any_name = self.is_supplied and not runs
         self.suffix = self.language.suffix
         self.modules = [f"pkg/{name}{self.suffix}" for name in ("a", "b", "core/c", "d")]
-        self.listed: list[str] = []
-        """What was changed, for a workspace in which git cannot say."""
+        self._built: dict[str, File] = {}
 
     def test_name(self, template: str) -> str:
         folder, _, stem = template.removesuffix("}").partition("{")
@@ -49,7 +50,8 @@ class Codebase:
         self.draw.do(s.WriteTest(path, self.ecosystem, behaviour, self.draw.fresh_number() % 1000, imports))
 
     def command(self, ending: str = "0") -> list[str]:
-        """A fallback command, with arguments that a shell would mangle."""
+        """Writes the fallback script, and gives a command for it with arguments that a shell would mangle."""
+        self.draw.do(s.Write(witnesses.FALLBACK_SCRIPT, VARIED_FALLBACK_TEXT, 0o755))
         launcher = self.draw.pick([["sh", witnesses.FALLBACK_SCRIPT], ["./" + witnesses.FALLBACK_SCRIPT]])
         odd = [self.draw(ODD_WORDS)] if self.draw.chance(30) else []
         return [*launcher, ending, *self.draw.some(_ODD_ARGUMENTS, 0, 3), *odd]
@@ -71,10 +73,9 @@ class Codebase:
             folder, stem = (draw(words(each, draw.vocabulary)) for each in (d.FOLDERS, d.STEMS))
             if self._is_settled(path := f"{folder}/{self.language.test_name(stem)}") and is_free(draw, path):
                 self.write_test(path)
-        if isinstance(policy.get("fallback"), list):
-            draw.do(s.Write(witnesses.FALLBACK_SCRIPT, witnesses.FALLBACK_TEXT, 0o755))
         draw.do(s.WritePolicy(self.language.policy() | policy), s.Commit())
         draw.enter_state()
+        self._built = dict(draw.world.disk)
         if learns or not self.is_supplied:
             draw.do(s.Baseline())
 
@@ -108,7 +109,6 @@ class Codebase:
             "link": s.Link(path, "elsewhere"),
         }
         draw.do(changes.get(kind) or s.Write(path, self.source()))
-        self.listed.append(path)
         return path
 
     def change_test(self, behaviour: s.Behaviour = "passes") -> str:
@@ -117,18 +117,16 @@ class Codebase:
         is_new = not existing or draw.chance(35)
         path = self.test_name(f"tests/{{new{draw.fresh_number()}}}") if is_new else draw.pick(existing)
         self.write_test(path, behaviour)
-        self.listed.append(path)
         return path
+
+    def listed(self) -> tuple[str, ...]:
+        """What has changed since it was built, for a workspace in which git cannot say."""
+        disk = self.draw.world.disk
+        return tuple(path for path in self._built | disk if self._built.get(path) != disk.get(path))
 
     def changes(self, *, release: bool | None = None) -> s.Changes:
         draw = self.draw
         if not draw.world.is_git or draw.chance(8):
-            return s.Changes(files=tuple(self.listed), release=release)
+            return s.Changes(files=self.listed(), release=release)
         base = any_base(draw)
         return s.Changes(base if base and draw.world.resolve(base) else None, release=release)
-
-    def plan(self, name: str = "plan", changes: s.Changes | None = None, *, ask: bool = False) -> list[str]:
-        """Names the right plan for later steps, and returns its changed files."""
-        changes = changes or self.changes()
-        self.draw.do(s.Plan(changes, name, ask))
-        return foresee(self.draw, changes)

@@ -20,6 +20,12 @@ def _renamed(w: Walk) -> tuple[s.Step, ...]:
     return s.Move(w.file, w.new), s.Stage(w.file), s.Stage(w.new)
 
 
+def _glob(w: Walk) -> str:
+    """A new name that git, if it is given it as a pathspec, takes to mean a file that is there."""
+    require(is_free(w.draw, path := w.file + "*"))
+    return path
+
+
 def _move_near(w: Walk, to: str) -> None:
     require(paths.is_usable(to, w.draw.vocabulary) and is_free(w.draw, to) and to == paths.placed(to))
     w.do(s.Move(w.file, to), *[s.Stage()] * w.draw.chance(60))
@@ -52,6 +58,13 @@ def _link(w: Walk) -> None:
     dangling = w.pick(["nowhere", "caf\u00e9", "a//b/", "\udcff", "."])
     path, target = w.pick([(beside, name_of(w.file)), (at_top, w.file.partition("/")[0]), (w.new, dangling)])
     w.do(s.Link(path, target))
+
+
+def _retarget(w: Walk) -> None:
+    """A committed link comes to lead elsewhere, or to the same place in other words."""
+    path = w.pick([p for p in w.files() if w.world.disk[p].mode == "symlink" and p in w.world.head_tree])
+    old = text_of(w.draw, path)
+    w.do(s.Link(path, w.pick([f"./{old}", old.swapcase(), "main.py"])))
 
 
 def _with(feature: str) -> Action:
@@ -99,6 +112,8 @@ EDIT: Group = {
     "untrack": lambda w: w.do(s.Untrack(w.file)),
     "untrack-edit": lambda w: w.do(s.Untrack(w.file), w.edit(w.file)),
     "link": _link,
+    "retarget": _retarget,
+    "add-glob": lambda w: w.do(w.edit(_glob(w))),
     "swap-file-and-link": _swap_file_and_link,
     "file-to-folder": lambda w: w.do(w.pick([w.edit(f"{w.file}/inside.py")] * 2 + [s.MakeFolder(w.file)])),
     "folder-to-file": lambda w: w.do(w.edit(_in_folder(w)[0])),
@@ -146,6 +161,7 @@ IGNORE: Group = {
     "add-forced": lambda w: w.do(*_rule(w, w.new), w.edit(w.new), s.Stage(w.new)),
     "edit": lambda w: w.do(*_rule(w, w.file), w.edit(w.file)),
     "untrack": lambda w: w.do(*_rule(w, w.file), s.Untrack(w.file), *[w.edit(w.file)] * w.draw.chance(40)),
+    "glob": lambda w: w.do(*_rule(w, w.file, "/" + _glob(w)), w.edit(_glob(w))),
     "near": _near_rule,
     "excepted": lambda w: _near_rule(w, f"!/{w.new}"),
     "logs": _logs,
@@ -183,7 +199,7 @@ def _submodule(w: Walk) -> None:
     any_one, top = w.pick(found), w.pick([path for path in found if path in w.world.nested])
     options: list[list[s.Step]] = [[s.Delete(any_one), s.Untrack(any_one)], [s.Delete(f"{top}/lib.txt")]]
     options += [[s.Nest(any_one, commit=3)], [s.Nest(any_one)], [s.Nest(top, 2, submodule=True)]]
-    options += [[s.Nest(top, 2, submodule=True), s.Commit()]]
+    options += [[s.Nest(top, 2, submodule=True), s.Commit()], [s.Nest("main.py", submodule=True)]]
     options += [[w.edit(f"{top}/{name}")] for name in ("lib.txt", "new.txt", "in/new.txt", "ignored.log")]
     w.do(*([s.Nest(top, commit=2)] if w.draw.has("core") else w.draw.rotate("submodule", options)))
     if not w.draw.has("core") and w.draw.chance(35):
@@ -199,9 +215,11 @@ def _line_endings(w: Walk) -> None:
 
 
 def _left_out(w: Walk) -> None:
-    path = w.pick(sorted(w.world.left_out) * w.draw.has("sparse"))
-    require(w.draw.chance(40))
-    w.do_one_of(w.edit(path), s.Restore(path), s.Write(path + ".new"))
+    path = w.pick(sorted(p for p in w.world.left_out if name_of(p) != ".gitignore") * w.draw.has("sparse"))
+    # The folder's ignore file is left out too, so git reads it from the index.
+    w.do(s.Write(path + ".tmp"))
+    if w.draw.chance(40):
+        w.do_one_of(w.edit(path), s.Restore(path), s.Write(path + ".new"))
 
 
 def _ignore_clone(w: Walk) -> None:

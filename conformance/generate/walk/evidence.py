@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from conformance.generate.draw import Draw
 from conformance.generate.values import paths
+from conformance.generate.values.documents import defects
 from conformance.generate.walk.choices import any_base, foresee
 from conformance.generate.walk.plans import respelled
 from conformance.generate.walk.starts import project
@@ -26,17 +27,20 @@ _HARMLESS: list[dict[str, Any]] = [
     *({"extensions": {"status": "failed"}}, {"snapshot_id": None}, {"commands": [_PASSED, _PASSED]}),
     {"limitations": [{"path": "pkg/loader.py", "kind": "parse_failure"}]},
 ]
-_KEYS = """schema_version artifact_type plan_hash change_fingerprint snapshot_id strategy status
-    fallback_reasons selected_tests accounted unmapped limitations commands""".split()
-_BAD_TESTS: Any = ([], [_TEST, _TEST], [_TEST | {"source": "guess"}], [_TEST | {"score": 1}], ["test_it.py"])
+_SCOPED = {"strategy": "impact_scoped", "fallback_reasons": [], "selected_tests": [_TEST]}
+_OUTCOME = {
+    **dict.fromkeys(("schema_version", "artifact_type", "plan_hash", "strategy", "status"), str),
+    **dict.fromkeys(("change_fingerprint", "snapshot_id"), str | None),
+    **dict.fromkeys(("fallback_reasons", "accounted", "unmapped", "limitations"), list),
+    "selected_tests": [{"path": str, "source": str, "changed_file": str | None, "evidence": list}],
+    "commands": [{"argv": list, "exit_code": int | None}],
+}
+# In these, each member is there and has its type.
 _MISSHAPEN: list[dict[str, Any]] = [
-    *({"verdict": "ok"}, {"status": "PASSED"}, {"status": True}, {"strategy": "all"}, {"extensions": []}),
-    *({"accounted": "pkg/a.py"}, {"unmapped": None}, {"commands": {}}, {"plan_hash": 7}, {"snapshot_id": 7}),
-    *({"commands": [{"argv": ["pytest"], "exit_code": code}]} for code in ("0", False)),
-    *({"commands": [each]} for each in ({"argv": ["x"]}, _PASSED | {"seconds": 1}, _PASSED | {"argv": "x"})),
-    *({"strategy": "impact_scoped", "fallback_reasons": [], "selected_tests": each} for each in _BAD_TESTS),
-    {"strategy": "full", "fallback_reasons": ["plan_full"], "selected_tests": [_TEST]},
-    {"strategy": "impact_scoped", "fallback_reasons": ["executor_choice"], "selected_tests": [_TEST]},
+    *({"verdict": "ok"}, {"status": "PASSED"}, {"strategy": "all"}, {"extensions": []}),
+    *({"selected_tests": [_TEST | more]} for more in ({"source": "guess"}, {"score": 1}, {"evidence": [7]})),
+    *({"selected_tests": []}, {"selected_tests": [_TEST, _TEST]}, {"commands": [_PASSED | {"seconds": 1}]}),
+    *({"strategy": "full", "fallback_reasons": ["plan_full"]}, {"fallback_reasons": ["executor_choice"]}),
 ]
 
 
@@ -44,7 +48,7 @@ def _set(fields: dict[str, Any]) -> tuple[s.Edit, ...]:
     return tuple(s.Edit(("outcome", key), value) for key, value in fields.items())
 
 
-_SHAPES = [*map(_set, _MISSHAPEN), *((s.Edit(("outcome", key)),) for key in _KEYS)]
+_SHAPES = [*map(_set, _MISSHAPEN), *zip(defects(_OUTCOME, ("outcome",)))]
 
 
 def flawed_offer(draw: Draw, planned: Planned) -> s.Accept:
@@ -67,6 +71,12 @@ def flawed_offer(draw: Draw, planned: Planned) -> s.Accept:
 
 def _offer(w: Walk, edits: tuple[s.Edit, ...] = (), **changed: Any) -> None:
     w.do(s.Accept(w.last.name, replace(w.last.changes, **changed), w.pick((None, None, "full")), edits=edits))
+
+
+def _misshapen(w: Walk) -> None:
+    """The outcome is first given a test and a command, so that each defect has its place."""
+    for defect in w.draw.rotate_many("shape", _SHAPES, 5):
+        _offer(w, _set(_SCOPED | {"commands": [_PASSED]}) + defect)
 
 
 def _change_tests(w: Walk) -> None:
@@ -119,7 +129,7 @@ ACCEPT: Group = {
     "as-it-is": _offer,
     "flawed": lambda w: w.do(flawed_offer(w.draw, w.last)),
     "one-flaw": lambda w: _offer(w, _set(w.draw.rotate("flaw", _FLAWS))),
-    "misshapen": lambda w: w.do(s.Accept(w.last.name, w.last.changes, edits=w.draw.rotate("shape", _SHAPES))),
+    "misshapen": _misshapen,
     "each-left-out": _each_left_out,
     "partial-lists": _partial_lists,
 }

@@ -1,8 +1,8 @@
 """Supplied analyses, with their shapes planted on purpose: random edges alone seldom make a long chain."""
 
 import unicodedata
-from collections.abc import Callable
-from itertools import pairwise
+from collections.abc import Callable, Sequence
+from itertools import pairwise, product
 from typing import Any, Literal
 
 from msgspec.structs import replace
@@ -12,6 +12,7 @@ from conformance.generate.values import paths
 from conformance.generate.values.basic import sizes
 from conformance.generate.walk.codebase import Codebase
 from conformance.model import steps as s
+from conformance.model.paths import is_path
 
 _DEPENDENCIES: list[dict[str, Any]] = [
     {"type": kind, "basis": basis, "runtime_status": status, "lines": lines}
@@ -23,6 +24,7 @@ _DEPENDENCIES: list[dict[str, Any]] = [
 _KINDS = ("unresolved_dynamic", "unresolved_import", "parse_failure", "unsupported_language", "brand-new", "")
 _AXES: tuple[Literal["causal", "semantic"], ...] = ("causal", "semantic")
 _GUESS: dict[str, Any] = {"basis": "name_heuristic"}
+_OWNS: dict[str, Any] = {"type": "owns"}
 _RELATED: dict[str, Any] = {"type": "related"}
 
 
@@ -31,6 +33,7 @@ class Sketch:
 
     def __init__(self, codebase: Codebase, changed: list[str]) -> None:
         self.draw = draw = codebase.draw
+        self.pick = draw.pick
         self._codebase, self._bulk = codebase, draw.bulk()
         self.changed, self.all_tests = changed, codebase.tests()
         unchanged = draw.shuffled([test for test in self.all_tests if test not in changed])
@@ -41,6 +44,9 @@ class Sketch:
         self.edges: list[s.Edge] = []
         self.limitations: list[s.Limitation] = []
         self.neighbours: list[s.Neighbour] = []
+
+    def few(self) -> int:
+        return self.draw.between(1, 3)
 
     def test(self) -> str:
         """Mostly one that nothing else selects, so that no other evidence covers for a fault."""
@@ -67,6 +73,11 @@ class Sketch:
 
     def limit(self, path: str) -> None:
         self.limitations += [s.Limitation(path, kind) for kind in self.draw.some(_KINDS, 1, 2)]
+
+    def predict(self, path: str, neighbour: str, score: float) -> None:
+        """Now and then on both axes, where it still counts once against the limit."""
+        axes = self.draw.some(_AXES, 1, 1 + self.draw.chance(40))
+        self.neighbours += [s.Neighbour(path, neighbour, axis, score) for axis in axes]
 
     def impostor(self) -> str:
         """A path that an executor may mistake for a test file."""
@@ -98,10 +109,6 @@ class Sketch:
 Shape = Callable[[Sketch, str], object]
 
 
-def _short(sketch: Sketch) -> int:
-    return sketch.draw.between(1, 3)
-
-
 def _long_chain(sketch: Sketch, target: str) -> None:
     """Now and then it is deeper than the call stack of Python. A longer one is among the greatest sizes."""
     length = sketch.draw(sizes(4, 300, sketch.draw.vocabulary.numbers))
@@ -110,21 +117,21 @@ def _long_chain(sketch: Sketch, target: str) -> None:
 
 def _owner_that_also_imports(sketch: Sketch, target: str) -> None:
     test = sketch.test()
-    sketch.chain(test, sketch.draw.pick([target, *sketch.changed]), _short(sketch))
-    sketch.edge(test, target, type="owns", **sketch.draw.pick([{}, {}, _GUESS]))
-    sketch.chain(test, target, _short(sketch))
+    sketch.chain(test, sketch.pick([target, *sketch.changed]), sketch.few())
+    sketch.edge(test, target, type="owns", **sketch.pick([{}, {}, _GUESS]))
+    sketch.chain(test, target, sketch.few())
 
 
 def _through_a_test(sketch: Sketch, target: str) -> None:
-    sketch.edge(inner := sketch.test(), target, **sketch.draw.pick([{}, {"type": "owns"}]))
-    sketch.chain(sketch.test(), inner, _short(sketch))
+    sketch.edge(inner := sketch.test(), target, **sketch.pick([{}, _OWNS]))
+    sketch.chain(sketch.test(), inner, sketch.few())
 
 
 def _parallel(sketch: Sketch, target: str) -> None:
     """Edges that do not count run beside those that do, and offer a shorter way."""
-    path = sketch.chain(sketch.test(), target, _short(sketch))
+    path = sketch.chain(sketch.test(), target, sketch.few())
     for pair in (*pairwise(path), (path[0], target)):
-        sketch.edge(*pair, **sketch.draw.pick([_GUESS, _RELATED, {}]))
+        sketch.edge(*pair, **sketch.pick([_GUESS, _RELATED, {}]))
 
 
 def _cycle(sketch: Sketch, target: str) -> None:
@@ -133,103 +140,83 @@ def _cycle(sketch: Sketch, target: str) -> None:
     for pair in pairwise([*ring, ring[0]]):
         sketch.edge(*pair)
     sketch.edge(ring[0], target)
-    sketch.edge(sketch.draw.pick([target, ring[0]]), ring[0])
+    sketch.edge(sketch.pick([target, ring[0]]), ring[0])
     for member in ring[:3]:
         sketch.edge(sketch.test(), member)
 
 
 def _ladder(sketch: Sketch, target: str) -> None:
     """Diamond upon diamond, so that the number of chains doubles with each."""
-    layers = [
-        [sketch.test()],
-        *([sketch.module(), sketch.module()] for _ in range(sketch.draw.pick([1, 2, 9]))),
-        [target],
-    ]
-    for upper, lower in pairwise(layers):
-        for source in upper:
-            for below in lower:
-                sketch.edge(source, below)
+    middle = ([sketch.module(), sketch.module()] for _ in range(sketch.pick([1, 2, 9])))
+    for upper, lower in pairwise([[sketch.test()], *middle, [target]]):
+        for pair in product(upper, lower):
+            sketch.edge(*pair)
 
 
 def _fan_in(sketch: Sketch, target: str) -> None:
     sketch.edge(hub := sketch.module(), target)
     for test in sketch.all_tests:
         if test != sketch.bystander:
-            sketch.edge(test, sketch.draw.pick([hub, target]), **sketch.draw.pick([{}, {}, {"type": "owns"}]))
+            sketch.edge(test, sketch.pick([hub, target]), **sketch.pick([{}, {}, _OWNS]))
 
 
 def _tangle(sketch: Sketch, target: str) -> None:
     files = [*sketch.chain(sketch.test(), target, 3), sketch.module(), sketch.test(), sketch.test()]
     for _ in range(sketch.draw.between(3, 9)):
-        sketch.edge(
-            sketch.draw.pick(files),
-            sketch.draw.pick(files),
-            **sketch.draw.pick([{}, {}, _GUESS, _RELATED]),
-        )
+        sketch.edge(sketch.pick(files), sketch.pick(files), **sketch.pick([{}, {}, _GUESS, _RELATED]))
 
 
 MAPPINGS: list[Shape] = [
     lambda sketch, target: sketch.chain(sketch.test(), target, 1),
-    lambda sketch, target: sketch.chain(sketch.test(), target, _short(sketch) + 1),
+    lambda sketch, target: sketch.chain(sketch.test(), target, sketch.few() + 1),
     lambda sketch, target: sketch.edge(sketch.test(), target, type="owns"),
-    lambda sketch, target: sketch.chain(sketch.test(), target, _short(sketch) + 1, type="owns"),
+    lambda sketch, target: sketch.chain(sketch.test(), target, sketch.few() + 1, type="owns"),
     *(_long_chain, _owner_that_also_imports, _through_a_test, _parallel, _cycle, _ladder, _fan_in, _tangle),
     _parallel,
 ]
 
 
 def _near_miss(sketch: Sketch, target: str) -> None:
+    folder, _, name = target.rpartition("/")
     spellings = {target.swapcase(), unicodedata.normalize("NFD", target), target + "x", "other/" + target}
-    spellings |= {
-        target.rpartition("/")[0] or "pkg",
-        target.rpartition("/")[2],
-        target.rpartition(".")[0] or "x",
-    }
-    usable = sorted(path for path in spellings - {target} if not {"", ".", ".."} & set(path.split("/")))
-    sketch.edge(sketch.test(), sketch.draw.pick(usable))
-
-
-def _unreached_cycle(sketch: Sketch, target: str) -> None:
-    sketch.chain(target, target, _short(sketch))
-
-
-def _predicted_only(sketch: Sketch, target: str) -> None:
-    sketch.neighbours.append(
-        s.Neighbour(target, sketch.test(), sketch.draw.pick(("causal", "semantic")), 1.0)
-    )
+    spellings |= {folder or "pkg", name, target.rpartition(".")[0] or "x"}
+    usable = sorted(filter(is_path, spellings - {target}))
+    sketch.edge(sketch.test(), sketch.pick(usable))
 
 
 # None of these accounts for the target.
 NON_MAPPINGS: list[Shape] = [
     lambda sketch, target: None,
-    lambda sketch, target: sketch.chain(sketch.test(), target, _short(sketch), **_GUESS),
+    lambda sketch, target: sketch.chain(sketch.test(), target, sketch.few(), **_GUESS),
     lambda sketch, target: sketch.edge(sketch.test(), target, type="owns", **_GUESS),
-    lambda sketch, target: sketch.chain(sketch.test(), target, _short(sketch), **_RELATED),
-    lambda sketch, target: sketch.chain(target, sketch.test(), _short(sketch)),
-    lambda sketch, target: sketch.edge(sketch.module(), target, **sketch.draw.pick([{}, {"type": "owns"}])),
-    lambda sketch, target: sketch.edge(sketch.impostor(), target, **sketch.draw.pick([{}, {"type": "owns"}])),
-    lambda sketch, target: sketch.limit(sketch.draw.pick([target, sketch.test()])),
-    *(_near_miss, _unreached_cycle, _predicted_only),
+    lambda sketch, target: sketch.chain(sketch.test(), target, sketch.few(), **_RELATED),
+    lambda sketch, target: sketch.chain(target, sketch.test(), sketch.few()),
+    lambda sketch, target: sketch.edge(sketch.module(), target, **sketch.pick([{}, _OWNS])),
+    lambda sketch, target: sketch.edge(sketch.impostor(), target, **sketch.pick([{}, _OWNS])),
+    lambda sketch, target: sketch.limit(sketch.pick([target, sketch.test()])),
+    lambda sketch, target: sketch.chain(target, target, sketch.few()),
+    lambda sketch, target: sketch.predict(target, sketch.test(), 1.0),
+    _near_miss,
 ]
 
 
 def _limitation_down_a_chain(sketch: Sketch, target: str) -> None:
-    one_edge = sketch.draw.pick([{}, {}, _GUESS, _GUESS, _GUESS, _RELATED, {"type": "owns"}])
-    start = sketch.draw.pick([sketch.test(), sketch.test(), target])
-    path = sketch.chain(start, sketch.module(), sketch.draw.pick([1, 1, 2, 3, 7, 12]), **one_edge)
-    for limited in {path[-1]: None, sketch.draw.pick(path): None}:
+    one_edge = sketch.pick([{}, {}, _GUESS, _GUESS, _GUESS, _RELATED, _OWNS])
+    start = sketch.pick([sketch.test(), sketch.test(), target])
+    path = sketch.chain(start, sketch.module(), sketch.pick([1, 1, 2, 3, 7, 12]), **one_edge)
+    for limited in {path[-1]: None, sketch.pick(path): None}:
         sketch.limit(limited)
 
 
 def _guess_upon_guess(sketch: Sketch, target: str) -> None:
     sketch.edge(sketch.test(), middle := sketch.module(), **_GUESS)
-    sketch.chain(middle, target, sketch.draw.pick([1, 2, 6]), **_GUESS)
+    sketch.chain(middle, target, sketch.pick([1, 2, 6]), **_GUESS)
 
 
 _UNCERTAINTIES: list[Shape] = [
     *(_limitation_down_a_chain, _limitation_down_a_chain, _limitation_down_a_chain, _guess_upon_guess),
     lambda sketch, target: sketch.limit(sketch.test()),
-    lambda sketch, target: sketch.limit(sketch.draw.pick([sketch.module(), sketch.impostor(), target])),
+    lambda sketch, target: sketch.limit(sketch.pick([sketch.module(), sketch.impostor(), target])),
 ]
 
 
@@ -242,36 +229,23 @@ def _predict(sketch: Sketch) -> None:
         for neighbour in draw.some(candidates, 1, len(candidates)):
             # One that is the other way round would rest on whether being a neighbour is mutual.
             if path not in sketch.all_tests or neighbour not in sketch.changed:
-                axis, score = draw.pick(_AXES), draw.pick([1.0, 0.99, 0.93, 0.5, 0.0])
-                sketch.neighbours.append(s.Neighbour(path, neighbour, axis, score))
-                if score == 0.99:
-                    sketch.neighbours.append(
-                        s.Neighbour(path, neighbour, "causal" if axis != "causal" else "semantic", 0.7)
-                    )
+                sketch.predict(path, neighbour, draw.pick([1.0, 0.99, 0.93, 0.5, 0.0]))
 
 
-def draw_analysis(
-    codebase: Codebase, changed: list[str], unmapped: list[str] | None = None
-) -> s.Analysis | None:
+def draw_analysis(codebase: Codebase, changed: list[str], unmapped: Sequence[str] = ()) -> s.Analysis | None:
     """Accounts for every changed file but those in `unmapped`, amid guesses, limitations and predictions."""
     draw, sketch = codebase.draw, Sketch(codebase, changed)
     mapped: list[str] = []
-    for position, path in enumerate(
-        draw.shuffled([path for path in changed if path not in (unmapped or ())])
-    ):
+    for path in draw.shuffled([path for path in changed if path not in unmapped]):
         if path in sketch.all_tests and draw.chance(50):
             pass
-        elif position > 3 or (mapped and draw.chance(20)):
+        elif len(mapped) > 3 or (mapped and draw.chance(20)):
             # Its only way to a test is through another changed file.
-            sketch.edge(
-                mapped[-1] if mapped else sketch.test(),
-                path,
-                **({"type": "owns"} if draw.chance(20) else {}),
-            )
+            sketch.edge(mapped[-1], path, **(_OWNS if draw.chance(20) else {}))
         else:
             draw.pick(MAPPINGS)(sketch, path)
         mapped.append(path)
-    for path in unmapped or ():
+    for path in unmapped:
         for shape in draw.some(NON_MAPPINGS, 1, 2):
             shape(sketch, path)
     for _ in range(draw.pick([0, 1, 1, 1, 2]) if mapped else 0):

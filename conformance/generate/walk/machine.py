@@ -11,7 +11,7 @@ from conformance.generate.draw import Draw, Strategy
 from conformance.generate.walk import core, differences, edits, evidence, history, plans, selection
 from conformance.generate.walk.conventions import CONVENTIONS
 from conformance.generate.walk.patterns import PATTERN
-from conformance.generate.walk.refusals import PROTOCOL
+from conformance.generate.walk.protocol import PROTOCOL
 from conformance.generate.walk.runs import RUN
 from conformance.generate.walk.starts import START
 from conformance.generate.walk.state import Group, Unmet, Walk

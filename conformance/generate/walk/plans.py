@@ -98,6 +98,7 @@ LIST: Group = {
     "behind-link": _behind_link,
     "behind-file": lambda w: _with_entry(w, f"{w.file}/behind-a-file.py"),
     "relative": lambda w: _with_entry(w, w.draw(paths.relatives([w.file]))),
+    "wandering": lambda w: _with_entry(w, w.draw(paths.wanderings())),
     "ignored": lambda w: _with_entry(w, "ignored.tmp", w.edit("ignored.tmp"), s.Exclude("*.tmp")),
 }
 

@@ -1,6 +1,7 @@
 """Actions in which an executor selects, or falls back, without running anything."""
 
 from collections.abc import Callable
+from itertools import chain
 from typing import Any
 
 from msgspec.structs import replace
@@ -8,6 +9,7 @@ from msgspec.structs import replace
 from conformance.generate.draw import Draw
 from conformance.generate.values import dictionaries as d
 from conformance.generate.values import paths, policies
+from conformance.generate.values.documents import defects
 from conformance.generate.walk.choices import is_free, link_target, text_of
 from conformance.generate.walk.codebase import Codebase
 from conformance.generate.walk.evidence import flawed_offer
@@ -16,13 +18,11 @@ from conformance.generate.walk.state import Action, Group, Walk, in_turn, requir
 from conformance.model import steps as s
 from conformance.model.paths import POLICY_FILE, name_of
 
-_KEYS = ("snapshot_id", "change_fingerprint", "status", "edges", "total_edges", "limitations", "neighbours")
+_ANALYSIS = dict.fromkeys(("snapshot_id", "change_fingerprint", "status"), str) | {"total_edges": int}
 _MALFORMED = [
-    *(edit for key in _KEYS for edit in (s.Edit((key,)), s.Edit((key,), None))),
-    *(s.Edit(("status",), value) for value in ("OK", "partial", "", "stale", True)),
-    *(s.Edit((key,), {}) for key in ("edges", "limitations", "neighbours")),
-    *(s.Edit(("total_edges",), value) for value in ("1", True, 1.5)),
-    s.Edit(("snapshot_id",), 7),
+    *defects(_ANALYSIS | dict.fromkeys(("edges", "limitations", "neighbours"), list)),
+    *(s.Edit(("status",), value) for value in ("OK", "partial", "", "stale")),
+    *(s.Edit(("total_edges",), value) for value in (True, 1.5)),
 ]
 _DEFECTS: list[list[dict[str, Any]]] = [
     [{"status": status} for status in ("degraded", "unavailable")],
@@ -52,12 +52,7 @@ def _varied(w: Walk, own_mode: int = 0, *extras: dict[str, Any]) -> None:
         usual = ["test_*.py", "*_test.py", "*.test.js", "*.spec.js"]
         own = draw.pick(["checks/", "/checks/*", "checks/**/check_*", "check_*"])
         policy["test_patterns"] = [own, *draw.pick([usual, usual, ["/tests/unit/"]])]
-        for name in (
-            "checks/check_one",
-            "checks/deep/check_two",
-            "pkg/checks/check_three",
-            "checks/Check_four",
-        ):
+        for name in "checks/check_one checks/deep/check_two pkg/checks/check_three checks/Check_four".split():
             code.write_test(name + code.suffix)
     if code.is_supplied and draw.chance(25):
         w.do(s.Link(code.test_name("tests/{link}"), "../" + code.modules[0]))
@@ -79,13 +74,7 @@ def _for_life(w: Walk) -> None:
         w.do(s.Reshape(w.pick(("not-git", "sha256", "linked-worktree"))))
 
 
-_ESCALATING: list[dict[str, Any]] = [
-    {},
-    {},
-    {"enabled": False},
-    {"core_paths": ["pkg"]},
-    {"max_changed_files": 1},
-]
+_ESCALATING: list[dict[str, Any]] = [{"enabled": False}, {"core_paths": ["pkg"]}, {"max_changed_files": 1}]
 CODEBASE: Group = {
     "varied": _varied,
     "either-mode": lambda w: _varied(w, 10),
@@ -97,18 +86,13 @@ CODEBASE: Group = {
 def _several(w: Walk) -> None:
     for _ in range(w.pick([1, 1, 1, 1, 2, 2, 2, 3, 4, 0])):
         w.code.change_module()
-    for _ in range(w.pick([0, 0, 0, 1, 1, 2, 4]) or not w.code.listed):
+    for _ in range(w.pick([0, 0, 0, 1, 1, 2, 4]) or not w.code.listed()):
         w.code.change_test()
     if w.code.is_supplied and w.draw.chance(15):
         # What is left at this path is no test file, whatever its name says.
-        w.code.listed.append(path := w.pick(w.code.tests()))
+        path = w.pick(w.code.tests())
         w.do_one_of(s.Delete(path), s.Delete(path), s.Link(path, "elsewhere"), s.MakeFolder(path))
     w.do(*[s.Stage()] * w.draw.chance(20))
-
-
-def _delete(w: Walk) -> None:
-    w.do(s.Delete(path := w.pick(w.code.modules * w.code.is_supplied)))
-    w.code.listed.append(path)
 
 
 def _seemingly_harmless(w: Walk) -> None:
@@ -118,7 +102,6 @@ def _seemingly_harmless(w: Walk) -> None:
     path = paths.placed(w.pick([w.pick(usual), f"{folder}/thing{w.code.suffix}", f"pkg/thing{suffix}"]))
     require(is_free(w.draw, path))
     w.do(s.Write(path, w.pick(["", "# text\n"])))
-    w.code.listed.append(path)
 
 
 def _change_policy(w: Walk) -> None:
@@ -132,7 +115,7 @@ def _change_policy(w: Walk) -> None:
 CODE: Group = {
     "module": lambda w: w.code.change_module(),
     "test": lambda w: w.code.change_test(),
-    "delete": _delete,
+    "delete": lambda w: w.do(s.Delete(w.pick(w.code.modules * w.code.is_supplied))),
     "several": _several,
     "many": lambda w: w.do(
         *(s.Write(f"gen/{n:02}.json") for n in range(w.pick([12, 30]) * w.code.is_supplied))
@@ -148,14 +131,9 @@ def _unmapped(w: Walk, least: int, most: int) -> list[str]:
     return w.draw.some([path for path in w.last.paths if path not in w.code.tests()], least, most)
 
 
-def _execute(w: Walk, analysis: s.Analysis | None, run: bool | None = False) -> None:
-    w.plans[-1] = w.last._replace(analysis=analysis)
-    w.do(s.Execute(w.last.name, run, analysis))
-
-
 def _select(w: Walk) -> None:
     require(w.code.is_supplied or not isinstance(w.draw.steps[-1], s.Execute))
-    _execute(w, draw_analysis(w.code, w.last.paths))
+    w.execute(draw_analysis(w.code, w.last.paths))
 
 
 def _account(w: Walk) -> None:
@@ -163,24 +141,21 @@ def _account(w: Walk) -> None:
     if not w.draw.has("unhealthy-analysis"):
         w.do(spoil(w.draw) if is_spoiled else s.SpoilAnalysis())
     unmapped = _unmapped(w, 1, w.pick([1, 1, 3]))
-    is_empty, unmapped = (
-        not unmapped and w.draw.chance(60),
-        unmapped * w.draw.chance(25 if is_spoiled else 90),
-    )
-    _execute(w, s.Analysis() if is_empty else draw_analysis(w.code, w.last.paths, unmapped))
+    is_empty = not unmapped and w.draw.chance(60)
+    unmapped *= w.draw.chance(25 if is_spoiled else 90)
+    w.execute(s.Analysis() if is_empty else draw_analysis(w.code, w.last.paths, unmapped))
 
 
 def _one_defect(w: Walk) -> None:
     require(not w.draw.has("unhealthy-analysis"))
-    w.do(s.SpoilAnalysis(**w.draw.rotate("defect", [each for defects in _DEFECTS for each in defects])))
-    _execute(w, simple_analysis(w.code, w.last.paths))
+    w.do(s.SpoilAnalysis(**w.draw.rotate("defect", [*chain(*_DEFECTS)])))
+    w.execute(simple_analysis(w.code, w.last.paths))
 
 
 def _plan_in_full(w: Walk) -> None:
     kind = w.pick(["release", "release", "policy", "unknown"])
     if kind == "policy":
         w.do(s.Write(POLICY_FILE, text_of(w.draw, POLICY_FILE) + "\n"))
-        w.code.listed.append(POLICY_FILE)
     w.remember(
         s.Changes(files=("pkg",)) if kind == "unknown" else w.code.changes(release=kind == "release"),
         ask=False,
@@ -195,13 +170,13 @@ def _unscoped(w: Walk) -> None:
         later = [w.code.change_module(), w.code.change_test()] if w.draw.chance(50) else []
         w.plans[-1] = w.last._replace(paths=later)
     else:
-        _varied(w, 10, *_ESCALATING)
+        _varied(w, 10, {}, {}, *_ESCALATING)
         _several(w) if w.draw.chance(80) else None
         _plan_in_full(w)
     for _ in range(2):
         w.do(*[spoil(w.draw)] * w.draw.chance(40))
         analysis = draw_analysis(w.code, w.last.paths, _unmapped(w, 0, 1))
-        _execute(w, analysis, w.pick([False, True, None]) if is_none else False)
+        w.execute(analysis, w.pick([False, True, None]) if is_none else False)
 
 
 def _prepare(w: Walk) -> None:
@@ -220,7 +195,7 @@ def _amended(w: Walk) -> None:
 def _ask_every_role(w: Walk) -> None:
     changes = s.Changes(w.changes.base, release=w.draw.chance(8) or None)
     planned = w.remember(changes if w.world.is_git else s.Changes(files=tuple(w.code.modules[:2])))
-    _execute(w, (draw_analysis if w.draw.chance(30) else simple_analysis)(w.code, planned.paths))
+    w.execute((draw_analysis if w.draw.chance(30) else simple_analysis)(w.code, planned.paths))
     w.do(*[s.Accept(planned.name, planned.changes)] * w.draw.chance(35))
 
 
@@ -234,7 +209,7 @@ EXECUTE: Group = {
     "plan": lambda w: w.remember(w.code.changes(), ask=False),
     "prepare": _prepare,
     "select": _select,
-    "again": lambda w: _execute(w, w.last.analysis),
+    "again": lambda w: w.execute(w.last.analysis),
     "account": _account,
     "one-defect": _one_defect,
     "unscoped": _unscoped,
@@ -248,11 +223,11 @@ def _kind_of(w: Walk, path: str) -> str:
     return "gone" if path not in w.world.disk else "file" if w.world.disk[path].permissions else "link"
 
 
-def _moving_on(kind: str, change: Callable[[Walk, str, str], list[s.Step]]) -> Action:
-    """For a file of the last plan that is now of this kind. `change` gets its path and its text."""
+def _moving_on(kinds: str, change: Callable[[Walk, str, str], list[s.Step]]) -> Action:
+    """For a file of the last plan that is now of one of these kinds. `change` gets its path and its text."""
 
     def act(w: Walk) -> None:
-        found = [path for path in w.last.paths if path != POLICY_FILE and _kind_of(w, path) in kind.split()]
+        found = [path for path in w.last.paths if path != POLICY_FILE and _kind_of(w, path) in kinds.split()]
         path = w.pick(found[-1:] + found)
         w.do(*change(w, path, text_of(w.draw, path) if path in w.world.disk else ""))
 

@@ -23,7 +23,7 @@ def project(w: Walk, policy: dict[str, Any] | str | None = None) -> None:
     for _ in range(draw.between(1, 3)):
         w.do(w.fill(new_path(draw)))
     w.do(w.edit("main.py"), w.edit(f"{draw.pick(d.FOLDERS[:12])}/module.py"))
-    if not draw.has("core") and draw.chance(30):
+    if not draw.has("core") and draw.chance(45):
         w.do(s.Write("run.sh", "#!/bin/sh\n", 0o755), s.Link("latest", draw.pick(["run.sh", "nowhere"])))
     if draw.has("core") or draw.chance(50):
         w.do(s.Write(".gitignore", "# made by tools\n*.log\n!keep.log\n/out/\n"))
@@ -108,6 +108,8 @@ def _for_evidence(w: Walk) -> None:
 
 
 START: Group = {
+    # For a scenario with one case for each thing that it tries, where a state of git might hide that thing.
+    "unmixed": lambda w: w.draw.values.clear(),
     "project": _plain,
     "any-policy": _any_policy,
     "around-changes": _around_changes,

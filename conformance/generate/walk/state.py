@@ -39,6 +39,7 @@ class Walk:
 
     def __init__(self, draw: Draw) -> None:
         self.draw, self.world, self.do, self.do_one_of = draw, draw.world, draw.do, draw.do_one_of
+        self.commit = draw.commit
         self.changes = s.Changes()
         """The request that is made again and again, since that is what finds a cache."""
         self.plans: list[Planned] = []
@@ -109,11 +110,6 @@ class Walk:
         texts = draw.pick([contents.texts(draw.vocabulary)] * 2 + [contents.sources(path)])
         return s.Write(path, new_text(draw) if is_plain else draw(texts), **fields)
 
-    def commit(self, *steps: s.Write | s.WritePolicy) -> None:
-        """With whatever is staged already."""
-        paths = (POLICY_FILE if isinstance(step, s.WritePolicy) else step.path for step in steps)
-        self.do(*steps, *map(s.Stage, paths), s.Commit(stage_all=False))
-
     def undo(self) -> None:
         """Back to the last commit, with no file left over."""
         self.do(s.Reset(mode="hard"))
@@ -126,6 +122,11 @@ class Walk:
         self.do(s.Plan(changes, name := f"plan-{len(self.plans) + 1}", ask))
         self.plans.append(Planned(name, changes, foresee(self.draw, changes)))
         return self.last
+
+    def execute(self, analysis: s.Analysis | None, run: bool | None = False) -> None:
+        """Of the last plan, which keeps the analysis for when it is executed again."""
+        self.plans[-1] = self.last._replace(analysis=analysis)
+        self.do(s.Execute(self.last.name, run, analysis))
 
 
 Action = Callable[[Walk], object]

@@ -1,7 +1,6 @@
 """Actions that show an executor a good plan, and then the same plan with one thing wrong."""
 
-from typing import Any
-
+from conformance.generate.values.documents import defects
 from conformance.generate.walk.codebase import Codebase
 from conformance.generate.walk.graphs import simple_analysis
 from conformance.generate.walk.state import Action, Group, Walk, require
@@ -9,36 +8,17 @@ from conformance.model import steps as s
 from conformance.model import witnesses
 from conformance.model.paths import POLICY_FILE
 
-_WRONG_TYPES: dict[str, list[Any]] = {
-    "schema_version": [1.0, None],
-    "artifact_type": [None, 1],
-    "strategy": [None, ["full"]],
-    "reasons": [None, "", {}],
-    "base_tree": [7, False, []],
-    "changed_files": [None, {}, ""],
-    "change_fingerprint": [7, False, {}],
-    "policy": [None, [], "full"],
-    "impact_requests": [None, {}],
-    "requires": [None, [], True],
-    "evidence_precedence": [None, "exact"],
-    "fallback_conditions": [None, {}],
+_PLAN = {
+    **dict.fromkeys(("schema_version", "artifact_type", "strategy"), str),
+    **dict.fromkeys(("base_tree", "change_fingerprint"), str | None),
+    **dict.fromkeys(("reasons", "changed_files", "impact_requests"), list),
+    **dict.fromkeys(("evidence_precedence", "fallback_conditions"), list),
+    **dict.fromkeys(("policy", "requires"), dict),
 }
-_NOT_PATHS = (
-    "",
-    "/pkg/a.py",
-    "../outside.py",
-    "pkg/../a.py",
-    "./pkg/a.py",
-    "pkg//a.py",
-    "pkg/",
-    "pkg/.",
-    "..",
-    "a\0",
-)
+_NOT_PATHS = ["", "a\0", *"/pkg/a.py ../outside.py pkg/../a.py ./pkg/a.py pkg//a.py pkg/ pkg/. ..".split()]
 _NO_FILES = s.Edit(("changed_files",), [])
 _FORGERIES = [
-    *((s.Edit((key,)),) for key in _WRONG_TYPES),
-    *((s.Edit((key,), value),) for key, values in _WRONG_TYPES.items() for value in values),
+    *zip(defects(_PLAN)),
     *(
         (s.Edit(("strategy",), strategy), s.Edit(("reasons",), reasons), *files)
         for strategy in ("none", "impact_scoped", "full", "everything")
@@ -68,13 +48,10 @@ def _start(w: Walk) -> None:
     w.codebase = code = Codebase(w.draw)
     w.subjects = [*code.command(), "one", "two words"]
     w.policy = {"fallback": w.subjects} if w.draw.chance(65) else {}
-    w.do(s.Write(witnesses.FALLBACK_SCRIPT, witnesses.FALLBACK_TEXT, 0o755))
     code.build(w.policy, tests=2)
     for _ in range(w.pick([1, 2, 2, 3, 0])):
         code.change_module()
-    planned = w.remember(code.changes(release=w.draw.chance(40)), ask=False)
-    w.plans[-1] = planned._replace(analysis=simple_analysis(code, planned.paths))
-    w.do(s.Execute(planned.name, analysis=w.last.analysis))
+    w.execute(simple_analysis(code, w.remember(code.changes(release=w.draw.chance(40)), ask=False).paths))
 
 
 def _sending(*forgery: s.Edit, edits: tuple[s.Edit, ...] = ()) -> Action:
@@ -89,6 +66,7 @@ def _foreign_path(w: Walk) -> None:
 
 
 def _foreign_command(w: Walk) -> None:
+    require(w.last.paths or w.last.changes.release)  # What a `none` plan's command may be is open.
     command = w.subjects
     near = [
         [*command, "more"],
@@ -103,6 +81,7 @@ def _foreign_command(w: Walk) -> None:
 
 def _policy_gone(w: Walk) -> None:
     """The plan is honest, but the file no longer names its command, whatever HEAD and the index hold."""
+    require(w.last.paths or w.last.changes.release)
     sections = [
         {"enabled": True, "fallback": w.subjects[:-1]},
         {},

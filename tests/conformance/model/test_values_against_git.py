@@ -1,12 +1,14 @@
 """Each class of value that the grammars draw is held against real git, before any implementation is."""
 
 import random
+from itertools import takewhile
 
 import pytest
 
-from conformance.generate.draw import sample
+from conformance.generate.draw import Context, Draw, sample
 from conformance.generate.values import dictionaries, git, paths, patterns
 from conformance.generate.values.basic import Vocabulary
+from conformance.generate.walk.machine import Machine
 from conformance.model import effects
 from conformance.model import steps as s
 from conformance.model.expected.changes import find_base, found_changes
@@ -15,7 +17,7 @@ from conformance.model.paths import matches, to_bytes
 from conformance.model.world import World
 from conformance.workspace.builder import Workspace
 from conformance.workspace.scratch import git as run_git
-from tests.conformance.drawing import draw, world_after
+from tests.conformance.drawing import EVERYTHING, draw, world_after
 
 ODD = Vocabulary(6, 12)
 
@@ -89,6 +91,34 @@ def test_git_finds_the_base_and_the_changes_that_the_model_does(workspace, scena
             if isinstance(step, s.Plan) and step.changes.files is None:
                 compared += compare(workspace, world, step.changes.base)
     assert compared >= count * times / 2
+
+
+def test_git_reads_an_ignore_file_that_a_sparse_checkout_leaves_out(workspace):
+    for case in draw("local-changes", "sparse-checkout", 3):
+        world = world_after(*takewhile(lambda step: not isinstance(step, s.Plan), case.steps))
+        workspace.empty()
+        workspace.become(world)
+        offered = output(workspace.top, "ls-files", "-z", "-o", "--exclude-standard").split("\0")[:-1]
+        assert {path for path in offered if path.startswith("far/")} == {
+            path for path in world.untracked() if path.startswith("far/")
+        }
+        assert any(path.endswith(".tmp") and path not in offered for path in world.disk)
+
+
+@pytest.mark.parametrize("action", ["edit/retarget", "edit/add-glob", "ignore/glob"])
+def test_git_sees_a_rare_action_as_the_model_does(workspace, action):
+    for seed in range(3):
+        machine = Machine(Draw(random.Random(seed), Context("test", "no-remote", EVERYTHING)))
+        machine.walk.do(s.Write("a.py"), s.Link("latest", "a.py"), s.Commit())
+        assert machine.take(action)
+        workspace.empty()
+        assert compare(workspace, machine.walk.world, None)
+
+
+def test_git_sees_a_submodule_in_the_place_of_a_file(workspace):
+    workspace.become(world := world_after(s.Write("a.py"), s.Commit(), s.Nest("a.py", submodule=True)))
+    assert ":100644 160000" in output(workspace.top, "diff-index", "HEAD")
+    assert found_changes(world, world.head_tree) is None
 
 
 def test_git_adds_every_drawn_path_and_every_name_in_the_dictionaries(workspace):

@@ -1,4 +1,4 @@
-"""Actions about the protocol itself: the handshake, and bad requests between good ones."""
+"""Actions about the protocol itself: the handshake, overlapping calls, and bad requests between good ones."""
 
 from itertools import cycle
 from typing import Any
@@ -10,7 +10,7 @@ from conformance.generate.draw import Draw
 from conformance.generate.walk.choices import text_of
 from conformance.generate.walk.codebase import Codebase
 from conformance.generate.walk.graphs import simple_analysis
-from conformance.generate.walk.state import Group, in_turn, taking
+from conformance.generate.walk.state import Group, Walk, taking
 from conformance.model import steps as s
 from conformance.model.paths import POLICY_FILE
 
@@ -44,17 +44,39 @@ _WRONG_VALUES: dict[str, dict[str, list[Any]]] = {
 _UNKNOWN_KEYS = ("extra", "x-note", "workspace", "changedFiles", "constructor", "__proto__")
 
 
-def bad_requests(draw: Draw) -> None:
-    codebase = Codebase(draw)
-    codebase.build({}, tests=2)
-    codebase.change_module()
-    changes = codebase.changes()
-    analysis = simple_analysis(codebase, codebase.plan(changes=changes, ask=True))
-    good: dict[str, Good] = {
-        "plan": s.Plan(changes),
-        "execute": s.Execute("plan", analysis=analysis),
-        "accept": s.Accept("plan", changes),
-    }
+def _good(w: Walk, changes: s.Changes, *, ask: bool = False) -> dict[str, Good]:
+    """A request for each method, whether the implementation has it or not."""
+    name, _, changed, _ = w.remember(changes, ask=ask)
+    execute = s.Execute(name, analysis=simple_analysis(w.code, changed))
+    return {"plan": s.Plan(changes), "execute": execute, "accept": s.Accept(name, changes)}
+
+
+def _start(w: Walk) -> None:
+    w.codebase = Codebase(w.draw)
+    w.code.build({}, tests=2)
+    w.code.change_module()
+
+
+def _ask_each_role(w: Walk, changes: s.Changes) -> None:
+    w.do(*(step for method, step in _good(w, changes).items() if w.draw.has(ROLE_OF_METHOD[method])))
+
+
+def _overlap(w: Walk) -> None:
+    """Four workspaces that differ in every answer are asked one by one, and then all at once."""
+    w.codebase = code = Codebase(w.draw)
+    # A server that never waits in the middle of a selection still waits for a command.
+    code.build({"fallback": code.command(), "full_suite_triggers": ["release"]}, tests=2)
+    for then in (s.Twin(), s.Twin(), s.Twin(), s.Overlap()):
+        w.do(s.Write(w.pick(code.modules), code.source() + "\n" * w.draw.fresh_number()))
+        _ask_each_role(w, s.Changes())
+        if w.draw.has("executor"):
+            w.remember(s.Changes(release=True), ask=False)
+            w.execute(None, run=True)
+        w.do(then)
+
+
+def _bad_requests(w: Walk) -> None:
+    draw, good = w.draw, _good(w, w.code.changes(), ask=True)
     declared = [method for method in good if draw.has(ROLE_OF_METHOD[method])]
     if not declared:
         return
@@ -113,13 +135,17 @@ def _undeclared(draw: Draw, good: dict[str, Good]) -> list[s.Step]:
     if draw.has("executor"):
         options.append(replace(good["execute"], forgery=(s.Edit(("schema_version",), "99.0"),)))
         if not draw.has("supplied"):
-            options.append(s.Execute("plan", analysis=s.Analysis(), undeclared=True))
+            options.append(replace(good["execute"], analysis=s.Analysis(), undeclared=True))
     if draw.has("consumer"):
         options.append(replace(good["accept"], edits=(s.Edit(("outcome", "schema_version"), "99.0"),)))
     return options
 
 
 PROTOCOL: Group = {
-    "handshake": in_turn(lambda w: w.draw.enter_state(), taking(s.Handshake())),
-    "bad-requests": lambda w: bad_requests(w.draw),
+    "enter": lambda w: w.draw.enter_state(),
+    "start": _start,
+    "handshake": taking(s.Handshake()),
+    "each-role": lambda w: _ask_each_role(w, w.code.changes()),
+    "overlap": _overlap,
+    "bad-requests": _bad_requests,
 }
