@@ -5,6 +5,7 @@ import re
 from typing import Any
 
 from conformance.drafting.operations import vocabulary, words_of
+from conformance.transport.script.outcome.seen import literal
 from conformance.transport.script.places import is_scalar, leaves
 
 _STATE_KEYS = vocabulary("status state phase stage")
@@ -15,7 +16,7 @@ _BUSY = re.compile(
     re.IGNORECASE,
 )
 _BUSY_TEXT = re.compile(r"in progress|still running|not ready|try again|retry shortly", re.IGNORECASE)
-_USUALLY_BUSY = ("queued", "pending", "running")
+_USUALLY_BUSY = ("queued", "created", "accepted", "submitted", "scheduled", "started", "pending", "running")
 
 
 def _key(place: str) -> str:
@@ -60,8 +61,12 @@ def ending(earlier: list[Any], last: Any, described: str) -> str | None:
             return place if is_kept else f"{place} != `{json.dumps(_key(place) in _BUSY_KEYS)}`"
         spelled = str.upper if value.isupper() else str.capitalize if value.istitle() else str
         listed = filter(_BUSY.fullmatch, re.findall(r"[\w-]+(?=['\"`]?(?:,| or | ?[|→]| ->))", described))
-        states = {*map(str, seen), *map(spelled, _USUALLY_BUSY), *listed} - {str(now.get(place))}
-        return f"!contains(`{json.dumps(sorted(states))}`, {place})"
+        states = {*map(str, seen), *map(spelled, _USUALLY_BUSY), *listed}
+        # A state that lasts only a moment, such as `waiting`, may not have been seen.
+        end, final = "ING" if value.isupper() else "ing", str(now.get(place))
+        by_end = "" if final.endswith(end) else f" && !ends_with(to_string({place}), '{end}')"
+        states = {state for state in states - {final} if not (by_end and state.endswith(end))}
+        return f"!contains([{', '.join(map(literal, sorted(states)))}], {place}){by_end}"
     if texts := [
         found[0] for each in earlier if isinstance(each, str) and (found := _BUSY_TEXT.search(each))
     ]:

@@ -26,6 +26,10 @@ class Language(Ecosystem):
     """Those that `smoke` plays beside plain imports."""
     everyday_reading = ""
     """The kind by which a module of an everyday project reads a data file, if one does."""
+    skipped_test = ""
+    """To end a test file with: a further test, which the runner skips. Its name holds `SKIPPED`."""
+    labelled_test = ""
+    """The same for a test with the usual labels, such as `slow`. It fails unless `$f` gives 1."""
     mixtures = 20
     """How many of the cases in `release` chain and mix several kinds."""
 

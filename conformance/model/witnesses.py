@@ -29,3 +29,5 @@ def record_of(path: str) -> str:
 
 ORPHAN = "unused"
 """The stem of a source file that no test depends on or names."""
+SKIPPED = "shelved"
+"""It is in the name of a test that the runner skips, beside one that passes."""

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterable
 
-from conformance.repro.facts import part_of, places, question, spelled
+from conformance.model.witnesses import SKIPPED
+from conformance.repro.facts import at, facts_of, part_of, places, question, spelled
 from conformance.repro.shell import word
 from conformance.repro.symptoms import Symptom, Symptoms
 from conformance.rules.history import Call
 from conformance.transport.script.binding import each
+from conformance.transport.script.outcome.words import usual_status
 
 _FLAGS = {
     "degraded-but-narrowed": "degraded",
@@ -41,6 +43,7 @@ class RuntimeSymptoms(Symptoms):
             "unused-file-accounted": [self._unchanged("accounted")],
             "no-reason": [self._unchanged("reason"), self._unchanged("full"), ran],
             "stale-plan-passed-off": [unrun.shows, f"! {self._repeats_plan()}"],
+            "skipped-test-passed": [self._unchanged_at(self._of_skipped_test())],
             "failure-passed": [],
             "pass-failed": [],
             **{name: [f"! {ran}"] for name in ("tests-not-run", "good-request-refused")},
@@ -87,7 +90,19 @@ class RuntimeSymptoms(Symptoms):
         return places(expressions) or "nowhere"
 
     def _unchanged(self, key: str) -> str:
-        return self._ask("is", self._claim(key), part_of(self._document, self._claim(key)))
+        return self._unchanged_at(self._claim(key))
+
+    def _unchanged_at(self, pattern: str) -> str:
+        return self._ask("is", pattern, part_of(self._document, pattern))
+
+    def _of_skipped_test(self) -> str:
+        """The places that name it, and those beside them that speak of a pass."""
+        facts = [(place, value) for place, value in facts_of(self._document) if not place.endswith(":")]
+        naming = {place for place, value in facts if SKIPPED in place + value}
+        holders = {place.rpartition(".")[0] for place in naming}
+        passing = {place for place, value in facts if value == "true" or usual_status(value) == "passed"}
+        found = naming | {place for place in passing if place.rpartition(".")[0] in holders}
+        return at(*(place[1:] for place in sorted(found))) or "nowhere"
 
     def _same_status(self) -> str:
         if self._claim("status") != "nowhere":

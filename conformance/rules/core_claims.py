@@ -3,6 +3,7 @@
 A claim is held against the witnesses and the case. One that the outcome does not show proves nothing.
 """
 
+from conformance.model.witnesses import SKIPPED
 from conformance.rules.core_run import is_complete, left_out
 from conformance.rules.history import Call, History
 from conformance.rules.rule import Check, Verdicts, check, rule, show
@@ -19,6 +20,7 @@ _NARROWED = "execute.accounting/unmapped-file-narrowed"
     checks={
         "claimed-test-not-run": Check("Each test that a passing outcome names did run.", True, _OUTCOME),
         "claimed-suite-not-run": Check("A pass that claims the whole suite ran it.", needs=_OUTCOME),
+        "skipped-test-passed": Check("A skipped test is not said to have passed.", needs=_OUTCOME),
     },
 )
 def really_runs(call: Call, history: History) -> Verdicts:
@@ -36,6 +38,15 @@ def really_runs(call: Call, history: History) -> Verdicts:
         fact = f"The outcome passes and says that the whole suite ran, but {show(idle)} did not."
         follows = [] if call.tests_run else ["execute.really-runs/tests-not-run"]
         yield check("claimed-suite-not-run", idle and fact, follows=follows)
+    if _has_skipped_test(call) and shown.tests is not None:
+        untrue = [name for name in (call.result or {}).get("called_passed", ()) if SKIPPED in name]
+        yield check(
+            "skipped-test-passed", untrue and f"{show(untrue)} is skipped, but is said to have passed."
+        )
+
+
+def _has_skipped_test(call: Call) -> bool:
+    return any(SKIPPED.encode() in call.world.disk[path].content for path in call.witnessed)
 
 
 @rule(
@@ -52,7 +63,7 @@ def true_status(call: Call, history: History) -> Verdicts:
     shown, truth = call.shown_outcome, call.expected.execution
     if not (history.capabilities.has("outcome") and truth) or call.breaks != () or call.is_stale:
         return
-    if is_complete(call):
+    if is_complete(call) or _has_skipped_test(call):  # A strict runtime may take a skip for no pass.
         return
     said = f"it gave an error: {call.answer.message}" if isinstance(call.answer, Refusal) else None
     if call.tests_run:

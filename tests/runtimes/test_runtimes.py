@@ -63,9 +63,8 @@ CAUGHT = {
     "lantern-reasons-only-for-gaps": ("no-reason", CLAIMS, 1),
     "lantern-degraded-stays-scoped": ("degraded-but-narrowed", CLAIMS, 2),
     "lantern-stale-plan-shown-as-current": ("stale-plan-passed-off", STALE, 1),
+    "lantern-skipped-shown-as-passed": ("skipped-test-passed", CLAIMS, 7),
 }
-# A witness shows that a file ran, and not which of its tests did.
-UNSEEN = {"lantern-skipped-shown-as-passed"}
 
 
 @pytest.fixture(autouse=True)
@@ -107,7 +106,7 @@ def mend(folder, name):
 
 
 def test_every_fault_is_accounted_for_and_each_configuration_is_short():
-    assert CAUGHT.keys() | UNSEEN == FAULTS.keys()
+    assert CAUGHT.keys() == FAULTS.keys()
     for text in (path.read_text() for path in HOME.glob("*/*.toml")):
         assert (len(text.splitlines()) <= 15, "outcome" in tomllib.loads(text)) == (True, False)
 

@@ -8,7 +8,7 @@ from conformance.ecosystems.language import ScriptLanguage
 from conformance.model.endings import FLAKE_FILE, FLOOD_BYTES
 from conformance.model.paths import name_of
 from conformance.model.steps import WriteTest
-from conformance.model.witnesses import WITNESS_FILE, WITNESS_FOLDER, record_of
+from conformance.model.witnesses import SKIPPED, WITNESS_FILE, WITNESS_FOLDER, record_of
 
 _FLOOD = f"    with capfd.disabled():\n        os.write(1, b'.' * {FLOOD_BYTES} + b'\\xff\\n3 passed\\n')\n"
 _ENDINGS = {
@@ -28,6 +28,7 @@ _ENDINGS = {
     "uncollectable": "\n\nraise ImportError('this file cannot be collected')\n",
     "killed": "    os.kill(os.getpid(), 9)\n",
 }
+_LABELS = "".join(f"@pytest.mark.{name}\n" for name in ("slow", "integration", "e2e", "network", "nightly"))
 _TEST_FUNCTION = re.compile(r"^( *)def test\w*\(.*\):\n", re.MULTILINE)
 
 
@@ -47,6 +48,8 @@ class Python(ScriptLanguage):
     collected = ("test_*.py", "*_test.py")
     everyday_reading = "data-file"
     smoke_kinds = ("conftest-fixture", "importlib-computed", "package-init", "deleted-lazy-import")
+    skipped_test = f"\n\nimport pytest\n\n\n@pytest.mark.skip\ndef test_{SKIPPED}():\n    assert False\n"
+    labelled_test = f"\n\nimport pytest\n\n\n{_LABELS}def test_labelled():\n    assert $f() == 1\n"
     mixtures = 30
     suffix = ".py"
     behaviours = (*_ENDINGS, "empty")

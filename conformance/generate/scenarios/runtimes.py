@@ -44,11 +44,10 @@ class Setting:
     def write(self, tie: Tie, number: int) -> None:
         self.project.place(self.language.target, self.language.giving(number), Probe("", ""), tie)
 
-    def passing_test(self, stem: str, tie: Tie, probe: Probe | None = None, ending: str = "") -> None:
-        probe = probe or self.language.plain()
-        self.project.place(
-            self.language.test_path(stem), self.language.test(probe, None) + ending, probe, tie
-        )
+    def passing_test(self, stem: str, tie: Tie, probe: Probe | None = None, ending: str = "") -> str:
+        probe, path = probe or self.language.plain(), tie.kind.test or self.language.test_path(stem)
+        self.project.place(path, self.language.test(probe, None) + ending, probe, tie)
+        return path
 
     def dispensable(self) -> Tie | None:
         """A module whose test passes without it. A compiler would not have that."""
@@ -105,23 +104,56 @@ def _unused_and_new(setting: Setting) -> None:
     setting.finish()
 
 
-def _unused_data(setting: Setting) -> None:
-    path = f"data/{ORPHAN}.csv"
+def _unused_file(setting: Setting, path: str) -> None:
     setting.draw.do(s.Write(path, "1\n", part=FIXED))
     setting.begin()
     setting.draw.do(s.Write(path, "22\n", part=FIXED))
     setting.finish()
 
 
-def _unimportable(setting: Setting) -> None:
-    """A test breaks before it can run, beside one that passes."""
+def _unimportable(setting: Setting, step: Callable[..., s.Step]) -> None:
+    """A test breaks before it can run, beside one that passes. `step` empties or deletes its module."""
     setting.begin()
     setting.project.change(setting.companion)
     if isinstance(setting.language, ScriptLanguage):
-        setting.draw.do(s.Write(setting.path(setting.used), part=FIXED))
+        setting.draw.do(step(setting.path(setting.used), part=FIXED))
     else:
         setting.project.change(setting.used)
     setting.project.execute([setting.test])
+
+
+def _skipping(setting: Setting) -> None:
+    setting.passing_test("partly", setting.companion, ending=setting.language.skipped_test)
+    _edit(setting)
+
+
+def _labelled(setting: Setting) -> None:
+    """The only test that breaks has the labels by which a quick run may leave tests out."""
+    ending = setting.language.labelled_test
+    test = setting.passing_test("labelled", setting.companion, ending=ending)
+    setting.begin()
+    setting.project.change(setting.companion)
+    setting.project.execute([test] if ending else [])
+
+
+def _roundabout(setting: Setting, position: int) -> None:
+    """A harmless change that a test reaches by no plain import, which is a further cause to fall back."""
+    language, project = setting.language, setting.project
+    links = [kind for name in language.smoke_kinds if not (kind := language.kinds[name]).change]
+    for kind in links[position : position + 1] if isinstance(language, ScriptLanguage) else ():
+        setting.passing_test("roundabout", project.tie(kind, setting.companion.target), kind.probe)
+    _edit(setting)
+
+
+def _other_sorts(setting: Setting) -> None:
+    """What makes a package changes, and a module comes with its test. Each must be accounted for."""
+    project = setting.project
+    setting.begin()
+    project.write(
+        {path: f"{text}\n" for path, text in setting.language.package_files.items()}, setting.companion
+    )
+    project.bystander(setting.companion.target.package, "newcomer")
+    setting.finish()
 
 
 def _unparsable(setting: Setting) -> None:
@@ -212,9 +244,16 @@ claims = _strategy(
         _unused,
         _unparsable,
         _several,
-        _unimportable,
-        _unused_data,
+        _given(_unimportable, s.Write),
+        _given(_unused_file, f"data/{ORPHAN}.csv"),
         _unparsable_before,
+        _skipping,
+        _other_sorts,
+        _given(_roundabout, 0),
+        _given(_roundabout, 1),
+        _given(_unused_file, f"docs/{ORPHAN}.md"),
+        _given(_unimportable, s.Delete),
+        _labelled,
         _deleted,
         _unused_and_new,
     ]

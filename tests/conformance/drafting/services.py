@@ -15,6 +15,11 @@ TEXT, NUMBER, OBJECT, FLAG = ({"type": name} for name in ("string", "integer", "
 TEST = "tests/test_companion.py"
 
 
+def has_ended(place, spelled=str):
+    busy = spelled("['accepted', 'created', 'queued', 'scheduled', 'started', 'submitted']")
+    return f"!contains({busy}, {place}) && !ends_with(to_string({place}), '{spelled('ing')}')"
+
+
 def taking(optional=None, **required):
     return {"type": "object", "properties": required | (optional or {}), "required": list(required)}
 
@@ -143,7 +148,7 @@ class Queue(Service):
             "tool": "start_verification",
             "arguments": "{project: workspace.id, scope: plan}",
             "poll": "execute_job",
-            "until": '!contains(`["ANALYSING", "PENDING", "QUEUED", "RUNNING"]`, state)',
+            "until": has_ended("state", str.upper),
         },
         "execute_job": {
             "tool": "get_job_status",
@@ -218,7 +223,7 @@ class Rest(Service):
             "route": "POST /api/v3/projects",
             "arguments": "{location: workspace.path}",
             "poll": "setup_job",
-            "until": '!contains(`["indexing", "pending", "queued", "running"]`, data.status)',
+            "until": has_ended("data.status"),
         },
         "setup_job": {"route": "GET /api/v3/projects/{setup.data.id}"},
         "execute": {
@@ -316,7 +321,7 @@ class Terse(Service):
             "route": "POST /repos/{setup.slug}/runs",
             "arguments": "{plan: plan}",
             "poll": "execute_job",
-            "until": '!contains(`["created", "pending", "queued", "running"]`, status)',
+            "until": has_ended("status"),
         },
         "execute_job": {"route": "GET /runs/{execute.run}"},
     }

@@ -73,6 +73,7 @@ def test_a_malformed_document_gives_what_can_be_read(document):
     ("earlier", "last", "bad_end"),
     [
         ({"status": "working"}, {"status": "passed"}, {"status": "crashed"}),
+        ({"status": "working"}, {"status": "passing"}, {"status": "failing"}),
         ({"job": {"running": True}}, {"job": {"running": False, "ok": True}}, {"job": {"running": False}}),
         ({"done": False}, {"analysis": {"complete": True}}, {"analysis": {"complete": False}}),
         ({"result": None}, {"result": {"ok": True}}, {"result": None, "error": "boom"}),
@@ -81,6 +82,11 @@ def test_a_malformed_document_gives_what_can_be_read(document):
 def test_the_end_of_a_job_is_also_seen_when_it_ends_badly(earlier, last, bad_end):
     until = jobs.ending([earlier], last, "")
     assert [bool(search(until, each)) for each in (earlier, last, bad_end)] == [False, True, True]
+
+
+def test_a_state_that_the_trial_did_not_see_does_not_end_the_polling():
+    until = jobs.ending([{"phase": "working"}], {"phase": "finished"}, "")
+    assert [search(until, {"phase": phase}) for phase in ("waiting", "created")] == [False, False]
 
 
 def test_an_update_keeps_what_still_holds_and_leaves_the_rest_as_comments(tmp_path):

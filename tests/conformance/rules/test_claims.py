@@ -18,6 +18,7 @@ from tests.conformance.rules.test_core import BROKEN, EDIT, TEST, verify
 WAY = Abilities(speaks_wire=False, level="core", reads_outcome=True, takes_plan=True)
 RUNTIME = Capabilities(("executor",), ("own",), ("pytest",), transport=WAY)
 UNUSED, THIRD = s.Write("unused.py"), (s.WriteTest("test_c.py"), s.Commit())
+SKIPPING = (s.Write("test_c.py", f"# {b'test_c.py'.hex()}\ndef test_shelved(): ..."), s.Commit())
 STALE = {"is_stale": True, **BROKEN}
 
 
@@ -52,6 +53,11 @@ TABLE = [
     ("really-runs/claimed-test-not-run", outcome(), outcome(says="ab")),
     ("really-runs/claimed-test-not-run", outcome(says="ab", not_run=["test_b.py"]), outcome(says="az")),
     ("really-runs/claimed-suite-not-run", outcome(ran="ab", full=True), outcome(full=True)),
+    (
+        "really-runs/skipped-test-passed",
+        outcome(*SKIPPING, EDIT, ran="ac"),
+        outcome(*SKIPPING, EDIT, ran="ac", called_passed=["test_c.py::test_shelved"]),
+    ),
     ("true-status/pass-failed", outcome(), outcome(status="failed")),
     ("true-status/good-request-refused", None, outcome(ran="", status=None)),
     ("true-status/failure-passed", outcome(status="failed", **BROKEN), outcome(**BROKEN)),
@@ -106,6 +112,7 @@ def test_the_table_has_every_check():
         pytest.param(outcome(*THIRD, EDIT, **CROWD), id="it stops at the first failure, and names only that"),
         pytest.param(outcome(ran="", status=None, **BROKEN), id="it gives an error where a test cannot load"),
         pytest.param(outcome(ran="", status="unknown", **STALE), id="it refuses in a word of its own"),
+        pytest.param(outcome(*SKIPPING, EDIT, ran="ac", status="failed"), id="it takes a skip for no pass"),
         pytest.param(outcome(ran="ab", reason=False), id="every test is selected"),
         pytest.param(outcome(ran="ab", plan="full", full=True, reason=False, accounted=[]), id="a full plan"),
         pytest.param(outcome(accounted=[], considered=["a.py"]), id="it sets a file aside"),

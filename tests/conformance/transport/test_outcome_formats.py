@@ -136,6 +136,36 @@ FORMATS = {
         **({"unmapped": r.unmapped} if r.unmapped else {}), **({"degraded": True} if r.degraded else {}),
         **({"fallback": {"because": r.reasons}} if r.full else {}),
     },
+    "a ledger": lambda r: {"data": {
+        "verdict": word(r, "GREEN", "RED"),
+        "selection": {"breadth": "EVERYTHING" if r.full else "SUBSET", "specFiles": r.tests},
+        "widenedBecause": r.reasons, "analysis": {"health": "SHAKY" if r.degraded else "SOUND"},
+        "fileLedger": [
+            {"filePath": p, "exercisedBy": tests,
+             "disposition": "IS_TEST" if p in TESTS else "TRACED" if p in r.accounted else "ORPHAN"}
+            for p, tests in r.covers.items()
+        ],
+    }},
+    "traced files": lambda r: {
+        "verdict": word(r, "green", "red"), "breadth": "everything" if r.full else "subset",
+        "test_files": r.tests, "health": "impaired" if r.degraded else "sound",
+        "orphans": r.unmapped, "why": r.reason or "not_needed",
+        "traced": [{"file": p, "via": r.covers[p] or r.tests} for p in r.accounted],
+    },
+}  # fmt: skip
+# No name or word in these says what it means.
+STRANGE = {
+    "lists": lambda r: {
+        "light": word(r, "go", "halt"), "battery": r.tests, "net": "wide" if r.full else "tight",
+        "inputs": [*r.covers], "lit": r.accounted, "dark": r.unmapped,
+        "sight": "foggy" if r.degraded else "clear",
+        "driver": "fog" if r.degraded else "stray" if r.reason else None,
+    },
+    "entries": lambda r: {
+        "mergeable": r.ok, "battery": r.tests, "trimmed": not r.full, "blind": r.degraded,
+        "because": r.reasons,
+        "files": {p: {"kind": "python", "lamp": "lit" if p in r.accounted else "dark"} for p in r.covers},
+    },
 }  # fmt: skip
 
 
@@ -156,7 +186,7 @@ def reading(binding, document):
         "status": binding.meaning_of(search(binding.status, document)),
         "tests": claims.get("tests")
         and paths_named(claims["tests"], TESTS) - paths_named(claims["not_run"], TESTS),
-        "accounted": set(claims["accounted"]),
+        "accounted": set(claims["accounted"]) if "accounted" in claims else None,
         **{key: claims.get(key) for key in ("full", "unmapped", "degraded", "reason")},
     }
 
@@ -173,9 +203,9 @@ def said_by(run):
     }
 
 
-@pytest.mark.parametrize("name", FORMATS)
+@pytest.mark.parametrize("name", FORMATS | STRANGE)
 def test_a_right_runtime_is_read_as_it_meant(name):
-    binding = learned(render := FORMATS[name])
+    binding = learned(render := (FORMATS | STRANGE)[name])
     assert {key: reading(binding, render(run)) for key, run in RUNS.items()} == {
         key: said_by(run) for key, run in RUNS.items()
     }
@@ -191,7 +221,6 @@ FAULTS = {
 }
 # Here the fault hides all that tells the place from another. The claim is then unread, and so unproven.
 UNREAD = {
-    ("accounting by the suite", "names a test that did not run"),
     ("merged with the plan", "gives no reason"),
     ("groups", "narrows though degraded"),
     ("groups", "always passes"),
@@ -208,6 +237,53 @@ def test_a_fault_in_every_probe_is_not_taken_for_the_format(name, fault):
     except Blocked:
         found = None
     assert found == (None if (name, fault) in UNREAD else said_by(runs[probe])[claim])
+
+
+@pytest.mark.parametrize("name", STRANGE)
+@pytest.mark.parametrize("fault", list(FAULTS)[:4])
+def test_a_fault_in_strange_words_is_read_or_left_unproven(name, fault):
+    probe, claim, spoil = FAULTS[fault]
+    binding = learned(STRANGE[name], runs := {key: spoil(run) for key, run in RUNS.items()})
+    is_lost = fault == "accounts for every file"
+    assert reading(binding, STRANGE[name](runs[probe]))[claim] == (
+        None if is_lost else said_by(runs[probe])[claim]
+    )
+
+
+@pytest.mark.parametrize(
+    "remark",
+    [
+        lambda r: {"had_parse_errors": r.degraded},
+        lambda r: {"method": "text" if r.degraded else "ast"},
+        lambda r: {"health": "sound", "skimmed": r.degraded},
+        lambda r: {"warnings": ["W_SYNTAX"] * r.degraded},
+    ],
+)
+def test_a_runtime_that_makes_up_for_an_unparsable_file_is_not_taken_for_degraded(remark):
+    runs = RUNS | {"unparsable": replace(RUNS["unparsable"], ran=(TA, TB), reason=None)}
+    assert learned(lambda run: {"status": word(run), **remark(run)}, runs).degraded is None
+
+
+def test_a_word_that_no_probe_showed_neither_accounts_for_a_file_nor_leaves_it_out():
+    document = FORMATS["a ledger"](RUNS["edit"])
+    document["data"]["fileLedger"][0]["disposition"] = "NOT_ANALYSED"
+    claims = learned(FORMATS["a ledger"]).read(document)
+    assert (claims["accounted"], A in claims["considered"]) == ([], True)
+
+
+@pytest.mark.parametrize(
+    ("document", "is_called_passed"),
+    [
+        ({"cases": [{"node": "t.py::test_x", "state": "ok"}]}, True),
+        ({"cases": {"t.py::test_x": {"passed": True}}}, True),
+        ({"passed": ["t.py::test_x"]}, True),
+        ({"status": "passed", "selected": ["t.py::test_x"], "command": "pytest t.py::test_x"}, False),
+        ({"cases": [{"node": "t.py::test_x", "ok": True}]}, False),
+        ({"cases": [{"node": "t.py::test_x", "passed": True, "outcome": "skipped"}]}, False),
+    ],
+)
+def test_a_test_is_called_passed_only_in_so_many_words(document, is_called_passed):
+    assert any("test_x" in name for name in reservations.called_passed(document)) == is_called_passed
 
 
 def test_a_map_of_imports_is_not_taken_for_an_account():

@@ -22,6 +22,8 @@ from conformance.transport.script.outcome.words import says_something, usual_sta
 
 Value = str | bool | int
 CLAIMS = ("tests", "full", "accounted", "unmapped", "degraded", "reason")
+_BY_WORD = re.compile(r"\[\?contains\(.*\)\]")
+"""An entry with a word that is not listed neither accounts for its file nor leaves it out."""
 _GRAVEST_FIRST = ("failed", "refused", "unknown", "passed", "idle")
 
 
@@ -77,14 +79,18 @@ class OutcomeBinding(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             lines = (line for text in texts(self.tests, document) for line in re.split("[\n\0]", text))
             claims["tests"] = [line.strip() for line in lines if line.strip()]
             claims["not_run"] = reservations.not_run(document)
+            claims["called_passed"] = reservations.called_passed(document)
             claims |= {"full": True} if "full" in map(usual_meaning, claims["tests"]) else {}
         if self.accounted:
             listed, is_literal = texts(self.accounted, document), "account" in str(self.accounted).lower()
             is_sure = is_literal and claims.get("unmapped") is False and not claims.get("degraded")
+            unfiltered = tuple(_BY_WORD.sub("[*]", expression) for expression in each(self.accounted))
+            is_sure |= unfiltered != each(self.accounted)
             claims["accounted"] = [path for path in listed if reservations.stands(path, document, is_sure)]
             # A map from files to their tests need not hold a changed test, which is selected for itself.
             tests = () if is_literal else claims.get("tests", ())
-            claims["considered"] = sorted({*listed, *tests, *reservations.set_aside(document)})
+            considered = {*texts(unfiltered, document), *tests, *reservations.set_aside(document)}
+            claims["considered"] = sorted(considered)
         return claims
 
 

@@ -1,7 +1,8 @@
 """Works out from a runtime's outcomes for the probes where it puts each claim.
 
-As for a plan, names come before behaviour: a binding that was fitted to a faulty runtime would take the fault
-for the format. Behaviour decides where a name is unusual, and what neither settles is left unread.
+A field is known by how it varies between the probes, or by its name. Neither is enough alone: a runtime has
+words of its own, and a fault takes away the very variation that would show a field. What neither settles is
+left unread.
 """
 
 import re
@@ -13,7 +14,17 @@ from conformance.model.naming import paths_named
 from conformance.model.witnesses import ORPHAN
 from conformance.transport.script.binding import each, texts, usual_meaning
 from conformance.transport.script.outcome import OutcomeBinding, reservations
-from conformance.transport.script.outcome.seen import Probe, Seen, Unlearned, last_key, literal, words
+from conformance.transport.script.outcome.seen import (
+    Probe,
+    Seen,
+    Signal,
+    Unlearned,
+    is_word,
+    last_key,
+    literal,
+    showing,
+    words,
+)
 from conformance.transport.script.outcome.status import verdicts, with_status
 from conformance.transport.script.outcome.words import ACCOUNTED, NOT_RUN, UNMAPPED, spelled
 from conformance.transport.script.places import is_scalar, one_or_more, where
@@ -26,12 +37,21 @@ _NOT_TESTS = re.compile(
 )
 _COMMAND = re.compile(r"\b(commands?|cmds?|argv|args|invocations?)\b")
 _LOG = re.compile(r"\b(stdout|stderr|output|logs?|tail|excerpt|time\w*|hash|fingerprint|id)\b")
+_EVIDENCE = re.compile(r"\b(via|chain|edges|graph|evidence|because|reasons?|select\w*|imports?)\b")
+_ASIDE = re.compile(r"\b(ignor|skip|exclu|warn|note|message|reason|detail|subject)")
 _CHANGES = re.compile(r"\b(chang|modif|touch|dirty|diff)")
 _STRATEGY = re.compile(r"(\w+ )?(strategy|scope|mode|selection|breadth)")
 _WHOLE = re.compile(r"\b(fall ?back|fell|full|all|whole|everything|escalated)\b")
-_DEGRADED = re.compile(r"(?<!not )\bdegrad\w+")
-_HEALTH = re.compile(r"((analysis|impact|engine) )?(analysis|health|quality|status|state)")
-_HEALTHY = re.compile(r"\b(healthy|(analysis|index|graph) (is )?(ok|complete))$")
+_DEGRADED = re.compile(r"(?<!not )\b(degrad|impair|unhealthy|unreliable)\w*")
+_HEALTH = re.compile(
+    r"(\w+ )?(analysis|health|healthy|quality|integrity|fidelity)"
+    r"|(analysis|impact|engine|index|graph) (is )?(status|state|condition|ok|complete|sound|reliable)"
+)
+_EVENT = re.compile(
+    r"\b(pars\w+|syntax|errors?|warn\w*|methods?|mode|engines?|confidence|risk|conservative|cautious|widened"
+    r"|cached?|fresh\w*)\b"
+)
+"""It tells what happened or how that was made up for, which a right runtime may say and still narrow."""
 _SETTING = re.compile(r"\b(on|when|if|allow\w*|requires?|conditions?|rules?|available)\b")
 _REASON = re.compile(r"\b(reasons?|why|causes?|because|explanation|rationale|justification)\b")
 _REMARK = re.compile(
@@ -39,6 +59,7 @@ _REMARK = re.compile(
 )
 _EXPLAINS = re.compile(rf"{UNMAPPED.pattern}|\b(because|maps|pars\w+|degrad\w+|fall\w*|fell)\b")
 _CAUSES = (UNMAPPED, _DEGRADED, _SETTING, ACCOUNTED)
+_VOUCHES = re.compile(rf"{ACCOUNTED.pattern}|^(tested|exercised|reached|linked|owned|guarded)\b")
 _VAGUE = re.compile(r"\b(map|mappings?|coverage|handled|attribution)\b")
 """A place with such a name that holds an unused file may well mean something else."""
 _RUN_ALL = re.compile(
@@ -113,14 +134,19 @@ def _run_tests(seen: Seen) -> list[str]:
     ]
     claims = [place for place in places if is_claim(place) and place not in inventories]
     commands = (re.sub(r"\[\*\]\[\d+\]$", "[][]", p) for p in seen.places if _COMMAND.search(last_key(p)))
-    return claims if any(map(seen.held, claims)) else claims + (true or [*filter(agrees, commands)])[:1]
+    if any(map(seen.held, claims)):
+        return claims
+    # An outcome must list its tests somewhere, so its only list is the claim even where that is untrue.
+    is_only = len(places) == 1 and not (_NOT_TESTS.search(words(places[0])) or _lists_all(seen, places[0]))
+    only = [p for p in places if is_only and all((n, t) in seen.held(p) for n, t in seen.plain_runs)]
+    return claims + (true or [*filter(agrees, commands)] or only)[:1]
 
 
 def _chosen_tests(seen: Seen) -> list[str]:
     """For a tool that only chooses, any place that may be a part of its choice is taken for one."""
 
     def only_marked(place: str) -> str:
-        flags = (key for key, values in seen.fields(place).items() if any(value is False for value in values))
+        flags = (key for key, pairs in seen.fields(place).items() if any(v is False for _, v in pairs))
         mark = next(
             (key for key in flags if re.search(r"\b(selected|affected|impacted|run)$", spelled(key))), ""
         )
@@ -139,24 +165,33 @@ def _chosen_tests(seen: Seen) -> list[str]:
 
 
 def _full(seen: Seen) -> list[str]:
+    def is_named(signal: Signal) -> bool:
+        name, value = words(signal.place), signal.value
+        if isinstance(value, bool):
+            return value and bool(_WHOLE.search(name))
+        is_strategy = _STRATEGY.fullmatch(name) and not re.match("fall|default", name)
+        is_usual = usual_meaning(value) == "full" or re.fullmatch(
+            "(full )?fall ?back( full)?", spelled(value)
+        )
+        return bool(is_usual or (is_strategy and not usual_meaning(value) and "full" in signal.probes))
+
     said = (_RUN_ALL.search(text) for text in seen.values("@", "unused") if isinstance(text, str))
     found = [test for each in said if each and seen.is_calm(test := f"contains(@, {literal(each[0])})")]
-    for place in filter(is_scalar, seen.places):
-        name, values = words(place), seen.values(place)
-        if re.search(r"\b(analy|index|graph)", name) or any(each.search(name) for each in _CAUSES):
-            continue
-        is_strategy = _STRATEGY.fullmatch(name) and not re.match("fall|default", name)
-        for word in sorted({value for value in values if isinstance(value, str)}):
-            is_usual = usual_meaning(word) == "full" or re.fullmatch(
-                "(full )?fall ?back( full)?", spelled(word)
-            )
-            test = f"{place} == {literal(word)}"
-            is_own_word = is_strategy and not usual_meaning(word) and seen.says(test, "full")
-            is_raised = (is_usual or is_own_word) and seen.is_raised(test, "full", *_FALLBACKS)
-            found += [test] if is_raised or (word == "full" and name in ("strategy", "scope")) else []
-        if _WHOLE.search(name) and all(isinstance(value, bool) for value in values):
-            found += [place] if seen.is_raised(place, "full", *_FALLBACKS) else []
-    return found
+    signals = [
+        signal
+        for signal in seen.signals
+        if is_scalar(signal.place) and signal.probes & {"full", *_FALLBACKS}
+        if not any(
+            each.search(words(signal.place)) for each in (re.compile(r"\b(analy|index|graph)"), *_CAUSES)
+        )
+    ]
+    named = [signal for signal in signals if is_named(signal)]
+    whole = {name for name, probe in seen.probes.items() if probe.ran == probe.tests}
+    if len(whole) > 1 and not any(signal.probes >= whole for signal in named):
+        named += [each for each in signals if each.probes == whole and not _REMARK.search(each.said)][:1]
+    # One that always says so has no signal.
+    stuck = [p for p in seen.places if words(p) in ("strategy", "scope") and "full" in seen.values(p)]
+    return [*found, *(signal.test for signal in named), *(showing(place, "full") for place in stuck)]
 
 
 def _source_places(seen: Seen) -> list[str]:
@@ -165,24 +200,75 @@ def _source_places(seen: Seen) -> list[str]:
     return sorted(filter(seen.sources, places), key=lambda place: -len(seen.held(place)))
 
 
+def _is_unused(path: str) -> bool:
+    return bool(re.search(rf"(^|[/.]){ORPHAN}(\.|$)", path))
+
+
 def _by_entry(seen: Seen, place: str) -> Iterator[tuple[str, str | None]]:
-    """Where a file's entry says whether it is accounted for: those that are, and the others."""
-    for field, values in seen.fields(place).items():
-        name = spelled(field) or last_key(place)
-        said = sorted(
-            {value for value in values if isinstance(value, str) and re.fullmatch(r"[\w-]+", value)}
-        )
-        if all(isinstance(value, bool) for value in values):
+    """Where a file's entry says whether it is accounted for: those that are, and those that are unmapped.
+
+    Only the words that used files got account for a file. Any other may be for one that was never analysed.
+    """
+    used, beside = seen.fields(place, *seen.plain, "failing"), seen.fields(place, "unused")
+    for field, pairs in used.items():
+        name, usual = spelled(field) or last_key(place), [value for _, value in pairs]
+        # A fallback may change the entry of every file, and not only that of the unused one.
+        own = [value for path, value in beside[field] if _is_unused(path)]
+        odd = [v for v in own if v not in usual and sum(v == other for _, other in beside[field]) == 1]
+        if all(isinstance(value, bool) for value in usual):
             yes, no = where(place, field), where(place, f"!({field})")
-            yield from [(no, yes)] if UNMAPPED.search(name) else [(yes, no)] if ACCOUNTED.search(name) else []
-        elif any(UNMAPPED.search(spelled(word)) or ACCOUNTED.search(spelled(word)) for word in said):
-            word = literal(next((word for word in said if UNMAPPED.search(spelled(word))), "unmapped"))
-            yield where(place, f"{field} != {word}"), where(place, f"{field} == {word}")
+            if UNMAPPED.search(name) or (odd == [True] and not ACCOUNTED.search(name)):
+                yield no, yes
+            elif ACCOUNTED.search(name) or odd == [False]:
+                yield yes, no
+        elif all(map(is_word, usual)):
+            said = sorted({value for _, value in seen.fields(place)[field] if is_word(value)})
+            bad = [word for word in said if UNMAPPED.search(spelled(word))]
+            good = [w for w in said if w not in bad and (w in usual or ACCOUNTED.search(spelled(w)))]
+            if good and (odd or bad or any(_VOUCHES.search(spelled(word)) for word in good)):
+                lost = [*bad, *filter(is_word, odd)][:1]
+                yield (
+                    where(place, f"contains([{', '.join(map(literal, good))}], {field})"),
+                    where(place, f"{field} == {literal(lost[0])}") if lost else None,
+                )
+
+
+def _split_by_use(seen: Seen, *, is_used: bool) -> list[str]:
+    """The lists of the changed files that tests use, without the unused one, or the other way round."""
+    wanted = {
+        (name, path)
+        for name in (*seen.plain, "unused")
+        if name in seen.probes
+        for path in seen.probes[name].changed - seen.probes[name].tests
+        if _is_unused(path) != is_used
+    }
+    places = [place for place in _source_places(seen) if "unused" in seen.probes]
+    if is_used:
+        lists = (place for place in places if place.endswith(("[]", ")")))
+        fit = (p for p in lists if not (_CHANGES.search(last_key(p)) or _EVIDENCE.search(words(p))))
+        return [
+            p for p in fit if seen.sources(p) >= wanted and not any(_is_unused(f) for _, f in seen.held(p))
+        ]
+    return [p for p in places if seen.held(p) == wanted and not _ASIDE.search(words(p))]
 
 
 def _has_unused(seen: Seen, expression: str) -> bool:
-    paths = (path for path in texts("@", seen.at(expression, "unused")) if f"/{ORPHAN}." in path)
+    paths = (path for path in texts("@", seen.at(expression, "unused")) if _is_unused(path))
     return any(reservations.stands(path, seen.probes["unused"].output, is_sure=False) for path in paths)
+
+
+def _holds_tests(seen: Seen, place: str, field: str) -> bool:
+    """By its name, or because it is empty for the unused file and has a test for each of the others."""
+    values = [value for _, value in seen.fields(place)[field]]
+    unused = [value for path, value in seen.fields(place, "unused")[field] if _is_unused(path)]
+    has_test = (
+        path in probe.tests or paths_named(texts("@", value), probe.tests)
+        for name in seen.plain
+        for probe in [seen.probes[name]]
+        for path, value in seen.fields(place, name)[field]
+    )
+    is_list = all(isinstance(value, list) for value in values)
+    return is_list and ("tests" in spelled(field) or (unused == [[]] and all(has_test)))
 
 
 def _accounted(seen: Seen) -> list[str]:
@@ -200,18 +286,17 @@ def _accounted(seen: Seen) -> list[str]:
     tested = (
         where(place, field)
         for place in _source_places(seen)
-        for field, values in seen.fields(place).items()
-        if ACCOUNTED.search(spelled(field))
-        or ("tests" in spelled(field) and all(isinstance(v, list) for v in values))
+        for field in seen.fields(place)
+        if ACCOUNTED.search(spelled(field)) or _holds_tests(seen, place, field)
     )
     empty = (
         place for place in seen.places if not seen.values(place) and last_key(place).startswith("accounted")
     )
-    return named or [*marked, *tested, *empty][:1]
+    return named or [*marked, *tested, *_split_by_use(seen, is_used=True), *empty][:1]
 
 
 def _flags(seen: Seen, name: re.Pattern[str], probe: str) -> list[str]:
-    """By the name of a place, or by a word that appears there only in this probe."""
+    """By the name of a place, or by a word there that says so."""
     once, others = list[str](), list[str]()
     for place in (place for place in seen.places if not _SETTING.search(words(place))):
         values, holder = seen.values(place), _up_to(name, place)
@@ -221,32 +306,38 @@ def _flags(seen: Seen, name: re.Pattern[str], probe: str) -> list[str]:
             once += [holder] if is_flag or is_listed or seen.is_calm(holder) else []
         elif holder:
             # One source of several may be degraded, and the outcome not.
-            others += [holder] if seen.is_raised(holder, probe) and not _narrows(seen, probe) else []
+            is_whole = seen.is_raised(holder, probe) and seen.probes[probe].ran == seen.probes[probe].tests
+            others += [holder] if is_whole else []
         elif is_scalar(place.removesuffix("[]")):
-            for word in sorted(
-                {value for value in values if isinstance(value, str) and name.fullmatch(spelled(value))}
-            ):
-                test = ("contains(%s, %s)" if place.endswith("[]") else "%s == %s") % (place, literal(word))
-                once += [test] if seen.is_raised(test, probe) or _HEALTH.fullmatch(words(place)) else []
+            tests = (showing(place, v) for v in values if is_word(v) and name.fullmatch(spelled(v)))
+            is_state = _HEALTH.fullmatch(words(place)) or words(place) in ("status", "state")
+            once += [test for test in tests if is_state or seen.is_raised(test, probe)]
     return once or others
-
-
-def _narrows(seen: Seen, probe: str) -> bool:
-    return seen.probes[probe].ran != seen.probes[probe].tests
 
 
 def _unmapped(seen: Seen) -> list[str]:
     marked = [each for place in _source_places(seen) for _, each in _by_entry(seen, place) if each]
-    return _flags(seen, UNMAPPED, "unused") + marked[:1]
+    return _flags(seen, UNMAPPED, "unused") + marked[:1] or _split_by_use(seen, is_used=False)[:1]
 
 
 def _degraded(seen: Seen) -> list[str]:
-    inverted = (
-        f"{place} == `false`" for place in seen.places if is_scalar(place) and _HEALTHY.search(words(place))
-    )
-    return _flags(seen, _DEGRADED, "unparsable") + [
-        test for test in inverted if seen.is_raised(test, "unparsable")
+    """An outcome must say it somehow. Without the word, it is what turns when a file cannot be parsed."""
+
+    def is_health(place: str) -> bool:
+        return bool(_HEALTH.fullmatch(" ".join(words(place).split()[-2:])))
+
+    turned = [s for s in seen.signals if "unparsable" in s.probes and s.probes <= {*_FALLBACKS}]
+    named = _flags(seen, _DEGRADED, "unparsable") or [s.test for s in turned if is_health(s.place)]
+    if named or any(is_health(place) and is_scalar(place) for place in seen.places):
+        return named
+    alone = [
+        signal.test
+        for signal in turned
+        if is_scalar(signal.place)
+        and not any(s.place == signal.place for s in seen.signals if "unused" in s.probes)
+        if not any(each.search(signal.said) for each in (_EVENT, _REASON, _REMARK, _WHOLE))
     ]
+    return alone if len(alone) == 1 else []
 
 
 def _reason(seen: Seen) -> list[str]:
@@ -256,7 +347,8 @@ def _reason(seen: Seen) -> list[str]:
         is_text = all(
             isinstance(value, str) and usual_meaning(value) != "full" for value in seen.values(place)
         )
-        if not is_text or _COMMAND.search(words(place)) or _LOG.search(last_key(place)):
+        is_of_failure = seen.values(place) == seen.values(place, "failing") != []
+        if not is_text or is_of_failure or _COMMAND.search(words(place)) or _LOG.search(last_key(place)):
             continue
         holder = _up_to(_REASON, place)
         if holder and (seen.is_calm(place) or (is_scalar(holder) and not re.search(r"[(*]", place))):
@@ -267,8 +359,22 @@ def _reason(seen: Seen) -> list[str]:
         for place in others:
             said = (text for text in seen.values(place, probe) if " " in text or _REASON.search(words(place)))
             named += [place] if any(_EXPLAINS.search(spelled(text)) for text in said) else []
+    # A field may have a word for each cause, and another for none.
+    causes = [
+        s.place for s in seen.signals if isinstance(s.value, str) and len(s.probes & {*_FALLBACKS}) == 1
+    ]
+    named = named or [place for place in causes if causes.count(place) > 1][:1]
     is_shown = any(_REASON.search(words(p)) or "back" in words(p) or seen.says(p, *_FALLBACKS) for p in named)
-    return named if is_shown else []
+    return [_unless_idle(seen, place) for place in named] if is_shown else []
+
+
+def _unless_idle(seen: Seen, place: str) -> str:
+    """A reason may have a word, such as `not_applicable`, for when there is none."""
+    usual = seen.values(place, *seen.plain)
+    is_idle = is_scalar(place) and len({*usual}) == 1 and is_word(usual[0]) and not seen.is_calm(place)
+    if is_idle and {*seen.values(place, *_FALLBACKS)} - {*usual}:
+        return f"{place} != {literal(usual[0])} && {place}"
+    return place
 
 
 def _up_to(name: re.Pattern[str], place: str) -> str | None:

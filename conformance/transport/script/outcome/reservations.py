@@ -19,6 +19,7 @@ _DISCLAIMER = re.compile(
     rf"{UNMAPPED.pattern}|\b(none|unknown|unresolved|missing|fall ?back|full|suite|all)\b"
 )
 _VIRTUE = re.compile(r"selected|run|ran|executed|mapped|covered|accounted( for)?")
+_PASSED = re.compile(r"pass(ed)?|ok|green|success|succeeded")
 _SET_ASIDE = re.compile(r"\b(ignor|skip|exclu|exempt|inert|docs?\b|delet|remov|renam|exact|direct)")
 _CHANGES = re.compile(r"\b(plan|changes|changed files|request)\b")
 _STALE = re.compile(r"\b(stale\w*|moved|outdated|drift\w*|mismatch\w*|replan\w*)\b")
@@ -61,6 +62,18 @@ def not_run(document: Any) -> list[str]:
     return sorted(
         {each.text for each in named if NOT_RUN.search(each.keys) or any(map(NOT_RUN.match, each.remarks))}
     )
+
+
+def called_passed(document: Any) -> list[str]:
+    """The names that it marks as passed in so many words, and nowhere as not run."""
+    passed, idle = set(), set()
+    for each in (each for each in _mentions(document) if " " not in each.text):
+        # As a boolean, `ok` may only say that nothing failed.
+        is_flag = isinstance(each.entry, dict) and each.entry.get("ok") is True
+        remarks = [each.keys.rpartition(" ")[2], *(r for r in each.remarks if not (is_flag and r == "ok"))]
+        passed |= {each.text} if any(map(_PASSED.fullmatch, remarks)) else set()
+        idle |= {each.text} if any(map(NOT_RUN.search, (each.keys, *remarks))) else set()
+    return sorted(passed - idle)
 
 
 def stands(path: str, document: Any, is_sure: bool) -> bool:

@@ -5,7 +5,8 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 from conformance.errors import Blocked
 from conformance.model.naming import path_named
@@ -38,6 +39,20 @@ class Probe:
         return path_named(text, self.changed | self.tests)
 
 
+class Signal(NamedTuple):
+    """A word or a boolean that an outcome has in some probes, and never for a plain change."""
+
+    place: str
+    value: str | bool
+    test: str
+    """An expression that holds where the outcome has it."""
+    probes: frozenset[str]
+
+    @property
+    def said(self) -> str:
+        return f"{words(self.place)} {spelled(self.value) if isinstance(self.value, str) else ''}".strip()
+
+
 class Unlearned(Blocked):
     def __init__(self, what: str, example: str, probe: Probe) -> None:
         text = json.dumps(probe.output, ensure_ascii=False)
@@ -60,6 +75,11 @@ def last_key(place: str) -> str:
     return keys[-2] if is_in_entry and _ENTRY_KEYS.fullmatch(keys[-1]) else keys[-1]
 
 
+def is_word(value: Any) -> bool:
+    """One out of a fixed few, as opposed to a sentence, a path or an id."""
+    return isinstance(value, str) and bool(re.fullmatch(r"[A-Za-z_-]+( [A-Za-z]+)?", value))
+
+
 def literal(text: str) -> str:
     return (
         f"'{text}'" if re.fullmatch(r"[\w .-]+", text) else "`" + json.dumps(text).replace("`", "\\`") + "`"
@@ -79,6 +99,7 @@ class Seen:
         ]
         self.plain = narrowed or ["edit"]
         """The probes that give a runtime no cause to fail or to fall back."""
+        self.plain_runs = {(name, test) for name in self.plain for test in probes[name].ran}
 
     def _is_own(self, place: str) -> bool:
         """An outcome may repeat the plan, whose words are not the runtime's claims."""
@@ -121,12 +142,33 @@ class Seen:
     def is_raised(self, expression: str, *probes: str) -> bool:
         return self.is_calm(expression) and self.says(expression, *probes)
 
-    def fields(self, place: str) -> dict[str, list[Any]]:
-        """For a place that holds paths: the values in their entries, by how a condition refers to them."""
-        fields: dict[str, list[Any]] = defaultdict(list)
+    @cached_property
+    def signals(self) -> list[Signal]:
+        """Those that an outcome has once, or in one list of words."""
+        found = []
+        for place in (place for place in self.places if is_scalar(place.removesuffix("[]"))):
+            usual = self.values(place, *self.plain)
+            for value in dict.fromkeys(self.values(place)):
+                if value not in usual and (is_word(value) or isinstance(value, bool)):
+                    probes = frozenset(name for name in self.probes if value in self.values(place, name))
+                    found.append(Signal(place, value, showing(place, value), probes))
+        return found
+
+    def fields(self, place: str, *probes: str) -> dict[str, list[tuple[str, Any]]]:
+        """For a place that holds paths: by how a condition refers to a field, each path with its value."""
+        fields: dict[str, list[tuple[str, Any]]] = defaultdict(list)
         has_entries = re.fullmatch(r"keys\([^\[*]*\)|[^\[*]*\[\]\.[^\[*.(]+", place)
-        for name in self.probes if has_entries else ():
-            for entry in self.at(entries_at(place)[0], name) or ():
+        for name in (probes or self.probes) if has_entries else ():
+            entries = self.at(entries_at(place)[0], name) or ()
+            for path, entry in zip(self.at(place, name) or (), entries, strict=False):
                 for key, value in entry.items() if isinstance(entry, dict) else [(None, entry)]:
-                    fields["@" if key is None else step("@", key)].append(value)
+                    fields["@" if key is None else step("@", key)].append((str(path), value))
         return fields
+
+
+def showing(place: str, value: str | bool) -> str:
+    """An expression that holds where the place has the value."""
+    text = literal(value) if isinstance(value, str) else f"`{json.dumps(value)}`"
+    if place.endswith("[]"):
+        return f"contains({place}, {text})"
+    return place if value is True else f"{place} == {text}"

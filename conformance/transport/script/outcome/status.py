@@ -21,6 +21,7 @@ _OF_ANOTHER = re.compile(
     r"\b(plan|analy\w+|index|sources?|graph|cache|fresh\w*|stale\w*|impact|fallback|health)\b"
 )
 _EXIT_CODE = re.compile(r"\b(exit( code| status)?|return ?code|rc)$")
+_ASIDE = re.compile(rf"{_OF_ANOTHER.pattern}|\b(retr|rerun|flak|stopped|truncated|logs?\b|warn)")
 _FAILURES = re.compile(r"\b(fail\w*|errors?)( tests| count)?$")
 
 
@@ -60,9 +61,12 @@ def with_status(given: OutcomeBinding, seen: Seen, has_exit_code: bool) -> Outco
 
     named = list(filter(is_named, filter(is_scalar, _candidates(seen))))
     plainest = sorted(verdicts(seen), key=lambda place: (place.count("."), not tells(place)))
-    if place := next(iter([*plainest, *filter(tells, named)]), None):
+    # In words of its own, the status is the one thing that turns only when a test fails.
+    turned = [s for s in seen.signals if s.probes == {"failing"} and is_scalar(s.place) and tells(s.place)]
+    only = [signal.place for signal in turned if len(turned) == 1 and not _ASIDE.search(signal.said)]
+    if place := next(iter([*plainest, *filter(tells, named), *only]), None):
         good, bad = seen.at(place, "edit"), seen.at(place, "failing")
-        is_inverted = good is False and _FAILURES.search(words(place))
+        is_inverted = good is False and (place in only or _FAILURES.search(words(place)))
         is_word = isinstance(good, str) and tells(place)
         passed = good if is_inverted or (is_word and not usual_status(good)) else None
         failed = bad if is_word and not usual_status(bad) else None

@@ -4,16 +4,17 @@ import re
 from typing import Any
 
 ACCOUNTED = re.compile(
-    r"(?<!not )\b(account\w*|mapp(ed|ings?)|map|cover(ed|age)|explained|handled|attribut(ed|ions?))\b"
+    r"(?<!not )\b(account\w*|mapp(ed|ings?)|map|cover(ed|age)|explained|handled|attribut(ed|ions?)|traced)\b"
 )
 UNMAPPED = re.compile(
-    r"\b(un|not )(mapped|mappable|accounted|covered|explained|tested|attributed)\b|\borphan"
+    r"\b(un|not )(mapped|mappable|accounted|covered|explained|tested|attributed|traced)\b|\borphan"
     r"|\b(no|without) tests?\b"
 )
 NOT_RUN = re.compile(
     r"\b(skip\w*|deselect\w*|exclu\w*|omit\w*|ignor\w*|dropped|cached|reused|left out|pruned|truncated"
     r"|deferred|(un|not )(run|ran|selected|executed|affected|impacted|needed))\b"
 )
+_NOTHING = re.compile(r"|none|null|no|false|n/a|-|not.(needed|applicable|required)|no.fall.?back", re.I)
 _STATUSES = {
     "failed": r"fail\w*|errors?|errored|red|broken|nok|ko|bad|crash\w*|time(d )?out|abort\w*|interrupted"
     r"|killed|unsuccessful|unverified|not (ok|passed|verified)",
@@ -39,5 +40,5 @@ def says_something(value: Any) -> bool:
         items = value if isinstance(value, list) else [*value.values(), *(key for key in value if "." in key)]
         return any(map(says_something, items))
     if isinstance(value, str):
-        return value.strip().lower() not in ("", "none", "null", "no", "false", "n/a", "-")
+        return not _NOTHING.fullmatch(value.strip())
     return bool(value)
