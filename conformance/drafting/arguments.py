@@ -1,6 +1,5 @@
 """Fills an operation's parameters with expressions, by their names and types and by earlier results."""
 
-import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -10,7 +9,7 @@ from urllib.parse import quote
 
 from conformance.drafting.operations import Operation, Parameter, vocabulary, words_of
 from conformance.transport.runtime.calls import WITHOUT_BODY, OwnCall
-from conformance.transport.script.places import is_scalar, leaves, step
+from conformance.transport.script.places import is_scalar, leaves, literal, step
 
 PROJECT_WORDS = vocabulary("repo repository project workspace checkout codebase session worktree tree")
 _PATH_WORDS = vocabulary("path root dir directory cwd folder location workdir source url uri")
@@ -121,11 +120,6 @@ def _object(fields: dict[str, str]) -> str | None:
     )
 
 
-def _literal(value: Any) -> str:
-    is_plain = isinstance(value, str) and re.fullmatch(r"[\w.-]+", value)
-    return f"'{value}'" if is_plain else "`{}`".format(json.dumps(value, default=str).replace("`", "\\`"))
-
-
 def _sources(parameter: Parameter, operation: Operation, known: Known) -> Iterator[str]:
     schema, kinds, words = parameter.schema, _kinds(parameter), {*words_of(parameter.name)}
     if _is_plan(parameter):
@@ -137,7 +131,7 @@ def _sources(parameter: Parameter, operation: Operation, known: Known) -> Iterat
         # An answer that comes at once needs no polling, and a run must really run.
         is_wanted = words & _WAITING or words in ({"run"}, {"execute"}, {"run", "test"})
         if (is_wanted and schema.get("default") is not True) or parameter.is_required:
-            yield _literal(bool(is_wanted or schema.get("default")))
+            yield literal(bool(is_wanted or schema.get("default")))
     elif "array" in kinds and words & {"file", "path", "changed", "change"} and "test" not in words:
         if parameter.is_required or not takes_plan(operation):
             yield "changed"
@@ -207,11 +201,11 @@ def _constants(parameter: Parameter, known: Known) -> Iterator[str]:
         yield step("plan", parameter.name)
     if isinstance(allowed, list):
         liked = (known.ecosystem, schema.get("default"), "run", "execute", "auto")
-        yield from map(_literal, sorted(allowed, key=lambda each: each not in liked)[:2])
-    yield from (_literal(schema[key]) for key in ("const", "default") if schema.get(key) is not None)
+        yield from map(literal, sorted(allowed, key=lambda each: each not in liked)[:2])
+    yield from (literal(schema[key]) for key in ("const", "default") if schema.get(key) is not None)
     if words & {"ecosystem", "runner", "framework"}:
-        yield _literal(known.ecosystem)
+        yield literal(known.ecosystem)
     elif words & {"timeout", "wait"}:
-        yield _literal(30_000 if words & {"ms", "milli", "millisecond"} else 30)
+        yield literal(30_000 if words & {"ms", "milli", "millisecond"} else 30)
     elif words & {"file", "changed"} and "string" in _kinds(parameter) and "plan" not in words:
         yield "join(',', changed)"

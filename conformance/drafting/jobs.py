@@ -5,8 +5,7 @@ import re
 from typing import Any
 
 from conformance.drafting.operations import vocabulary, words_of
-from conformance.transport.script.outcome.seen import literal
-from conformance.transport.script.places import is_scalar, leaves
+from conformance.transport.script.places import is_scalar, leaves, literal
 
 _STATE_KEYS = vocabulary("status state phase stage")
 _DONE_KEYS = vocabulary("done finished complete completed ready terminal ended indexed settled")
@@ -58,7 +57,7 @@ def ending(earlier: list[Any], last: Any, described: str) -> str | None:
             continue
         if isinstance(value, bool):
             is_kept = place in now and _key(place) in _DONE_KEYS
-            return place if is_kept else f"{place} != `{json.dumps(_key(place) in _BUSY_KEYS)}`"
+            return place if is_kept else f"{place} != {literal(_key(place) in _BUSY_KEYS)}"
         spelled = str.upper if value.isupper() else str.capitalize if value.istitle() else str
         listed = filter(_BUSY.fullmatch, re.findall(r"[\w-]+(?=['\"`]?(?:,| or | ?[|→]| ->))", described))
         states = {*map(str, seen), *map(spelled, _USUALLY_BUSY), *listed}

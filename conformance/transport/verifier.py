@@ -19,19 +19,27 @@ _FAILURES = re.compile(r"\b[1-9]\d* (failed|errors?)\b|^(FAILED|ERROR) ", re.MUL
 
 
 def attach(given: Attachment) -> "VerifierTarget":
+    ecosystems, launch = ecosystems_of(given, given.option), Launch(given.cwd, given.timeout)
+    # A folder such as tests/ is the workspace's own.
+    argv = anchored(given.argv(), given.cwd, with_folders=False)
+    return VerifierTarget(argv, baseline_of(given), ecosystems, launch, given.arguments(), given.workspaces)
+
+
+def ecosystems_of(given: Attachment, needy: str | None) -> tuple[str, ...]:
+    """`needy` names the executor, if it has no handshake that could declare them."""
     known = ", ".join(languages())
-    if not given.ecosystems:
-        raise UsageError(f"--verify-command needs --ecosystem, which is one of {known}")
+    if needy and not given.ecosystems:
+        raise UsageError(f"{needy} needs --ecosystem, which is one of {known}")
     if strange := set(given.ecosystems) - languages().keys():
         raise UsageError(f"--ecosystem: there is no {min(strange)!r}; there are {known}")
-    baseline = (
-        () if given.baseline_command is None else split_command("--baseline-command", given.baseline_command)
-    )
-    # A folder such as tests/ is the workspace's own.
-    commands = (anchored(argv, given.cwd, with_folders=False) for argv in (given.argv(), baseline))
-    ecosystems, launch = tuple(dict.fromkeys(given.ecosystems)), Launch(given.cwd, given.timeout)
-    return VerifierTarget(
-        next(commands), next(commands), ecosystems, launch, given.arguments(), given.workspaces
+    return tuple(dict.fromkeys(given.ecosystems))
+
+
+def baseline_of(given: Attachment) -> tuple[str, ...]:
+    if given.baseline_command is None:
+        return ()
+    return anchored(
+        split_command("--baseline-command", given.baseline_command), given.cwd, with_folders=False
     )
 
 

@@ -12,18 +12,18 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from conformance import limits
-from conformance.ecosystems.language import languages
-from conformance.errors import Blocked, UsageError
+from conformance.errors import Blocked
 from conformance.model.capabilities import Abilities
 from conformance.transport import TEARDOWN, Answer, Death, Message, Refusal, Reply, Result, Target
-from conformance.transport.attachment import Attachment, split_command
+from conformance.transport.attachment import Attachment
 from conformance.transport.concealment import NO_SECRETS, Secrets
-from conformance.transport.one_shot import Launch, anchored, output_of
+from conformance.transport.one_shot import Launch, output_of
 from conformance.transport.script import outcome
-from conformance.transport.script.binding import search
+from conformance.transport.script.binding import search, texts
 from conformance.transport.script.outcome import OutcomeBinding, reservations
 from conformance.transport.script.outcome.learning import learn
 from conformance.transport.script.outcome.seen import Probe
+from conformance.transport.verifier import baseline_of, ecosystems_of
 
 UNREADY = "an error in setting up"
 """The reason of a refusal that says nothing of how the runtime would have served the plan."""
@@ -80,21 +80,16 @@ class Deployment(Protocol):
 
 
 def attach(given: Attachment, deployment: Deployment) -> "RuntimeTarget":
-    known = ", ".join(languages())
-    if strange := set(given.ecosystems) - languages().keys():
-        raise UsageError(f"--ecosystem: there is no {min(strange)!r}; there are {known}")
-    if not given.ecosystems and (given.has_calls or deployment.has_exit_code):
-        needy = "a service with [calls]" if given.has_calls else given.option
-        raise UsageError(f"{needy} needs --ecosystem, which is one of {known}")
-    words = (
-        () if given.baseline_command is None else split_command("--baseline-command", given.baseline_command)
+    needy = (
+        "a service with [calls]" if given.has_calls else given.option if deployment.has_exit_code else None
     )
+    ecosystems = ecosystems_of(given, needy)
     return RuntimeTarget(
         given.option.removeprefix("--"),
         deployment,
         outcome.parse(given.tables.get("outcome", {})),
-        {"ecosystems": list(dict.fromkeys(given.ecosystems))} if given.ecosystems else {},
-        anchored(words, given.cwd, with_folders=False),
+        {"ecosystems": list(ecosystems)} if ecosystems else {},
+        baseline_of(given),
         Launch(given.cwd, given.timeout),
         given.arguments(),
         given.workspaces,
@@ -169,7 +164,12 @@ class RuntimeTarget:
                 "have it run them in place"
             )
         takes_plan = deployment.hands_over(probes["edit"].plan)
+        edit = probes["edit"]
+        why = ", ".join(texts(binding.reason, edit.output))[:300] or "none was found"
         remarks = {
+            f"It runs every test for a plain edit, so it will show no saving. Its reason: {why}": (
+                edit.ran == edit.tests
+            ),
             "It selects tests, and does not run them.": not runs,
             "No status was found, so the exit code is taken for it.": runs and not binding.status,
             "It is not told the whole plan, so full and stale plans are not tried.": runs and not takes_plan,
@@ -239,9 +239,6 @@ class RuntimeConnection:
             return Result({"exit_code": int(bool(reply.error))})
         places = sorted({f"{top}/", f"{os.path.realpath(top)}/"}, key=len, reverse=True)
         return target.read(replace(reply, document=_relative(reply.document, places)), params)
-
-    def ask_together(self, messages: Sequence[Message]) -> list[Answer]:
-        return list(map(self.ask, messages))
 
     def stderr_tail(self) -> str:
         log = self._baseline_log or (self._line.stderr_tail() if self._line else "")

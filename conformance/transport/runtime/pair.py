@@ -74,8 +74,5 @@ class _Both:
         joined = {key: f"{other.value[key]} + {answer.value.get(key)}" for key in ("name", "version")}
         return Result(answer.value | joined | {"roles": ["planner", "executor"]})
 
-    def ask_together(self, messages: Sequence[Message]) -> list[Answer]:
-        return list(map(self.ask, messages))
-
     def stderr_tail(self) -> str:
         return self._last.stderr_tail()

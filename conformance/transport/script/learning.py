@@ -6,7 +6,7 @@ behaviour would take the fault for the format.
 
 import json
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -24,11 +24,9 @@ from conformance.transport.script.binding import (
     words_in,
 )
 from conformance.transport.script.evidence import find_order
-from conformance.transport.script.places import entries_at, is_scalar, leaves, one_or_more, step, where
+from conformance.transport.script.places import one_or_more, where
 from conformance.transport.script.probes import CHANGED, EDITED, FILES
-
-Answers = Mapping[str, Any]
-"""By probe. One that the script refused is left out."""
+from conformance.transport.script.seen import Seen, Unlearned, quoted
 
 _STRATEGY = re.compile("strategy|scope|mode|decision|selection", re.I)
 _NOT_STRATEGY = re.compile(
@@ -57,68 +55,52 @@ _CLOCK_OR_UUID = re.compile(
 )
 
 
-class Unlearned(Blocked):
-    def __init__(self, what: str, example: str, answer: Any) -> None:
-        super().__init__(
-            f"cannot tell {what}. Put it in [script] in conformance.toml, as JMESPath, such as: {example}. "
-            f"For an edit of {EDITED}, the script printed {_quoted(answer)}"
-        )
-
-
-def learn(given: Binding, answers: Answers) -> Binding:
-    """Fills in what `given` leaves open."""
-    _require_found(given, answers)
-    binding = _with_strategy(given, answers)
+def learn(given: Binding, answers: Mapping[str, Any]) -> Binding:
+    """Fills in what `given` leaves open. `answers` are by probe, without any that the script refused."""
+    seen = Seen(answers, _probed)
+    _require_found(given, seen)
+    binding = _with_strategy(given, seen)
     narrow = {n: a for n, a in answers.items() if binding.meaning_of(search(binding.strategy, a)) != "full"}
     # A script that is always `full` may name its files all the same.
-    listing = narrow if narrow.keys() - {"no change"} else answers
+    listing = Seen(narrow, _probed) if narrow.keys() - {"no change"} else seen
     changed = given.changed or _changed(listing)
-    if not any(texts(changed, answer) for answer in listing.values()) and narrow.keys() - {"no change"}:
-        raise Unlearned("where the changed paths are", 'changed = "changes[].path"', answers["edit"])
+    if listing is not seen and not any(texts(changed, answer) for answer in narrow.values()):
+        raise Unlearned("script", "where the changed paths are", 'changed = "changes[].path"', _shown(seen))
     return replace(
         binding,
         changed=one_or_more(each(changed)),
-        hashes=given.hashes or one_or_more(_hashes(answers)),
+        hashes=given.hashes or one_or_more(_hashes(seen)),
         impact=given.impact or one_or_more(_impact(listing, each(changed))),
         order=given.order or find_order(answers["edit"]),
     )
 
 
-def _probed(text: Any) -> str | None:
+def _probed(_probe: str, text: Any) -> str | None:
     """The probes' file that the text is the path of."""
-    is_path = isinstance(text, str)
-    return next(
-        (p for p in FILES if is_path and (text == p or (text.startswith("/") and text.endswith(f"/{p}")))),
-        None,
-    )
+    is_absolute = isinstance(text, str) and text.startswith("/")
+    return next((path for path in FILES if text == path or (is_absolute and text.endswith(f"/{path}"))), None)
 
 
-def _scalars(answers: Answers) -> dict[str, dict[str, Any]]:
-    """By place and probe, what a plan has once, and not for each file."""
-    found: dict[str, dict[str, Any]] = defaultdict(dict)
-    for name, answer in answers.items():
-        for place, value in leaves(answer, _probed):
-            if value is not None and is_scalar(place):
-                found[place][name] = value
-    return found
+def _shown(seen: Seen) -> str:
+    return f"For an edit of {EDITED}, the script printed {quoted(seen.documents['edit'])}"
 
 
-def _require_found(given: Binding, answers: Answers) -> None:
+def _require_found(given: Binding, seen: Seen) -> None:
     """An expression that finds nothing is most often for a key that a release has renamed."""
-    edit = answers["edit"]
     finders: dict[str, Callable[[], Words | None]] = {
         "strategy": lambda: next(
-            (at for at, value in leaves(edit, _probed) if given.meaning_of(value) == "impact_scoped"), None
+            (at for at in seen.places if "impact_scoped" in map(given.meaning_of, seen.values(at, "edit"))),
+            None,
         ),
-        "changed": lambda: one_or_more(_changed(answers)),
-        "hashes": lambda: one_or_more(_hashes(answers)),
-        "impact": lambda: one_or_more(_impact(answers, _changed(answers))),
-        "order": lambda: find_order(edit),
+        "changed": lambda: one_or_more(_changed(seen)),
+        "hashes": lambda: one_or_more(_hashes(seen)),
+        "impact": lambda: one_or_more(_impact(seen, _changed(seen))),
+        "order": lambda: find_order(seen.documents["edit"]),
     }
     lost, advice = [], []
     for key, find in finders.items():
         expressions = each(getattr(given, key))
-        gone = [text for text in expressions if all(search(text, a) is None for a in answers.values())]
+        gone = [*filter(seen.finds_nothing, expressions)]
         # Of several places for changed paths, some may be there only for a rename or a deletion.
         if gone and (key != "changed" or len(gone) == len(expressions)):
             lost.append(f"{key} = {toml(gone[0])} finds nothing")
@@ -127,15 +109,11 @@ def _require_found(given: Binding, answers: Answers) -> None:
         remedy = f"If a key was renamed, write {' and '.join(advice)}" if advice else "Correct it"
         raise Blocked(
             f"{', and '.join(lost)} in the script's output. {remedy} under [script] in conformance.toml, "
-            f"or run `conformance init --force`. For an edit of {EDITED}, it printed {_quoted(edit)}"
+            f"or run `conformance init --force`. {_shown(seen)}"
         )
 
 
-def _quoted(answer: Any) -> str:
-    return json.dumps(answer, ensure_ascii=False)[:1000]
-
-
-def _with_strategy(given: Binding, answers: Answers) -> Binding:
+def _with_strategy(given: Binding, seen: Seen) -> Binding:
     def merit(place: str) -> tuple[bool, ...]:
         names = scalars[place]
         is_usual, differs = all(map(usual_meaning, names.values())), names["edit"] != names.get("disabled")
@@ -146,7 +124,7 @@ def _with_strategy(given: Binding, answers: Answers) -> Binding:
 
     scalars = {
         place: names
-        for place, names in _scalars(answers).items()
+        for place, names in seen.scalars().items()
         if all(isinstance(name, str) for name in names.values())
         and names.get("edit") == names.get("another edit", "")
         and not (_NOT_STRATEGY.search(_key_of(place)) or re.search("fall_?back", place, re.I))
@@ -154,17 +132,19 @@ def _with_strategy(given: Binding, answers: Answers) -> Binding:
     }
     best = max(scalars, key=merit, default=None)
     place = given.strategy or (best if best and merit(best)[0] else None)
-    if search(place, answers["edit"]) is None:
-        raise Unlearned("where the strategy is (strategy)", 'strategy = "decision.scope"', answers["edit"])
+    if seen.at(place, "edit") is None:
+        raise Unlearned(
+            "script", "where the strategy is (strategy)", 'strategy = "decision.scope"', _shown(seen)
+        )
     binding = replace(given, strategy=place)
-    seen = {name: search(place, answer) for name, answer in answers.items()}
-    idle, edit, off = (seen.get(name) for name in ("no change", "edit", "disabled"))
-    is_clear = off is not None and off != edit and (off != idle or off == seen.get("core path"))
+    said = {name: seen.at(place, name) for name in seen.documents}
+    idle, edit, off = (said.get(name) for name in ("no change", "edit", "disabled"))
+    is_clear = off is not None and off != edit and (off != idle or off == said.get("core path"))
     for meaning, name in (("full", off), ("impact_scoped", edit), ("none", idle)):
         is_new = is_clear and name is not None and binding.meaning_of(name) is None
         if getattr(given, meaning) is None and name and (is_new or usual_meaning(name) == meaning):
             binding = replace(binding, **{meaning: name})
-    for probe, name in seen.items():
+    for probe, name in said.items():
         if name is not None and binding.meaning_of(name) is None:
             raise Blocked(
                 f"cannot tell what the strategy {name!r} means, which the script gave for {probe!r}. "
@@ -174,27 +154,24 @@ def _with_strategy(given: Binding, answers: Answers) -> Binding:
     return binding
 
 
-def _holding(answers: Answers, *, in_prose: bool) -> dict[str, set[tuple[str, str]]]:
+def _holding(seen: Seen, *, in_prose: bool) -> dict[str, set[tuple[str, str]]]:
     """By place, the probes' changed files that it holds. A place that holds an unchanged one is left out."""
-    found, strange = defaultdict(set), set()
-    for name, answer in answers.items():
-        for place, value in leaves(answer, _probed):
-            said = [
-                path
-                for path in CHANGED[name]
-                if in_prose and isinstance(value, str) and path in words_in(value)
-            ]
-            for path in [exact] if (exact := _probed(value)) else said:
-                if path in CHANGED[name]:
-                    found[place].add((name, path))
-                elif not _CHANGES.search(place):
-                    strange.add(place)
-    return {place: held for place, held in found.items() if place not in strange}
+    found: dict[str, set[tuple[str, str]]] = {}
+    for place in seen.places:
+        held = seen.held(place)
+        changed = {(name, path) for name, path in held if path in CHANGED[name]}
+        if changed != held and not _CHANGES.search(place):
+            continue
+        for name in seen.documents if in_prose else ():
+            said = words_in(" ".join(texts("@", seen.values(place, name))))
+            changed |= {(name, path) for path in CHANGED[name] & said}
+        found |= {place: changed} if changed else {}
+    return found
 
 
-def _changed(answers: Answers) -> tuple[str, ...]:
+def _changed(seen: Seen) -> tuple[str, ...]:
     """Paths may be spread over several places, such as by status, with the old end of a rename apart."""
-    holding = _holding(answers, in_prose=False)
+    holding = _holding(seen, in_prose=False)
 
     def is_request(place: str) -> bool:
         return bool(_REQUESTS.search(place)) and not _CHANGES.search(place)
@@ -208,18 +185,20 @@ def _changed(answers: Answers) -> tuple[str, ...]:
         if holding[place] - covered and not (chosen and is_request(place)) and not _is_digests(place, chosen):
             chosen.append(place)
             covered |= holding[place]
-    return _with_unseen_groups(tuple(chosen), answers)
+    return _with_unseen_groups(tuple(chosen), seen)
 
 
-def _with_unseen_groups(chosen: tuple[str, ...], answers: Answers) -> tuple[str, ...]:
+def _with_unseen_groups(chosen: tuple[str, ...], seen: Seen) -> tuple[str, ...]:
     """Paths that are grouped by status may have a status that no probe brought about, such as a conflict."""
     groups = [re.fullmatch(r'([^\[(*]+)\.(\w+|"[^"]+")(\[\].*)', place) for place in chosen]
     shapes = Counter((group[1], group[3]) for group in groups if group)
     for (holder, rest), count in shapes.items():
-        names = [name for answer in answers.values() for name in texts(f"keys({holder})", answer)]
+        names = [name for answer in seen.documents.values() for name in texts(f"keys({holder})", answer)]
         kept = [p for p, g in zip(chosen, groups, strict=True) if not g or (g[1], g[3]) != (holder, rest)]
         wider = (f"{holder}.*{rest}", *kept)
-        is_same = all({*texts(wider, answer)} == {*texts(chosen, answer)} for answer in answers.values())
+        is_same = all(
+            {*texts(wider, answer)} == {*texts(chosen, answer)} for answer in seen.documents.values()
+        )
         if count > 1 and is_same and _CHANGES.search(holder) and not any(map(_LEFT_ASIDE.search, names)):
             return wider
     return chosen
@@ -230,13 +209,13 @@ def _is_digests(place: str, chosen: list[str]) -> bool:
     return bool(chosen and _HASH.search(place))
 
 
-def _impact(answers: Answers, changed: tuple[str, ...]) -> tuple[str, ...]:
-    holding = _holding(answers, in_prose=True)
+def _impact(seen: Seen, changed: tuple[str, ...]) -> tuple[str, ...]:
+    holding = _holding(seen, in_prose=True)
     others = [place for place in holding if place not in changed and not _NOT_REQUESTS.search(_key_of(place))]
     if named := [place for place in others if _REQUESTS.search(place)]:
         best = max(named, key=lambda place: (len(holding[place]), "impact" in place.lower()))
         return (best,)
-    if marked := tuple(filter(None, (_marked(place, answers.get("edit")) for place in changed))):
+    if marked := tuple(filter(None, (_marked(place, seen) for place in changed))):
         return marked
     # One list may be both, if its name says so. A place with any other name must at least not be a copy.
     is_both = all(_REQUESTS.search(place) for place in changed)
@@ -247,23 +226,18 @@ def _impact(answers: Answers, changed: tuple[str, ...]) -> tuple[str, ...]:
     )
 
 
-def _marked(place: str, answer: Any) -> str | None:
+def _marked(place: str, seen: Seen) -> str | None:
     """Where each changed file's own entry says whether its impact is asked for."""
-    marks = (
-        key
-        for entry in search(entries_at(place)[0], answer) or ()
-        if isinstance(entry, dict)
-        for key, value in entry.items()
-        if value and _REQUESTS.search(key)
-    )
-    return next((where(place, step("@", mark)) for mark in marks), None)
+    fields = seen.fields(place, "edit").items()
+    marks = (field for field, pairs in fields if _REQUESTS.search(field) and any(value for _, value in pairs))
+    return next((where(place, mark) for mark in marks), None)
 
 
-def _hashes(answers: Answers) -> tuple[str, ...]:
+def _hashes(seen: Seen) -> tuple[str, ...]:
     """What is called a hash is one, even if it never moves or never rests. Others must act like one."""
     digests = {
         place: values
-        for place, values in _scalars(answers).items()
+        for place, values in seen.scalars().items()
         if "edit" in values and all(_DIGEST.search(str(value)) for value in values.values())
     }
 
@@ -290,7 +264,7 @@ def _hashes(answers: Answers) -> tuple[str, ...]:
         )
     if (named or steady) and (doubtful := [place for place in moving if place in restless]):
         what = f"whether {doubtful[0]}, which differs on each run, is the plan's hash (hashes)"
-        raise Unlearned(what, f"hashes = {json.dumps([*named, *steady])}", answers["edit"])
+        raise Unlearned("script", what, f"hashes = {json.dumps([*named, *steady])}", _shown(seen))
     return (*named, *moving)
 
 

@@ -12,6 +12,11 @@ def step(place: str, key: str) -> str:
     )
 
 
+def literal(value: Any) -> str:
+    is_plain = isinstance(value, str) and re.fullmatch(r"[\w .-]+", value)
+    return f"'{value}'" if is_plain else "`{}`".format(json.dumps(value, default=str).replace("`", "\\`"))
+
+
 def leaves(value: Any, is_path: Callable[[Any], object], place: str = "") -> Iterator[tuple[str, Any]]:
     """Each with a place that finds the same in the entries for other files. An empty holder gives None."""
     if value in ([], {}):

@@ -15,19 +15,18 @@ from conformance.model.witnesses import ORPHAN
 from conformance.transport.script.binding import each, texts, usual_meaning
 from conformance.transport.script.outcome import OutcomeBinding, reservations
 from conformance.transport.script.outcome.seen import (
+    Outcomes,
     Probe,
-    Seen,
     Signal,
-    Unlearned,
     is_word,
     last_key,
-    literal,
     showing,
+    unlearned,
     words,
 )
 from conformance.transport.script.outcome.status import verdicts, with_status
 from conformance.transport.script.outcome.words import ACCOUNTED, NOT_RUN, UNMAPPED, spelled
-from conformance.transport.script.places import is_scalar, one_or_more, where
+from conformance.transport.script.places import is_scalar, literal, one_or_more, where
 
 _RAN = re.compile(r"\b(select\w*|chosen|picked|executed|ran|run|passed|results)\b")
 _TESTS = re.compile(r"tests|test (files|cases|ids)|targets|specs|cases")
@@ -58,7 +57,7 @@ _REMARK = re.compile(
     r"\b(notes?|warnings?|messages?|details?|remarks?|triggers?|fall ?backs?|escalations?)\b"
 )
 _EXPLAINS = re.compile(rf"{UNMAPPED.pattern}|\b(because|maps|pars\w+|degrad\w+|fall\w*|fell)\b")
-_CAUSES = (UNMAPPED, _DEGRADED, _SETTING, ACCOUNTED)
+_CAUSES = (UNMAPPED, _DEGRADED, _SETTING, ACCOUNTED, re.compile(r"\b(analy|index|graph)"))
 _VOUCHES = re.compile(rf"{ACCOUNTED.pattern}|^(tested|exercised|reached|linked|owned|guarded)\b")
 _VAGUE = re.compile(r"\b(map|mappings?|coverage|handled|attribution)\b")
 """A place with such a name that holds an unused file may well mean something else."""
@@ -73,11 +72,11 @@ def learn(
     given: OutcomeBinding, probes: Mapping[str, Probe], *, runs: bool | None, has_exit_code: bool
 ) -> tuple[OutcomeBinding, bool]:
     """Fills in what `given` leaves open. Also returns whether it runs tests, which None leaves to be seen."""
-    seen = Seen(probes)
+    seen = Outcomes(probes)
     for key in ("status", "tests", "accounted"):  # Any other may be absent while all is well.
         for place in each(getattr(given, key)):
-            if all(seen.at(place, name) is None for name in probes):
-                raise Unlearned(
+            if seen.finds_nothing(place):
+                raise unlearned(
                     f"what {key} = {place!r} is: it finds nothing", f'{key} = "a.b"', probes["edit"]
                 )
     if runs is None:
@@ -88,12 +87,12 @@ def learn(
         found |= {"accounted": _accounted(seen), "unmapped": _unmapped(seen)}
         found |= {"degraded": _degraded(seen), "reason": _reason(seen)}
     elif not (given.tests or found["tests"]):
-        raise Unlearned("where the selected tests are (tests)", 'tests = "affected[].path"', probes["edit"])
+        raise unlearned("where the selected tests are (tests)", 'tests = "affected[].path"', probes["edit"])
     open_keys = (key for key in found if getattr(given, key) is None)
     return replace(given, **{key: one_or_more((*dict.fromkeys(found[key]),)) for key in open_keys}), runs
 
 
-def _test_places(seen: Seen) -> list[str]:
+def _test_places(seen: Outcomes) -> list[str]:
     """Those that hold a test in some probe, or whose name says that they would."""
     return [
         place
@@ -105,11 +104,11 @@ def _test_places(seen: Seen) -> list[str]:
     ]
 
 
-def _lists_all(seen: Seen, place: str) -> bool:
+def _lists_all(seen: Outcomes, place: str) -> bool:
     return all((name, test) in seen.held(place) for name in seen.plain for test in seen.probes[name].tests)
 
 
-def _run_tests(seen: Seen) -> list[str]:
+def _run_tests(seen: Outcomes) -> list[str]:
     def agrees(place: str) -> bool:
         """Whether it names the very tests that ran."""
         passes = {name: probe for name, probe in seen.probes.items() if not probe.broken}
@@ -142,7 +141,7 @@ def _run_tests(seen: Seen) -> list[str]:
     return claims + (true or [*filter(agrees, commands)] or only)[:1]
 
 
-def _chosen_tests(seen: Seen) -> list[str]:
+def _chosen_tests(seen: Outcomes) -> list[str]:
     """For a tool that only chooses, any place that may be a part of its choice is taken for one."""
 
     def only_marked(place: str) -> str:
@@ -164,7 +163,7 @@ def _chosen_tests(seen: Seen) -> list[str]:
     return [*map(only_marked, places)] + ([] if any(map(seen.held, places)) else rest)
 
 
-def _full(seen: Seen) -> list[str]:
+def _full(seen: Outcomes) -> list[str]:
     def is_named(signal: Signal) -> bool:
         name, value = words(signal.place), signal.value
         if isinstance(value, bool):
@@ -181,9 +180,7 @@ def _full(seen: Seen) -> list[str]:
         signal
         for signal in seen.signals
         if is_scalar(signal.place) and signal.probes & {"full", *_FALLBACKS}
-        if not any(
-            each.search(words(signal.place)) for each in (re.compile(r"\b(analy|index|graph)"), *_CAUSES)
-        )
+        if not any(each.search(words(signal.place)) for each in _CAUSES)
     ]
     named = [signal for signal in signals if is_named(signal)]
     whole = {name for name, probe in seen.probes.items() if probe.ran == probe.tests}
@@ -194,7 +191,7 @@ def _full(seen: Seen) -> list[str]:
     return [*found, *(signal.test for signal in named), *(showing(place, "full") for place in stuck)]
 
 
-def _source_places(seen: Seen) -> list[str]:
+def _source_places(seen: Outcomes) -> list[str]:
     """Those that hold changed files, the fullest first, but not as the evidence in a file's entry."""
     places = (p for p in seen.places if len(re.findall(r"\[\]|\*", p)) < 2 and not UNMAPPED.search(words(p)))
     return sorted(filter(seen.sources, places), key=lambda place: -len(seen.held(place)))
@@ -204,7 +201,7 @@ def _is_unused(path: str) -> bool:
     return bool(re.search(rf"(^|[/.]){ORPHAN}(\.|$)", path))
 
 
-def _by_entry(seen: Seen, place: str) -> Iterator[tuple[str, str | None]]:
+def _by_entry(seen: Outcomes, place: str) -> Iterator[tuple[str, str | None]]:
     """Where a file's entry says whether it is accounted for: those that are, and those that are unmapped.
 
     Only the words that used files got account for a file. Any other may be for one that was never analysed.
@@ -233,7 +230,7 @@ def _by_entry(seen: Seen, place: str) -> Iterator[tuple[str, str | None]]:
                 )
 
 
-def _split_by_use(seen: Seen, *, is_used: bool) -> list[str]:
+def _split_by_use(seen: Outcomes, *, is_used: bool) -> list[str]:
     """The lists of the changed files that tests use, without the unused one, or the other way round."""
     wanted = {
         (name, path)
@@ -252,12 +249,12 @@ def _split_by_use(seen: Seen, *, is_used: bool) -> list[str]:
     return [p for p in places if seen.held(p) == wanted and not _ASIDE.search(words(p))]
 
 
-def _has_unused(seen: Seen, expression: str) -> bool:
+def _has_unused(seen: Outcomes, expression: str) -> bool:
     paths = (path for path in texts("@", seen.at(expression, "unused")) if _is_unused(path))
     return any(reservations.stands(path, seen.probes["unused"].output, is_sure=False) for path in paths)
 
 
-def _holds_tests(seen: Seen, place: str, field: str) -> bool:
+def _holds_tests(seen: Outcomes, place: str, field: str) -> bool:
     """By its name, or because it is empty for the unused file and has a test for each of the others."""
     values = [value for _, value in seen.fields(place)[field]]
     unused = [value for path, value in seen.fields(place, "unused")[field] if _is_unused(path)]
@@ -271,7 +268,7 @@ def _holds_tests(seen: Seen, place: str, field: str) -> bool:
     return is_list and ("tests" in spelled(field) or (unused == [[]] and all(has_test)))
 
 
-def _accounted(seen: Seen) -> list[str]:
+def _accounted(seen: Outcomes) -> list[str]:
     named, covered = list[str](), set[tuple[str, str]]()
     places = [place for place in _source_places(seen) if ACCOUNTED.search(words(place))]
     for place in [place for place in places if "account" in words(place)] or places:
@@ -295,7 +292,7 @@ def _accounted(seen: Seen) -> list[str]:
     return named or [*marked, *tested, *_split_by_use(seen, is_used=True), *empty][:1]
 
 
-def _flags(seen: Seen, name: re.Pattern[str], probe: str) -> list[str]:
+def _flags(seen: Outcomes, name: re.Pattern[str], probe: str) -> list[str]:
     """By the name of a place, or by a word there that says so."""
     once, others = list[str](), list[str]()
     for place in (place for place in seen.places if not _SETTING.search(words(place))):
@@ -315,12 +312,12 @@ def _flags(seen: Seen, name: re.Pattern[str], probe: str) -> list[str]:
     return once or others
 
 
-def _unmapped(seen: Seen) -> list[str]:
+def _unmapped(seen: Outcomes) -> list[str]:
     marked = [each for place in _source_places(seen) for _, each in _by_entry(seen, place) if each]
     return _flags(seen, UNMAPPED, "unused") + marked[:1] or _split_by_use(seen, is_used=False)[:1]
 
 
-def _degraded(seen: Seen) -> list[str]:
+def _degraded(seen: Outcomes) -> list[str]:
     """An outcome must say it somehow. Without the word, it is what turns when a file cannot be parsed."""
 
     def is_health(place: str) -> bool:
@@ -340,7 +337,7 @@ def _degraded(seen: Seen) -> list[str]:
     return alone if len(alone) == 1 else []
 
 
-def _reason(seen: Seen) -> list[str]:
+def _reason(seen: Outcomes) -> list[str]:
     """All the places where one may be, since an outcome is blamed only if none holds any."""
     named, others = list[str](), list[str]()
     for place in seen.places:
@@ -368,7 +365,7 @@ def _reason(seen: Seen) -> list[str]:
     return [_unless_idle(seen, place) for place in named] if is_shown else []
 
 
-def _unless_idle(seen: Seen, place: str) -> str:
+def _unless_idle(seen: Outcomes, place: str) -> str:
     """A reason may have a word, such as `not_applicable`, for when there is none."""
     usual = seen.values(place, *seen.plain)
     is_idle = is_scalar(place) and len({*usual}) == 1 and is_word(usual[0]) and not seen.is_calm(place)

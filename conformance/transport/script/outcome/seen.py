@@ -1,18 +1,16 @@
-"""A runtime's outcomes for the probes, by place."""
+"""A runtime's outcomes for the probes, beside what really happened in each."""
 
-import json
 import re
-from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from conformance.errors import Blocked
 from conformance.model.naming import path_named
 from conformance.transport.script.binding import search
 from conformance.transport.script.outcome.words import says_something, spelled
-from conformance.transport.script.places import entries_at, is_scalar, leaves, step
+from conformance.transport.script.places import is_scalar, literal
+from conformance.transport.script.seen import Seen, Unlearned, quoted
 
 _ENVELOPE = re.compile(
     r"^(keys\()?((job|task|run|result|report|outcome|output|data|response|body|payload)\.)+"
@@ -53,14 +51,13 @@ class Signal(NamedTuple):
         return f"{words(self.place)} {spelled(self.value) if isinstance(self.value, str) else ''}".strip()
 
 
-class Unlearned(Blocked):
-    def __init__(self, what: str, example: str, probe: Probe) -> None:
-        text = json.dumps(probe.output, ensure_ascii=False)
-        advice = f"Put it in [outcome] in conformance.toml, as JMESPath, such as: {example}."
-        if not probe.ran and _UNFINISHED.search(spelled(text)):
-            advice += " If the call only starts a job, give it `poll` and `until` instead."
-        change = "a change that breaks a test" if probe.broken else "a harmless change"
-        super().__init__(f"cannot tell {what}. {advice} For {change}, the outcome was {text[:1000]}")
+def unlearned(what: str, example: str, probe: Probe) -> Unlearned:
+    is_job = not probe.ran and _UNFINISHED.search(spelled(quoted(probe.output)))
+    advice = "If the call only starts a job, give it `poll` and `until` instead. " if is_job else ""
+    change = "a change that breaks a test" if probe.broken else "a harmless change"
+    return Unlearned(
+        "outcome", what, example, f"{advice}For {change}, the outcome was {quoted(probe.output)}"
+    )
 
 
 def words(place: str) -> str:
@@ -80,20 +77,11 @@ def is_word(value: Any) -> bool:
     return isinstance(value, str) and bool(re.fullmatch(r"[A-Za-z_-]+( [A-Za-z]+)?", value))
 
 
-def literal(text: str) -> str:
-    return (
-        f"'{text}'" if re.fullmatch(r"[\w .-]+", text) else "`" + json.dumps(text).replace("`", "\\`") + "`"
-    )
-
-
-class Seen:
+class Outcomes(Seen):
     def __init__(self, probes: Mapping[str, Probe]) -> None:
+        super().__init__({name: p.output for name, p in probes.items()}, lambda name, v: probes[name].path(v))
         self.probes = probes
-        self._values: dict[str, dict[str, list[Any]]] = defaultdict(lambda: defaultdict(list))
-        for name, probe in probes.items():
-            for place, value in leaves(probe.output, probe.path):
-                self._values[place or "@"][name] += [] if value is None else [value]
-        self.places = sorted(filter(self._is_own, self._values), key=lambda place: place.count("."))
+        self.places = sorted(filter(self._is_own, self.places), key=lambda place: place.count("."))
         narrowed = [
             name for name in ("edit", "several") if name in probes and probes[name].ran != probes[name].tests
         ]
@@ -113,22 +101,6 @@ class Seen:
         inside = (f"{place}.", f"{place}[", f"keys({place})")
         is_holder = not self.values(place) and any(other.startswith(inside) for other in self._values)
         return not (is_holder or any(_TOLD.fullmatch(spelled(key)) for key in keys[:-1]))
-
-    def at(self, expression: str, probe: str) -> Any:
-        return search(expression, self.probes[probe].output) if probe in self.probes else None
-
-    def values(self, place: str, *probes: str) -> list[Any]:
-        """In these probes, or in all."""
-        return [
-            value for name in probes or self.probes for value in self._values.get(place, {}).get(name, ())
-        ]
-
-    def held(self, place: str) -> set[tuple[str, str]]:
-        """Each probe with each of its changed files and tests that the place holds."""
-        found = (
-            (name, probe.path(v)) for name, probe in self.probes.items() for v in self.values(place, name)
-        )
-        return {(name, path) for name, path in found if path}
 
     def sources(self, place: str) -> set[tuple[str, str]]:
         return {(name, path) for name, path in self.held(place) if path not in self.probes[name].tests}
@@ -154,21 +126,9 @@ class Seen:
                     found.append(Signal(place, value, showing(place, value), probes))
         return found
 
-    def fields(self, place: str, *probes: str) -> dict[str, list[tuple[str, Any]]]:
-        """For a place that holds paths: by how a condition refers to a field, each path with its value."""
-        fields: dict[str, list[tuple[str, Any]]] = defaultdict(list)
-        has_entries = re.fullmatch(r"keys\([^\[*]*\)|[^\[*]*\[\]\.[^\[*.(]+", place)
-        for name in (probes or self.probes) if has_entries else ():
-            entries = self.at(entries_at(place)[0], name) or ()
-            for path, entry in zip(self.at(place, name) or (), entries, strict=False):
-                for key, value in entry.items() if isinstance(entry, dict) else [(None, entry)]:
-                    fields["@" if key is None else step("@", key)].append((str(path), value))
-        return fields
-
 
 def showing(place: str, value: str | bool) -> str:
     """An expression that holds where the place has the value."""
-    text = literal(value) if isinstance(value, str) else f"`{json.dumps(value)}`"
     if place.endswith("[]"):
-        return f"contains({place}, {text})"
-    return place if value is True else f"{place} == {text}"
+        return f"contains({place}, {literal(value)})"
+    return place if value is True else f"{place} == {literal(value)}"

@@ -10,7 +10,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from conformance.transport.script.outcome import OutcomeBinding
-from conformance.transport.script.outcome.seen import Probe, Seen, Unlearned, words
+from conformance.transport.script.outcome.seen import Outcomes, Probe, unlearned, words
 from conformance.transport.script.outcome.words import spelled, usual_status
 from conformance.transport.script.places import is_scalar
 
@@ -25,11 +25,11 @@ _ASIDE = re.compile(rf"{_OF_ANOTHER.pattern}|\b(retr|rerun|flak|stopped|truncate
 _FAILURES = re.compile(r"\b(fail\w*|errors?)( tests| count)?$")
 
 
-def _candidates(seen: Seen) -> list[str]:
+def _candidates(seen: Outcomes) -> list[str]:
     return [place for place in seen.places if not _OF_ANOTHER.search(words(place))]
 
 
-def verdicts(seen: Seen) -> list[str]:
+def verdicts(seen: Outcomes) -> list[str]:
     """The places that say in so many words whether tests passed."""
 
     def is_verdict(key: str, value: Any) -> bool:
@@ -43,7 +43,7 @@ def verdicts(seen: Seen) -> list[str]:
     return [place for place in places if is_verdict(words(place), seen.at(place, "edit"))]
 
 
-def with_status(given: OutcomeBinding, seen: Seen, has_exit_code: bool) -> OutcomeBinding:
+def with_status(given: OutcomeBinding, seen: Outcomes, has_exit_code: bool) -> OutcomeBinding:
     """Without a status, a command's exit code stands for one."""
     first, failing = seen.probes["edit"], seen.probes.get("failing")
     failing = failing if failing and failing.broken & failing.ran else None
@@ -76,7 +76,7 @@ def with_status(given: OutcomeBinding, seen: Seen, has_exit_code: bool) -> Outco
 
 
 def _indirect(
-    given: OutcomeBinding, seen: Seen, named: list[str], has_exit_code: bool, shown: Probe
+    given: OutcomeBinding, seen: Outcomes, named: list[str], has_exit_code: bool, shown: Probe
 ) -> str | None:
     """A count of failures will not do: it is also 0 when the runner dies, which is no pass."""
 
@@ -91,11 +91,11 @@ def _indirect(
     unmoved = [place for place in named if _STATUS.search(words(place)) and meanings(place)[0] == "passed"]
     if unmoved and shown.broken and (telling or exits):
         what = f"whether {unmoved[0]}, which is the same when a test fails, is the tests' status (status)"
-        raise Unlearned(what, f"status = {json.dumps((codes or telling or unmoved)[0])}", shown)
+        raise unlearned(what, f"status = {json.dumps((codes or telling or unmoved)[0])}", shown)
     if codes or exits:
         return next(iter((*unmoved, *codes)), None)
     # Nothing tells a failure from a pass, so what is named for that is at fault.
     stuck = (place for place in _candidates(seen) if _EXIT_CODE.search(words(place)))
     if place := next(iter((*unmoved, *(() if telling else stuck))), None):
         return place
-    raise Unlearned("where the status is (status)", f"status = {json.dumps((*telling, 'a.b')[0])}", shown)
+    raise unlearned("where the status is (status)", f"status = {json.dumps((*telling, 'a.b')[0])}", shown)
