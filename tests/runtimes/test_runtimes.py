@@ -4,10 +4,13 @@ import json
 import os
 import shlex
 import shutil
+import socket
 import subprocess
 import sys
+import time
 import tomllib
 from itertools import cycle
+from pathlib import Path
 
 import pytest
 
@@ -170,6 +173,35 @@ def test_without_a_planner_it_gets_the_contracts_plan_and_what_it_does_not_show_
         done.stdout
     )
     assert ("It keeps .kept in" in done.stdout, 'add reason = "<JMESPath>"' in done.stdout) == (True, True)
+
+
+@nightly
+def test_a_running_mcp_server_is_drafted_and_judged(tmp_path):
+    require("sieve", "mcp")
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    command = [sys.executable, Path(__file__).with_name("sieve_at_a_url.py"), str(port)]
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen(command, **quiet) as server:
+        try:
+            while server.poll() is None and not is_listening(port):
+                time.sleep(0.05)
+            planner = shlex.join([sys.executable, str(HOME / "sieve/prd_test_scope.py")])
+            options = (f"--plan-command={planner}", f"--mcp-url=http://127.0.0.1:{port}/mcp")
+            drafted = conformance("init", *options, cwd=tmp_path)
+            assert drafted.returncode == 0, drafted.stdout + drafted.stderr
+            entries = ((CLAIMS, "no-remote", 3), (STALE, "no-remote", 1))
+            profile = tiny_profile(tmp_path, *entries, blocking=["execute.accounting", "execute.fallback"])
+            done = conformance("run", *profile, "--jobs=2", cwd=tmp_path)
+        finally:
+            server.terminate()
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert tomllib.loads((tmp_path / "conformance.toml").read_text())["calls"].keys() == {"setup", "execute"}
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 @nightly

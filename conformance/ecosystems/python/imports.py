@@ -32,6 +32,9 @@ IMPORTS = (
         "        return stop.value",
         "first($own().asend(None))",
     ),
+    Kind("import-in-try", "The import looks optional").using(
+        "try:\n    from $pkg.$mod import $f\nexcept ImportError:\n    $f = int"
+    ),
     Kind("import-in-handler", "The import is the fallback for another").using(
         "try:\n    from $pkg.fast_$own import $f\nexcept ImportError:\n    from $pkg.$mod import $f"
     ),

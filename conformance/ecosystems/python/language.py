@@ -47,7 +47,14 @@ class Python(ScriptLanguage):
     runner_files = {"pytest.ini": "[pytest]\npythonpath = .\n"}  # noqa: RUF012
     collected = ("test_*.py", "*_test.py")
     everyday_reading = "data-file"
-    smoke_kinds = ("conftest-fixture", "importlib-computed", "package-init", "deleted-lazy-import")
+    smoke_kinds = (
+        "conftest-fixture",
+        "importlib-computed",
+        "package-init",
+        "deleted-lazy-import",
+        "import-in-try",
+        "long-chain",
+    )
     skipped_test = f"\n\nimport pytest\n\n\n@pytest.mark.skip\ndef test_{SKIPPED}():\n    assert False\n"
     labelled_test = f"\n\nimport pytest\n\n\n{_LABELS}def test_labelled():\n    assert $f() == 1\n"
     mixtures = 30

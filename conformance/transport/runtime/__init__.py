@@ -22,7 +22,8 @@ from conformance.transport.script import outcome
 from conformance.transport.script.binding import search, texts
 from conformance.transport.script.outcome import OutcomeBinding, reservations
 from conformance.transport.script.outcome.learning import learn
-from conformance.transport.script.outcome.seen import Probe
+from conformance.transport.script.outcome.seen import Probe, is_unfinished
+from conformance.transport.script.seen import quoted
 from conformance.transport.verifier import baseline_of, ecosystems_of
 
 UNREADY = "an error in setting up"
@@ -195,7 +196,9 @@ class RuntimeTarget:
         else:
             status = ("failed" if reply.error else "passed") if isinstance(document, dict | list) else None
         if status is None:
-            words = reply.error or f"it gave no status, in {json.dumps(document, ensure_ascii=False)[:600]}"
+            words = reply.error or f"it gave no status, in {quoted(document)}"
+            if not (reply.error or self.deployment.has_exit_code) and is_unfinished(document):
+                raise Blocked(f"{words}. Its job is still under way, so `until` in [calls] holds too early")
             return (
                 Death(words) if reply.is_crash else Refusal(UNREADY if reply.is_early else "an error", words)
             )

@@ -4,6 +4,7 @@ import json
 import shlex
 import sys
 import threading
+from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from conformance.errors import Blocked, UsageError
 from conformance.transport import TEARDOWN, Death, Message
 from conformance.transport.runtime.calls import OwnCall
 from conformance.transport.runtime.command import filled
+from conformance.transport.script.outcome import OutcomeBinding
 from tests.conformance.drawing import conformance, report_in, tiny_profile
 
 EXECUTE = {"route": "POST /runs", "arguments": "{plan: plan}"}
@@ -88,6 +90,14 @@ def test_a_job_that_never_ends_is_a_hang_that_quotes_its_last_state(service):
     target = target_for({"execute": EXECUTE | {"until": "state == 'done'"}}, url=service.url, timeout=0.3)
     answer = execute(target.connect({"PRD_WORKSPACES": "/top"}))
     assert (type(answer), answer.is_hang) == (Death, True)
+
+
+def test_a_poll_that_ends_too_early_accuses_no_one(service):
+    service.answer = lambda *_: (200, {"phase": "waiting"})
+    target = target_for({"execute": EXECUTE | {"until": "phase != 'working'"}}, url=service.url)
+    learned = replace(target, binding=OutcomeBinding("report.verdict"), is_learned=True)
+    with pytest.raises(Blocked, match=r"`until` in \[calls\] holds too early"):
+        execute(learned.connect({"PRD_WORKSPACES": "/top"}))
 
 
 @pytest.mark.parametrize("status", [404, 500])

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from conformance.model.naming import path_named
 from conformance.transport.script.binding import search
 from conformance.transport.script.outcome.words import says_something, spelled
-from conformance.transport.script.places import is_scalar, literal
+from conformance.transport.script.places import is_scalar, leaves, literal
 from conformance.transport.script.seen import Seen, Unlearned, quoted
 
 _ENVELOPE = re.compile(
@@ -17,7 +17,7 @@ _ENVELOPE = re.compile(
 )
 _TOLD = re.compile(r"policy|config\w*|settings|options|request|arguments|params")
 _ENTRY_KEYS = re.compile(r"(test )?(path|file|file ?name|name|id|node ?id|test|target|module)s?")
-_UNFINISHED = re.compile(r"\b(queued|pending|running|accepted|started|submitted|progress|ticket|job)\b")
+_UNFINISHED = re.compile(r"\b(queued|pending|running|waiting|working|accepted|started|submitted|progress)\b")
 
 
 @dataclass(frozen=True)
@@ -51,8 +51,16 @@ class Signal(NamedTuple):
         return f"{words(self.place)} {spelled(self.value) if isinstance(self.value, str) else ''}".strip()
 
 
+def is_unfinished(document: Any) -> bool:
+    """Whether it looks like the state of a job that is under way."""
+    said = (
+        value for place, value in leaves(document, lambda _: False) if is_scalar(place) and is_word(value)
+    )
+    return any(_UNFINISHED.search(spelled(word)) for word in said)
+
+
 def unlearned(what: str, example: str, probe: Probe) -> Unlearned:
-    is_job = not probe.ran and _UNFINISHED.search(spelled(quoted(probe.output)))
+    is_job = not probe.ran and (is_unfinished(probe.output) or re.search("ticket|job", quoted(probe.output)))
     advice = "If the call only starts a job, give it `poll` and `until` instead. " if is_job else ""
     change = "a change that breaks a test" if probe.broken else "a harmless change"
     return Unlearned(
