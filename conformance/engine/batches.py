@@ -95,7 +95,7 @@ class Stored:
 
     name: str
     stored: tuple[Case, ...]
-    is_owed: bool = True
+    is_failure: bool = True
     """They guard against a failure, so a run that cannot play them says so."""
 
     @property

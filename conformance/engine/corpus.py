@@ -46,7 +46,7 @@ def read_corpus(folder: Path) -> tuple[tuple[Stored, ...], str]:
             if is_kept and not os.path.lexists(path):
                 continue  # Another job has just found it needless.
             raise
-        batches.append(Stored(str(path), (*saved.before, saved.case), is_owed=not is_kept))
+        batches.append(Stored(str(path), (*saved.before, saved.case), is_failure=not is_kept))
     return tuple(batches), "sha256:" + _hash([batch.stored for batch in batches])
 
 

@@ -117,8 +117,8 @@ class Fuzz:
 
         Failures are all replayed. Passing cases are only until `until`, or they could use up every night.
         """
-        failures = [batch for batch in self.options.corpus if batch.is_owed]
-        waiting = [batch for batch in self.options.corpus if not batch.is_owed]
+        failures = [batch for batch in self.options.corpus if batch.is_failure]
+        waiting = [batch for batch in self.options.corpus if not batch.is_failure]
         random.Random(self.options.seed).shuffle(waiting)
         in_time = (waiting.pop() for _ in range(len(waiting)) if time.monotonic() < until)
         for batch, played in self._play(session, chain(failures, in_time), findings, deadline=None):
@@ -127,7 +127,7 @@ class Fuzz:
             for case, features in self._passing(played)[-1:]:
                 self.kept.recall(Path(batch.name), case, features)
             for occurrence in self._new_among(played, findings):
-                if isinstance(batch, Stored) and not batch.is_owed:
+                if isinstance(batch, Stored) and not batch.is_failure:
                     # It used to pass, so the failure is a new one, and is not yet among the corpus's.
                     self._keep(session, occurrence, findings, until)
                     continue
@@ -181,7 +181,7 @@ class Fuzz:
         vocabulary = Vocabulary(words=texts, numbers=numbers, is_core=is_core)
         if cases := [case for case, _ in self.kept.cases.values() if can_be_mutated(case, is_core=is_core)]:
             made = (mutated(source.choice(cases), cases, vocabulary, source) for _ in range(_MUTATIONS))
-            yield Stored("a mutated case", tuple(made), is_owed=False)
+            yield Stored("a mutated case", tuple(made), is_failure=False)
 
     def _passing(self, played: Played) -> list[tuple[Case, frozenset[str]]]:
         """A known failure that every case shows must not keep the corpus from growing."""

@@ -68,7 +68,7 @@ class Worker:
             # Not a copy in a corpus, which is shrunk and would count twice.
             if isinstance(batch, Drawn) and batch.strategy == EVERYDAY:
                 played.coverage.record_saving(result)
-            if isinstance(batch, Stored) and batch.is_owed and position == batch.count - 1:
+            if isinstance(batch, Stored) and batch.is_failure and position == batch.count - 1:
                 played.coverage.record_stored(os.path.basename(batch.name), result)
             if self._explores and not result.why_unplayed():
                 played.explored.append(Explored(result.case, features_of(result), tuple(result.findings)))
