@@ -57,11 +57,8 @@ class Gate:
             findings.coverage.add(result.coverage)
             findings.blocked = findings.blocked or result.blocked
             for place, occurrence in result.occurrences:
-                note(
-                    findings,
-                    annotated(occurrence, after_cases=cases_before[result.number] + place + 1),
-                    job.options,
-                )
+                after_cases = cases_before[result.number] + place + 1
+                note(findings, annotated(occurrence, after_cases=after_cases), job.options)
             settle_differences(session, job.registry, job.options, findings, result.occurrences)
         index, shards = job.options.shard
         missing = {*range(index - 1, len(batches), shards)} - self._results.keys()

@@ -20,7 +20,7 @@ def derived_entries() -> tuple[list[State], list[Profile]]:
     for language in languages().values():
         counts = _PLAIN_CASES | {"mixed": language.mixtures}
         quick = _PLAIN_SMOKE_CASES | dict.fromkeys(language.smoke_kinds, 1)
-        for scenario, family, kind, title in _rows(language):
+        for scenario, family, kind, title in _kinds(language):
             needs = histories_of(language)[kind].needs if family == "history" else ()
             states.append(state := _state(language.name, family, kind, title, needs))
             needs_suite = kind in language.kinds and language.kinds[kind].needs_suite
@@ -40,7 +40,7 @@ def derived_entries() -> tuple[list[State], list[Profile]]:
     ]
 
 
-def _rows(language: Language) -> Iterator[tuple[str, str, str, str]]:
+def _kinds(language: Language) -> Iterator[tuple[str, str, str, str]]:
     """Scenario, family, kind and title."""
     # The families take turns, so that a run that stops at the first miss soon meets each.
     for turn in zip_longest(*language.families.values()):

@@ -170,7 +170,7 @@ class Registry:
     metrics: dict[str, Metric]
     hash: str
 
-    @property
+    @cached_property
     def rules(self) -> dict[str, Rule]:
         """In the contract's order."""
         surfaces = [self.surfaces[name] for name in get_args(SurfaceId)]

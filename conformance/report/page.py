@@ -1,7 +1,6 @@
 """`report.html`: one file, with no script and nothing to fetch."""
 
 import json
-from collections import Counter
 from collections.abc import Mapping
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
@@ -37,19 +36,18 @@ def report_html(
     report: Report, explained: list[Explanation], registry: Registry, cases: Mapping[str, SavedCase]
 ) -> str:
     """`cases` is by file."""
-    played = sum(map(Counter, report.tally.played.values()), Counter[str]())
-    kinds = [registry.states[name] for name in registry.kinds if name in played]
+    played = {state for states in report.tally.played.values() for state in states}
+    kinds = played & registry.kinds.keys()
     # Each column of the rules by states has one state, except that the many kinds of dependency share one.
-    states = sorted(played.keys() - registry.kinds.keys(), key=lambda name: (name != "no-remote", name))
+    states = sorted(played - kinds, key=lambda name: (name != "no-remote", name))
     columns = {name: [name] for name in states}
     if kinds:
-        columns[f"dependency kinds ({len(kinds)})"] = [kind.id for kind in kinds]
+        columns[f"dependency kinds ({len(kinds)})"] = sorted(kinds)
     page = templates().get_template("report.html")
     return page.render(
         report=report,
         explained=explained,
         registry=registry,
-        played=played,
         kinds=kinds,
         columns=columns,
         total=lambda table, rule, states: sum(table.get(rule.id, {}).get(state, 0) for state in states),
