@@ -129,6 +129,10 @@ def fallback(call: Call, history: History) -> Verdicts:
         for flag in filter(flags.get, flags):
             fact = f"The outcome calls {flags[flag]} {flag}, but {show(idle := left_out(call))} did not run."
             yield check(f"{flag}-but-narrowed", idle and fact, follows=[_NARROWED] if call.orphans else [])
+    elif shown and shown.is_degraded and (idle := _admittedly_left_out(call)):
+        yield check(
+            "degraded-but-narrowed", f"The outcome calls itself degraded, but leaves out {show(idle)}."
+        )
     if (
         call.is_stale
         and call.handed
@@ -136,6 +140,15 @@ def fallback(call: Call, history: History) -> Verdicts:
         and history.capabilities.has("outcome")
     ):
         yield from _stale(call)
+
+
+def _admittedly_left_out(call: Call) -> frozenset[str]:
+    """A run that fails may have stopped early, so it must say itself that it was not of the whole suite."""
+    shown, broken = call.shown_outcome, {*(call.breaks or ())}
+    is_scoped = (call.result or {}).get("full") is False
+    if not (shown and shown.tests and shown.status == "failed" and is_scoped and broken & call.tests_run):
+        return frozenset()
+    return left_out(call) - shown.mentioned - broken
 
 
 def _stale(call: Call) -> Verdicts:

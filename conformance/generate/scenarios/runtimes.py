@@ -146,13 +146,14 @@ def _roundabout(setting: Setting, position: int) -> None:
 
 
 def _other_sorts(setting: Setting) -> None:
-    """What makes a package changes, and a module comes with its test. Each must be accounted for."""
+    """What makes a package changes, and a module comes with its test, staged. Each must be accounted for."""
     project = setting.project
     setting.begin()
     project.write(
         {path: f"{text}\n" for path, text in setting.language.package_files.items()}, setting.companion
     )
     project.bystander(setting.companion.target.package, "newcomer")
+    setting.draw.do(s.Stage(part=FIXED))
     setting.finish()
 
 

@@ -69,6 +69,11 @@ TABLE = [
         outcome(UNUSED, ran="ab", accounted=["unused.py"]),
     ),
     ("fallback/degraded-but-narrowed", outcome(ran="ab", degraded=True), outcome(degraded=True)),
+    (
+        "fallback/degraded-but-narrowed",
+        None,
+        outcome(status="failed", degraded=True, full=False, **BROKEN),
+    ),
     ("fallback/unmapped-but-narrowed", outcome(ran="ab", unmapped=True), outcome(unmapped=True)),
     ("fallback/stale-plan-passed-off", outcome(ran="", status=None, **STALE), outcome(ran="b", **STALE)),
     (
@@ -113,6 +118,9 @@ def test_the_table_has_every_check():
         pytest.param(outcome(ran="", status=None, **BROKEN), id="it gives an error where a test cannot load"),
         pytest.param(outcome(ran="", status="unknown", **STALE), id="it refuses in a word of its own"),
         pytest.param(outcome(*SKIPPING, EDIT, ran="ac", status="failed"), id="it takes a skip for no pass"),
+        pytest.param(
+            outcome(status="failed", degraded=True, full=True, **BROKEN), id="its fallback stops at a failure"
+        ),
         pytest.param(outcome(ran="ab", reason=False), id="every test is selected"),
         pytest.param(outcome(ran="ab", plan="full", full=True, reason=False, accounted=[]), id="a full plan"),
         pytest.param(outcome(accounted=[], considered=["a.py"]), id="it sets a file aside"),
