@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from conformance.engine.harness import Harness, Scratch
-from conformance.engine.runner import Runner
+from conformance.engine.runner import Runner, history_of
 from conformance.errors import Blocked
 from conformance.generate.scenarios import runtimes
 from conformance.model import steps as s
@@ -77,11 +77,8 @@ def require_service(harness: Harness, declared: Capabilities) -> None:
             s.Write("a.py", "1"),
         )
         for request in (s.Plan(), s.Execute("plan"), s.Accept("plan")):
-            runner = Runner(harness, declared)
-            try:
-                calls = runner.play(Case("", "", (*start, s.Plan(name="plan", ask=False), request))).calls
-            finally:
-                runner.workspaces.clear()
+            case = Case("", "", (*start, s.Plan(name="plan", ask=False), request))
+            calls = history_of(case, harness, declared).calls
             if not all(isinstance(call.answer, Refusal) for call in calls):
                 return
             errors += calls

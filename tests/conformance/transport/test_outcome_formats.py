@@ -264,6 +264,22 @@ def test_a_runtime_that_makes_up_for_an_unparsable_file_is_not_taken_for_degrade
     assert learned(lambda run: {"status": word(run), **remark(run)}, runs).degraded is None
 
 
+def test_what_varies_by_chance_is_not_taken_for_a_claim():
+    def render(run):
+        files = [{"path": path, "module": path.split("/")[1][:-3]} for path in run.covers]
+        return {"exit_code": run.code, "asserted": not run.ok, "files": files, "confidence": run.full}
+
+    assert learned(render) == OutcomeBinding("exit_code")
+
+
+def test_a_file_that_is_listed_as_accounted_is_so_whatever_word_it_has():
+    def render(run):
+        entries = [{"file": path, "by": "import" if run.covers[path] else "guess"} for path in run.covers]
+        return {"status": word(run), "accounted": entries}
+
+    assert UNUSED in learned(render).read(render(RUNS["unused"]))["accounted"]
+
+
 def test_a_word_that_no_probe_showed_neither_accounts_for_a_file_nor_leaves_it_out():
     document = FORMATS["a ledger"](RUNS["edit"])
     document["data"]["fileLedger"][0]["disposition"] = "NOT_ANALYSED"

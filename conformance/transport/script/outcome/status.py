@@ -63,7 +63,12 @@ def with_status(given: OutcomeBinding, seen: Outcomes, has_exit_code: bool) -> O
     plainest = sorted(verdicts(seen), key=lambda place: (place.count("."), not tells(place)))
     # In words of its own, the status is the one thing that turns only when a test fails.
     turned = [s for s in seen.signals if s.probes == {"failing"} and is_scalar(s.place) and tells(s.place)]
-    only = [signal.place for signal in turned if len(turned) == 1 and not _ASIDE.search(signal.said)]
+    # A boolean may be for one way to fail out of several, so an exit code is the better guide.
+    has_code = (has_exit_code and failing and failing.is_error) or any(
+        map(_EXIT_CODE.search, map(words, seen.places))
+    )
+    fit = (s for s in turned if not (_ASIDE.search(s.said) or (has_code and isinstance(s.value, bool))))
+    only = [signal.place for signal in fit if len(turned) == 1]
     if place := next(iter([*plainest, *filter(tells, named), *only]), None):
         good, bad = seen.at(place, "edit"), seen.at(place, "failing")
         is_inverted = good is False and (place in only or _FAILURES.search(words(place)))

@@ -14,6 +14,8 @@ NOT_RUN = re.compile(
     r"\b(skip\w*|deselect\w*|exclu\w*|omit\w*|ignor\w*|dropped|cached|reused|left out|pruned|truncated"
     r"|deferred|(un|not )(run|ran|selected|executed|affected|impacted|needed))\b"
 )
+CHANGES = re.compile(r"\b(chang|modif|touch|dirty|diff)")
+COMMAND = re.compile(r"\b(commands?|cmds?|argv|args|invocations?)\b")
 _NOTHING = re.compile(r"|none|null|no|false|n/a|-|not.(needed|applicable|required)|no.fall.?back", re.I)
 _STATUSES = {
     "failed": r"fail\w*|errors?|errored|red|broken|nok|ko|bad|crash\w*|time(d )?out|abort\w*|interrupted"
