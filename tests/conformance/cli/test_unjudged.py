@@ -252,3 +252,24 @@ def test_an_executor_may_call_a_plan_stale_once_its_base_has_moved(base, move):
         result = session.replay(Case("", "", tuple(steps)))
     reasons = [call.outcome["fallback_reasons"] for call in result.history.calls if call.outcome]
     assert (reasons, result.judgement.findings) == ([[], ["stale_plan"]], {})
+
+
+ONLY_SHAKES_HANDS = """
+import json, sys
+for line in sys.stdin:
+    request = json.loads(line)
+    if request["method"] == "handshake":
+        answer = {"result": {"name": "a", "version": "1", "contract_versions": ["1.0"], "roles": ["planner"]}}
+    else:
+        answer = {"error": {"code": -32603, "message": "the index is not built"}}
+    print(json.dumps({"jsonrpc": "2.0", "id": request["id"]} | answer), flush=True)
+"""
+
+
+def test_a_server_that_answers_every_call_with_an_error_is_blocked_at_once():
+    Path("server.py").write_text(ONLY_SHAKES_HANDS)
+    done = command("run", "--command", f"{PYTHON} server.py", "--profile=smoke", "--seed=1", "--jobs=1")
+    report = report_in(Path())
+    assert (done.exit_code, report["verdict"]) == (3, "blocked"), done.output
+    assert "the index is not built" in report["blocked"]
+    assert report["cases"] <= 12
