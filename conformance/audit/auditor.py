@@ -27,6 +27,7 @@ from conformance.model.paths import matches
 from conformance.model.world import World
 from conformance.rules.rule import show
 from conformance.transport import Target
+from conformance.transport.build import Build
 from conformance.transport.verifier import VerifierTarget
 from conformance.workspace.scratch import make_scratch
 
@@ -81,8 +82,8 @@ class _Auditor:
         self._count_tests()
         self._policy = plans.commit_policy(copy, self._own_policy, self._test_files)
         self._executor: Executor | VerifyCommand
-        if isinstance(harness.target, VerifierTarget):
-            self._executor = VerifyCommand(harness.target, copy, runner, truth, make_scratch(harness.folder))
+        if isinstance(target := Build.of(harness.target).target, VerifierTarget):
+            self._executor = VerifyCommand(target, harness, copy, runner, truth)
         else:
             self._executor = Executor(harness, workspace.top, runner.variables(), capabilities.needs_baseline)
 

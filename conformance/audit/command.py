@@ -11,10 +11,12 @@ from conformance.audit.copy import Copy
 from conformance.audit.executor import Choice
 from conformance.audit.runner import Runner
 from conformance.audit.truth import Truth
+from conformance.engine.harness import Harness
 from conformance.errors import Blocked
+from conformance.transport.hooks import SETUP, Registration
 from conformance.transport.processes import describe_exit
 from conformance.transport.verifier import VerifierTarget
-from conformance.workspace.scratch import remove
+from conformance.workspace.scratch import make_scratch, remove
 
 # Recording what tests do slows them down.
 _SLOWER_THAN_PLAIN = 3
@@ -22,28 +24,35 @@ _SLOWER_THAN_PLAIN = 3
 
 class VerifyCommand:
     def __init__(
-        self, target: VerifierTarget, copy: Copy, runner: Runner, truth: Truth, folder: Path
+        self, target: VerifierTarget, harness: Harness, copy: Copy, runner: Runner, truth: Truth
     ) -> None:
-        """`folder` is for what the baseline leaves in the copy."""
         self._timeout, self._copy, self._runner, self._truth = target.launch.timeout, copy, runner, truth
         self._verify, self._baseline = _in_copy(target.argv, copy), _in_copy(target.baseline, copy)
-        self.needs_baseline = bool(self._baseline)
-        self._saved, self._state = folder, self._stamps()
+        self._registration = Registration(harness.hooks, harness.folder, copy.top)
+        self.needs_baseline = bool(self._baseline or SETUP in harness.hooks.commands)
+        self._saved, self._state = make_scratch(harness.folder), self._stamps()
 
     def learn(self, _plan: dict[str, Any]) -> None:
+        """Saves what the setup hook and the baseline leave in the copy."""
         self._rewind()
-        code, run = self._runner.watch(self._baseline, self._seconds())
-        if code is None or (code and not run.started and run.ending != "finished"):
-            ending = "did not end (see --timeout)" if code is None else describe_exit(code)
-            raise Blocked(f"--baseline-command {ending}: {self._runner.log_tail()}")
+        self._registration.update()
+        if self._baseline:
+            self._run_baseline()
         before, self._state = self._state, self._stamps()
         learnt = [path for path, stamp in self._state.items() if before.get(path) != stamp]
         for path in learnt:
             _copy_file(self._copy.top / path, self._saved / path)
         self._copy.keep(learnt)
 
+    def _run_baseline(self) -> None:
+        code, run = self._runner.watch(self._baseline, self._seconds())
+        if code is None or (code and not run.started and run.ending != "finished"):
+            ending = "did not end (see --timeout)" if code is None else describe_exit(code)
+            raise Blocked(f"--baseline-command {ending}: {self._runner.log_tail()}")
+
     def choose(self, _plan: dict[str, Any]) -> Choice:
         self._rewind()
+        self._registration.update()
         began = time.monotonic()
         code, run = self._runner.watch(self._verify, self._seconds())
         seconds = time.monotonic() - began

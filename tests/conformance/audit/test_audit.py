@@ -245,6 +245,21 @@ def test_each_change_meets_what_the_baseline_command_left(tmp_path, monkeypatch)
 
 
 @pytest.mark.nightly
+def test_a_verify_command_gets_its_hooks(tmp_path, monkeypatch):
+    script = f'cd "$(dirname "$0")"\n[ -e index -a -e fresh ] || exit 9\n{PYTEST} -k prices\n'
+    monkeypatch.chdir(write(tmp_path / "p", SHOP | {"verify.sh": script}))
+    hooks = (
+        '--setup-command=touch "$PRD_WORKSPACE_PATH/index"',
+        '--refresh-command=touch "$PRD_WORKSPACE_PATH/fresh"',
+        f"--teardown-command=touch {tmp_path}/gone",
+    )
+    limits = ("--ecosystem=pytest", "--only=prices.py", "--changes=2")
+    code, found = audited(".", "--verify-command=sh verify.sh", *hooks, *limits)
+    assert (code, [trial["selected"] for trial in found["trials"]]) == (0, [["tests/test_prices.py"]] * 2)
+    assert (tmp_path / "gone").exists()
+
+
+@pytest.mark.nightly
 @pytest.mark.node
 @pytest.mark.parametrize("command", ["jest --onlyChanged", "vitest run --changed"])
 def test_jest_and_vitest_are_watched_too(tmp_path, command):
