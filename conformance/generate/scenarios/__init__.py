@@ -4,7 +4,6 @@ from conformance.generate.draw import Strategy
 from conformance.generate.projects import everyday
 from conformance.generate.projects import histories as project_histories
 from conformance.generate.projects import strategies as projects
-from conformance.generate.projects.plain import plain_run
 from conformance.generate.scenarios import arrays, repository, runtimes, scale, weights, words
 from conformance.generate.scenarios.core_paths import core_path_forms
 
@@ -16,7 +15,7 @@ STRATEGIES: dict[str, Strategy] = {
     "mixed-changes": projects.mixed_kinds,
     "breaking-histories": project_histories.one_history,
     everyday.EVERYDAY: everyday.everyday,
-    "core-runs": plain_run,
+    "core-runs": runtimes.runs,
     "core-path-forms": core_path_forms,
     "core-claims": runtimes.claims,
     "core-full-plans": runtimes.full_plans,

@@ -1,10 +1,10 @@
-"""Projects that bring about what an executor's outcome makes claims of, and what may happen to its plan."""
+"""Plain projects for an executor at `core`: what it must run, what its outcome claims, and stale plans."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from conformance.ecosystems.kind import Probe
+from conformance.ecosystems.kind import Kind, Probe
 from conformance.ecosystems.language import ScriptLanguage
 from conformance.generate.draw import Context, Draw, Strategy, draw_cases
 from conformance.generate.projects.project import FIXED, Module, Project, Tie
@@ -90,18 +90,39 @@ def _failing(setting: Setting) -> None:
     setting.project.execute([setting.test])
 
 
-def _unused(setting: Setting) -> None:
-    setting.write(orphan := setting.module(ORPHAN), 1)
+def _failing_between(setting: Setting, ending: str) -> None:
+    """A command that runs each file by itself must not go by the first, the last or the highest code."""
+    project, used = setting.project, setting.used
     setting.begin()
-    setting.write(orphan, 22)
-    setting.finish()
+    kind = Kind("ending", "", setting.language.interruptions.get(ending, Probe("", "22")))
+    _, broken, _ = map(project.dependent, (used, project.tie(kind, used.target), used))
+    project.execute([broken])
 
 
-def _unused_and_new(setting: Setting) -> None:
+def _tests(setting: Setting, *changes: str) -> None:
+    """A test is `added` or `edited`, `beside` a change to code or not, and all may be `staged`."""
+    project, plain = setting.project, setting.language.plain()
+    setting.begin()
+    if "added" in changes:
+        project.dependent(setting.used)
+    if "edited" in changes:  # It now takes any true value, so it has really changed and still passes.
+        project.place(setting.test, setting.language.test(plain, None), plain, setting.used)
+    if "beside" in changes:
+        project.change(setting.companion)
+    if "staged" in changes:
+        setting.draw.do(s.Stage(part=FIXED))
+    project.execute([])
+
+
+def _unused(setting: Setting, *, is_new: bool = False, is_alone: bool = False) -> None:
     orphan = setting.module(ORPHAN)
+    if not is_new:
+        setting.write(orphan, 1)
     setting.begin()
     setting.write(orphan, 22)
-    setting.finish()
+    if not is_alone:
+        setting.project.change(setting.companion)
+    setting.project.execute([])
 
 
 def _unused_file(setting: Setting, path: str) -> None:
@@ -240,6 +261,26 @@ def _given(situation: Callable[..., None], *arguments: Any, **keywords: Any) -> 
     return lambda setting: situation(setting, *arguments, **keywords)
 
 
+_RUNS = [
+    _edit,
+    _given(_tests, "edited", "beside"),
+    _given(_unused, is_alone=True),
+    _failing,
+    _given(_tests, "added", "beside"),
+    _given(_unused, is_new=True, is_alone=True),
+    _given(_tests, "edited", "beside", "staged"),
+    _unused,
+    _given(_failing_between, "failing"),
+    _given(_failing_between, "killed"),
+    _given(_tests, "added", "edited"),
+]
+
+
+def runs(draw: Draw) -> None:
+    """Remotes and CI variables can show only where an executor would otherwise narrow."""
+    _strategy([_edit] if draw.has("remote") or draw.has("ci") else _RUNS)(draw)
+
+
 claims = _strategy(
     [
         _unused,
@@ -256,7 +297,7 @@ claims = _strategy(
         _given(_unimportable, s.Delete),
         _labelled,
         _deleted,
-        _unused_and_new,
+        _given(_unused, is_new=True),
     ]
 )
 crowds = _strategy(
