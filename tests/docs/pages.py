@@ -1,13 +1,14 @@
 """The manual's pages, and the examples in them.
 
-Commands stand in `sh` blocks, which tests run. One that opens with a mark is not run from its page:
-`# Not tried: WHY`, or `# Tried by TEST_FILE`. In a guide, each line of a `text` block must be printed
-by those commands, and `…` stands for what is left out.
+Commands stand in `sh` blocks, which tests run. In a guide, each line of a `text` block must be printed
+by those commands, and `…` stands for what is left out. A block that opens with
+`# Tried by TEST_FILE` is left to that test.
 """
 
 import os
 import re
 import signal
+import socket
 import subprocess
 import sys
 from contextlib import suppress
@@ -17,7 +18,7 @@ from markdown_it import MarkdownIt
 
 TOP = Path(__file__).parents[2]
 PAGES = [TOP / "README.md", *sorted(TOP.glob("docs/*.md")), *sorted(TOP.glob("fixtures/*/README.md"))]
-MARK = re.compile(r"# (?:Not tried[^:\n]*: \S.*|Tried by (?P<test>\S+))\n")
+MARK = re.compile(r"# Tried by (?P<test>\S+)\n")
 
 
 def tokens(page):
@@ -57,6 +58,11 @@ def write_named_blocks(page, folder):
     ):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return str(free.getsockname()[1])
 
 
 def run_commands(page, folder, prelude="", **variables):

@@ -3,7 +3,6 @@
 import os
 import shlex
 import shutil
-import socket
 import sys
 from importlib.util import find_spec
 from typing import NamedTuple
@@ -11,7 +10,16 @@ from typing import NamedTuple
 import pytest
 
 from tests.conformance.drawing import tiny_profile
-from tests.docs.pages import PAGES, TOP, commands_of, run_commands, section, unseen, write_named_blocks
+from tests.docs.pages import (
+    PAGES,
+    TOP,
+    commands_of,
+    free_port,
+    run_commands,
+    section,
+    unseen,
+    write_named_blocks,
+)
 
 needs_node = pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js on PATH")
 needs_signing = pytest.mark.skipif(
@@ -104,7 +112,9 @@ WALKS = {
     "docs/gate.md": Walk(),
     "docs/planner.md": Walk(("Strategy: none",), "git init -q project; cd project", marks=()),
     "docs/reports.md": Walk(("by-hand.json has",), STORED, marks=()),
-    "docs/runtimes.md": Walk(("LEARNED outcome.status", "+ sieve "), "cp fixtures/runtimes/sieve/*.py ."),
+    "docs/runtimes.md": Walk(
+        ("LEARNED outcome.status", "+ sieve ", "TRIED"), "cp fixtures/runtimes/sieve/*.py ."
+    ),
     "docs/scoreboard.md": Walk(
         ("FAILED execute.safe-selection",),
         "ln -s top/docs .; rm fixtures; mkdir -p fixtures/selector_adapters\n"
@@ -133,9 +143,7 @@ def test_the_commands_work_as_they_are_written(page, tmp_path):
     (tmp_path / "fixtures").symlink_to(TOP / "fixtures")
     write_named_blocks(page, tmp_path)
     tiny_profile(tmp_path, *TINY_ENTRIES)
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    code, printed = run_commands(page, tmp_path, walk.prelude, PORT=str(port), **AUTHOR)
+    code, printed = run_commands(page, tmp_path, walk.prelude, PORT=free_port(), **AUTHOR)
     # A server's log holds megabytes from a test that is noisy on purpose.
     print("\n".join(dict.fromkeys(printed.splitlines())))
     assert (code, [words for words in walk.shown if words not in printed]) == (0, [])

@@ -62,7 +62,7 @@ def test_a_command_stands_where_a_test_finds_it(page):
         if token.type in ("fence", "code_block") and token.info not in ("sh", "yaml", "toml", "python"):
             assert not COMMAND.findall(token.content), "put it in an `sh` block; see tests/docs/pages.py"
     for text in blocks(page, "sh"):
-        if (mark := MARK.match(text)) and mark["test"]:
+        if mark := MARK.match(text):
             assert (TOP / mark["test"]).is_file()
 
 
