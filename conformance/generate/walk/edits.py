@@ -217,7 +217,7 @@ def _line_endings(w: Walk) -> None:
 def _left_out(w: Walk) -> None:
     path = w.pick(sorted(p for p in w.world.left_out if name_of(p) != ".gitignore") * w.draw.has("sparse"))
     # The folder's ignore file is left out too, so git reads it from the index.
-    w.do(s.Write(path + ".tmp"))
+    w.do(s.Write(path + ".tmp"), s.Write(path + ".log"))
     # Since one of these bases the files that are left out were added, and since another one was edited.
     w.do(s.Plan(s.Changes(w.draw.rotate("base", sorted(w.world.refs)))))
     if w.draw.chance(40):

@@ -23,15 +23,17 @@ _FLAWS: list[dict[str, Any]] = [
     *({"plan_hash": _ZEROS}, {"change_fingerprint": _ZEROS}, {"change_fingerprint": None}),
     *({"unmapped": ["docs/unmapped.md"]}, {"accounted": []}),
 ]
+_LIMITED = {"limitations": [{"path": "pkg/loader.py", "kind": "parse_failure"}]}
 _HARMLESS: list[dict[str, Any]] = [
     *({"extensions": {"status": "failed"}}, {"snapshot_id": None}, {"commands": [_PASSED, _PASSED]}),
-    {"limitations": [{"path": "pkg/loader.py", "kind": "parse_failure"}]},
+    _LIMITED,
 ]
 _SCOPED = {"strategy": "impact_scoped", "fallback_reasons": [], "selected_tests": [_TEST]}
 _OUTCOME = {
     **dict.fromkeys(("schema_version", "artifact_type", "plan_hash", "strategy", "status"), str),
     **dict.fromkeys(("change_fingerprint", "snapshot_id"), str | None),
-    **dict.fromkeys(("fallback_reasons", "accounted", "unmapped", "limitations"), list),
+    **dict.fromkeys(("fallback_reasons", "accounted", "unmapped"), list),
+    "limitations": [{"path": str, "kind": str}],
     "selected_tests": [{"path": str, "source": str, "changed_file": str | None, "evidence": list}],
     "commands": [{"argv": list, "exit_code": int | None}],
 }
@@ -74,9 +76,9 @@ def _offer(w: Walk, edits: tuple[s.Edit, ...] = (), **changed: Any) -> None:
 
 
 def _misshapen(w: Walk) -> None:
-    """The outcome is first given a test and a command, so that each defect has its place."""
-    for defect in w.draw.rotate_many("shape", _SHAPES, 5):
-        _offer(w, _set(_SCOPED | {"commands": [_PASSED]}) + defect)
+    """The outcome is first given a test, a limitation and a command, so that each defect has its place."""
+    for defect in w.draw.rotate_many("shape", _SHAPES, 6):
+        _offer(w, _set(_SCOPED | _LIMITED | {"commands": [_PASSED]}) + defect)
 
 
 def _change_tests(w: Walk) -> None:
