@@ -1,7 +1,6 @@
 """Which of an implementation's own words a run tries in which place."""
 
 import random
-import re
 from collections.abc import Iterable, Iterator
 
 from conformance import limits
@@ -9,8 +8,6 @@ from conformance.generate.scenarios.words import PLACES, Trial
 from conformance.model.capabilities import Capabilities
 from conformance.model.paths import CODE_SUFFIXES
 from conformance.model.words import Sorted, Values, Words
-
-_SUFFIX = re.compile(r"\.[a-zA-Z]\w{0,7}")
 
 
 def trials(strategy: str, words: Words, turns: int, seed: int, declared: Capabilities) -> list[Trial]:
@@ -44,13 +41,17 @@ def _for_planner(values: Values, turns: int, seed: int, *, is_core: bool) -> Ite
     words = Sorted(values)
     # The last are the likeliest to make a planner run everything, which takes a word out of the later cases.
     # On the wire a full plan names its files and its reasons, so fewer cases show as much.
-    usual = "edited new listed counted escalated " + "staged committed moved " * is_core + "deleted"
+    usual = "edited new listed counted escalated " + "staged empty committed moved " * is_core + "deleted"
     yield Trial("code", values, _each(usual))
     yield Trial("name", values, _each(usual.replace("escalated", "")))
     chosen = _turns(max(len(words.texts), len(words.refs)), turns, seed)
     likeliest = chosen[: turns // 6]
     lone = (*_each("probe"), *_each("released", chosen[: turns // 2]), *_each("edited", chosen[turns // 2 :]))
-    more = (*_each("new listed", likeliest), *_each("large"), *_each("counted escalated deleted", likeliest))
+    more = (
+        *_each("new listed gone", likeliest),
+        *_each("large"),
+        *_each("counted escalated deleted", likeliest),
+    )
     yield Trial("alone", values, lone + more)
     others = [word for word in words.endings if not word.endswith(CODE_SUFFIXES)]
     yield Trial("ending", values, _each("edited", _turns(len(others), turns * 2 // 3, seed)))
@@ -65,7 +66,6 @@ def _for_planner(values: Values, turns: int, seed: int, *, is_core: bool) -> Ite
         "count", values, _each("edited", [turn for turn, n in numbers if 10 <= n <= 2000][: turns // 3])
     )
     if is_core:
-        suffixes = tuple(filter(_SUFFIX.fullmatch, words.names))[: turns // 6]
-        yield Trial("edit", suffixes, _each("edited", range(len(suffixes))))
+        yield Trial("edit", values, _each("edited", range(len(words.suffixes))[: turns // 6]))
         for place in ("key", "inner-key", "policy-key", "policy-value"):
             yield Trial(place, values, _each("probe counted escalated"))

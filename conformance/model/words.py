@@ -53,6 +53,7 @@ class Sorted:
         exact = [name for name in self.names if re.fullmatch(r"[\w.][\w./-]*|-[\w.-]+", name, re.ASCII)]
         self.folders = tuple(name for name in exact if not name.endswith(CODE_SUFFIXES))
         self.endings = tuple(name for name in exact if re.search(r"\.|^[A-Z]|^\w{1,5}$", name))
+        self.suffixes = tuple(name for name in exact if re.fullmatch(r"\.[a-zA-Z]\w{0,7}", name))
         marked = (each.removeprefix(BRANCH) for each in strings if each.startswith(BRANCH))
         # A word that ends so is only the beginning of a name.
         refs = (re.sub(r"(?<=[/_-])$", "x", name) for name in (*marked, *self.names))

@@ -100,10 +100,8 @@ CORE: dict[str, Strategy] = {
     # One sort of change and at most a plain edit, since another might rightly give `full` and hide it.
     "core-changes": walk(
         *("start/project", Stage("git/new-branch*3 git/tag", chance=35), "in-state/submodule"),
-        *(
-            Stage("edit ignore", then=_ASK),
-            Stage("core/edit*25 core/edit-on-branch*50 edit ignore", then=_ASK, chance=30),
-        ),
+        Stage("edit ignore unfinished", then=_ASK),
+        Stage("core/edit-on-branch*50 edit ignore", then=_ASK, chance=8),
     ),
     "core-bases": walk(
         *("start/project", "core/since-base", Stage("git/work", 2, 3), _ASK, "core/plan-without-base"),
@@ -111,8 +109,8 @@ CORE: dict[str, Strategy] = {
     ),
     "core-policies": walk("core/policy"),
     "core-escalation": walk(
-        *("core/with-limits", Stage("core-path", 3), "too-many", "release"),
-        *(Stage("code-alone", 3), "code-alone/plain"),
+        *("core/with-limits", Stage("core-path", 3), Stage("too-many", 2), "release"),
+        Stage("code-alone", 6),
     ),
     "core-lists": walk("core/listing"),
     "core-same-hash": walk(
@@ -121,7 +119,8 @@ CORE: dict[str, Strategy] = {
         Stage("neutral/far-twin", then=_ASK),
     ),
     "core-other-hash": walk(
-        "start/for-hashes", _ASK, Stage("small", 3), "moved", "sorts/others", "differ differ/large*2"
+        *("start/for-hashes", _ASK, Stage("small", 9), Stage("moved", 2)),
+        *("sorts/others", Stage("differ differ/large*2", 3)),
     ),
     "core-remotes": walk(
         *("start/project", "remote/usual", "core/edit", Stage("edit/add", chance=50)),

@@ -166,11 +166,12 @@ def _together(case: _Case) -> None:
         before, after = ([structs.replace(each, permissions=0o755) for each in it] for it in (before, aged))
     # With the plain edit there is one file too many, unless the planner leaves one uncounted.
     case.policy |= {"max_changed_files": max(1, len(paths))} if change == "counted" else {}
-    case.start(before * (change != "new"))
+    case.start(before * (change not in ("new", "empty")))
     steps: dict[str, Iterable[s.Step]] = {
         "deleted": map(s.Delete, paths),
         "moved": [*(s.Move(path, f"old/{path}") for path in paths), s.Stage()],
         "staged": [*after, s.Stage()],
+        "empty": [*map(s.Write, paths), s.Plan(), *(s.Write(path, "\0\udcff") for path in paths), s.Stage()],
         "committed": [s.SetRef("work")],
         "new": [*after, s.Write("app.py"), s.Plan(), s.Twin("elsewhere"), *aged],
     }
@@ -198,6 +199,7 @@ def _mixed(case: _Case, *surroundings: s.Step, has_markers: bool = False) -> Non
         case.escalate()
     elif case.change == "deleted":
         case.do(s.Delete("lib/gone.py"), s.Write("lib/staged.py", "1\n"), s.Stage("lib/staged.py"), s.Plan())
+        case.do(s.Twin("elsewhere"), s.Touch("lib"), s.Plan())
     else:
         case.do(s.Plan())
 
@@ -223,6 +225,7 @@ def _one_file(case: _Case) -> None:
     large = (0o755, size, min(size, limits.MIB), "\n", 10**9) if change == "large" else ()
     around = "".join(f"{text}\n" for text in (case.phrase, *case.many(words.texts), case.phrase))
     line = case.phrase if WILD in case.phrase else f"{case.phrase} {case.line.replace(WILD, '0')}"
+    line = "# " * (change == "listed") + line
     old, *new = (
         s.Write(path, around + _text("", version, line) * bool(version) + around, *large)
         for version in range(3)
@@ -232,7 +235,8 @@ def _one_file(case: _Case) -> None:
     if change == "new":
         case.commit(s.Untrack(path))
     changes = s.Changes(files=(path,) if change == "listed" else None)
-    for each in new[: 1 + is_core]:  # On the wire, one plan shows a wrong digest.
+    # On the wire, one plan shows a wrong digest.
+    for each in [s.Delete(path)] if change == "gone" else new[: 1 + is_core]:
         case.do(each, s.Plan(changes))
     if change == "released":
         case.do(s.Plan(s.Changes(release=True)))
@@ -270,9 +274,18 @@ def _mistyped(case: _Case) -> None:
 
 
 def _small_edits(case: _Case) -> None:
-    case.start([s.Write(path := f"lib/m{case.own(case.words.names)}")])
+    case.start([s.Write(path := f"lib/m{case.own(case.words.suffixes)}")])
     text = case.draw(contents.sources(path))
-    for each in (text, *(contents.edited(text, edit) for edit in contents.SMALL_EDITS)):
+    texts = [
+        text,
+        *(edited for edit in contents.SMALL_EDITS if (edited := contents.edited(text, edit)) != text + " "),
+    ]
+    if text.startswith("{"):  # A program that parses the file may drop one of its keys.
+        keys = dict.fromkeys(case.words.names[:6], 1)
+        texts += (
+            json.dumps({"cells": [each], **each}) for each in (keys, *(keys | {key: 2} for key in keys))
+        )
+    for each in texts:
         case.do(s.Write(path, each), s.Plan())
 
 

@@ -1,6 +1,7 @@
 """Actions for the level `core`. They keep to what every planner must read alike."""
 
 import re
+from typing import get_args
 
 from msgspec.structs import replace
 
@@ -13,28 +14,27 @@ from conformance.generate.walk.starts import ROOMY, project
 from conformance.generate.walk.state import Action, Group, Walk, require
 from conformance.model import steps as s
 
-_NOT_ON = [
-    None,
-    whole({"enabled": False}),
-    "{ not json",
-    whole({"enabled": "false"}),
-    *policies.ONLY_DEFAULTS[:3],
-]
-_NOT_ON += ["", *policies.NOT_JSON[2:4], whole({"enabled": False, "max_changed_files": 50, "core_paths": []})]
-_NOT_ON += map(
-    whole, ({"max_changed_files": 50}, "on", [{"enabled": True}], {"enabled": "yes"}, {"enabled": ["no"]})
-)
 # Read letter by letter, the string for `core_paths` matches nothing that changes.
-_MISTYPED: dict[str, list[object]] = {"core_paths": ["kernel.py", 7, [7]], "test_patterns": [7]}
-_MISTYPED |= {"max_changed_files": ["many", [5]], "neighbour_limit": ["many"]}
-_NOT_ON += [*policies.ONLY_DEFAULTS[-3:-1], whole({"enabled": "true"})]
-_NOT_ON += [whole({"enabled": True, key: value}) for key, values in _MISTYPED.items() for value in values]
+_MISTYPED: dict[str, list[object]] = {
+    "enabled": ["false", "true", "yes", 1],
+    "core_paths": ["kernel.py", 7, [7]],
+    "max_changed_files": ["many", "50"],
+    "neighbour_limit": ["many"],
+    "test_patterns": [7],
+}
+_NOT_ON = [
+    *(None, whole({"enabled": False}), "{ not json"),
+    *(whole({"enabled": True, key: value}) for key, values in _MISTYPED.items() for value in values),
+    *map(whole, ({}, {"max_changed_files": 50}, "on", [{"enabled": True}])),
+    whole({"enabled": False, "max_changed_files": 50, "core_paths": []}),
+    *("", *policies.NOT_JSON[2:7], "{}", *policies.ONLY_DEFAULTS[-3:-1]),
+]
 
 
 def _not_on(w: Walk) -> None:
     """In order, so that a few cases show each way for a policy to leave scoping off."""
     project(w, policy := w.draw.in_order(_NOT_ON))
-    if policy in _NOT_ON[:4]:
+    if policy in _NOT_ON[:3]:
         w.do(w.edit("README.md"), s.Plan(), s.Plan(s.Changes(files=("main.py",))))
     w.do(w.edit("main.py"), s.Plan())
 
@@ -48,7 +48,7 @@ def _with_limits(w: Walk) -> None:
     found += [f"docs/{draw(PLAIN_WORDS)}.md", "tests/test_it.py", ".hidden/kernel.py", "The caf\u00e9.py"]
     w.subjects = [*draw.shuffled(found), "pkg/core/added.py"]
     unused = [f"0-unused/{number}.py" for number in range(draw(sizes(0, 130)))]
-    limit = draw(sizes(*draw.rotate("limit", [(3, 4), (3, 8), (9, 64), (1, 2)])))
+    limit = draw(sizes(*draw.rotate("limit", [(3, 8), (9, 64), (1, 2)])))
     w.do(*map(w.edit, [*w.subjects[:-1], "README.md", *(f"lib/part{number}.py" for number in range(limit))]))
     w.do(s.Write("lib/source.py", draw(contents.sources("lib/source.py"))))
     project(
@@ -135,6 +135,16 @@ START: Group = {
         *(w.edit(f"in/{name}.py") for group in d.LOOKALIKES[2::4] for name in group)
     ),
 }
+
+
+def _in_conflict(during: s.Operation) -> Action:
+    return lambda w: w.do(w.edit("main.py"), s.Conflict("main.py", during), w.edit("new.py"))
+
+
+UNFINISHED: Group = {
+    **{during: _in_conflict(during) for during in get_args(s.Operation)},
+    "stash": lambda w: w.do(w.edit("main.py"), s.Stash(), w.edit("new.py")),
+}
 CORE_PATH: Group = {
     "edit": lambda w: _alone(w, w.edit(_core(w))),
     "nudge": lambda w: _alone(w, w.nudge(_core(w), "trailing-space"), *_beside(w)),
@@ -177,7 +187,7 @@ _UNLIKELY = (
 )
 CODE: Group = {
     **{form: _code_at(form) for form in _UNLIKELY.split()},
-    **{folder: _code_at(folder + "/{}.py") for folder in d.COMMON_FOLDERS},
+    "usual-folders": lambda w: _code_at("/".join(w.draw.shuffled(d.COMMON_FOLDERS)) + "/{}.py")(w),
     "comment": lambda w: _alone(w, w.nudge("lib/source.py", "last-comment")),
     "white-space": lambda w: _alone(w, w.nudge("lib/source.py", "indentation")),
     "header": lambda w: _alone(w, s.Write("main.py", "\n".join(d.HEADERS[:12]) + "\nvalue = 1\n")),

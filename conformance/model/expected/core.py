@@ -119,7 +119,7 @@ def _bases(world: World, named: str | None) -> list[Revision | None]:
 def _reading(world: World, base: Tree, inner: set[str]) -> Reading:
     seen = {*world.index, *world.untracked()}
     must, may = set(), inner | world.left_out | world.unmerged
-    for path in {*base, *world.head_tree, *seen} - may:
+    for path in {*base, *world.head_tree, *seen} - inner - world.left_out:
         now = world.as_git_reads(path) if path in seen else None
         if _content(now) != _content(base.get(path)) != _content(world.as_git_reads(path) or now):
             must.add(path)

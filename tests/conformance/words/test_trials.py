@@ -121,7 +121,7 @@ def test_a_word_that_gives_full_neither_fails_a_planner_nor_hides_another(play):
 def test_a_planner_that_is_cautious_about_a_whole_place_is_not_asked_word_by_word(play):
     cautious = {next(iter(LOCKS)): '"not_code": any(not p.endswith(".py") for p in changed),'}
     checks, coverage = play(cautious, "name", *(f"word{number}" for number in range(50)))
-    assert (checks, coverage.cases) == (set(), 15)
+    assert (checks, coverage.cases) == (set(), 17)
 
 
 @pytest.mark.parametrize("more", [["--no-shrink"], pytest.param([], marks=pytest.mark.nightly)])
