@@ -178,7 +178,7 @@ def _causes_of_full(call: Call, truth: Core, changed: frozenset[str], history: H
             for path in sorted(changed, reverse=True)
             for sort, entry in sorts_covering(path, entries, forms).items()
         },
-        "too-many-files-missing": limit
+        "too-many-files-missing": limit is not None
         and count > limit
         and f"{count} files have changed and the limit is {limit}",
         "release-missing": changed and call.params.get("release") and "This is a release",

@@ -109,7 +109,7 @@ CORE: dict[str, Strategy] = {
     ),
     "core-policies": walk("core/policy"),
     "core-escalation": walk(
-        *("core/with-limits", Stage("core-path", 3), Stage("too-many", 2), "release"),
+        *("core/with-limits", Stage("core-path", 3), Stage("too-many", 3), "release"),
         Stage("code-alone", 6),
     ),
     "core-lists": walk("core/listing"),

@@ -198,6 +198,7 @@ def _mixed(case: _Case, *surroundings: s.Step, has_markers: bool = False) -> Non
     elif case.change == "escalated":
         case.escalate()
     elif case.change == "deleted":
+        case.do(*[s.Reshape("linked-worktree")] * (case.turn > 0))
         case.do(s.Delete("lib/gone.py"), s.Write("lib/staged.py", "1\n"), s.Stage("lib/staged.py"), s.Plan())
         case.do(s.Twin("elsewhere"), s.Touch("lib"), s.Plan())
     else:

@@ -81,6 +81,11 @@ def _too_many_listed(w: Walk) -> None:
     _alone(w, *files, changes=s.Changes(files=tuple(file.path for file in files)))
 
 
+def _over_a_limit_of_none(w: Walk) -> None:
+    w.do(s.WritePolicy(w.policy | {"max_changed_files": 0}), s.Commit())
+    w.do(w.edit("main.py"), s.Plan(), s.Reset("HEAD~1", "hard"))
+
+
 def _listing(w: Walk) -> None:
     """With its repeats, the list is longer than the limit."""
     draw = w.draw
@@ -164,6 +169,7 @@ TOO_MANY: Group = {
     "deleted": lambda w: _alone(w, *_at_limit(w), s.Delete("main.py")),
     "committed": lambda w: _committed(w, *_at_limit(w), w.edit("main.py")),
     "listed": _too_many_listed,
+    "limit-of-none": _over_a_limit_of_none,
 }
 _RELEASE = s.Changes(release=True)
 RELEASE: Group = {

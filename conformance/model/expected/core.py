@@ -75,7 +75,9 @@ def core_truth(world: World, params: dict[str, Any]) -> Core:
 
 
 def _has_open_settings(world: World, switch: Switch, policy: dict[str, Any]) -> bool:
-    """A planner may refuse a value that it does not know, of a key that may be its own."""
+    """A planner may refuse a limit of nothing, or any value of a key that may be its own."""
+    if policy.get("max_changed_files", 1) < 1:
+        return True
     if any(map(FOREIGN_GIT_SETTING.fullmatch, world.git_settings)) or policy.keys() - _TYPES.keys():
         return True
     is_read = switch != "invalid" and POLICY_FILE in world.disk
