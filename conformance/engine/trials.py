@@ -68,4 +68,5 @@ def _for_planner(values: Values, turns: int, seed: int, *, is_core: bool) -> Ite
     if is_core:
         yield Trial("edit", values, _each("edited", range(len(words.suffixes))[: turns // 6]))
         for place in ("key", "inner-key", "policy-key", "policy-value"):
-            yield Trial(place, values, _each("probe counted escalated"))
+            is_named = place == "policy-value" and "executor" in words.compared
+            yield Trial(place, values, _each("probe counted escalated", range(1 + is_named)))

@@ -263,7 +263,9 @@ def _with_settings(case: _Case) -> None:
         case "policy-key":
             case.policy |= on
         case _:
-            case.policy |= {key: compared[key] for key in ("executor", "fallback") if key in compared}
+            # The source may single out a name, or every name but that one.
+            case.policy["executor"] = case.own(case.words.compared.get("executor", ()), "pytest")
+            case.policy |= {key: compared[key] for key in compared.keys() & {"fallback"}}
             case.policy |= {"neighbour_limit": (0, 1000, 1)[case.turn % 3], "test_patterns": ["lib/**"]}
     _mixed(case)
 
