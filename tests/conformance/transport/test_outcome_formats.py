@@ -146,6 +146,14 @@ FORMATS = {
             for p, tests in r.covers.items()
         ],
     }},
+    "links by file": lambda r: {
+        "verdict": word(r), "extent": {"kind": "ENTIRE" if r.full else "PARTIAL", "cause": r.reason},
+        "inputs": [
+            {"file": p, "link": "LINKED" if p in r.accounted else "UNLINKED", "via": [] if r.full else tests}
+            for p, tests in r.covers.items()
+        ],
+        "health": "IMPAIRED" if r.degraded else "SOUND", "batches": [{"file": t} for t in r.tests],
+    },
     "traced files": lambda r: {
         "verdict": word(r, "green", "red"), "breadth": "everything" if r.full else "subset",
         "test_files": r.tests, "health": "impaired" if r.degraded else "sound",

@@ -13,7 +13,7 @@ from conformance.transport.script.outcome.words import ACCOUNTED, CHANGES, COMMA
 from conformance.transport.script.places import where
 
 _RAN = re.compile(r"\b(select\w*|chosen|picked|executed|ran|run|passed|results)\b")
-_TESTS = re.compile(r"tests|test (files|cases|ids)|targets|specs|cases")
+_TESTS = re.compile(r"tests|test (files|cases|ids)|targets|specs|cases|suites")
 _NOT_TESTS = re.compile(
     r"\b(sources?|evidence|analy\w+|graph|neighbo\w+|predict\w+|candidates?|considered|known|discover\w+"
     r"|available|inventory|total|all|via|chain|edges|because|opaque|uncertain|limitations?)\b"
@@ -36,6 +36,13 @@ def _lists_all(seen: Outcomes, place: str) -> bool:
     return all((name, test) in seen.held(place) for name in seen.plain for test in seen.probes[name].tests)
 
 
+def _is_by_file(seen: Outcomes, place: str) -> bool:
+    """Whether it is a list inside the entry of a changed file."""
+    holder = re.split(r"\[\]\.|\.\*", place)[0]
+    beside = (other for other in seen.places if other.startswith((f"{holder}[].", f"keys({holder})")))
+    return place.endswith("[]") and holder != place and any(map(seen.sources, beside))
+
+
 def find_run(seen: Outcomes) -> list[str]:
     def agrees(place: str) -> bool:
         """Whether it names the very tests that ran."""
@@ -54,7 +61,10 @@ def find_run(seen: Outcomes) -> list[str]:
         return bool(is_named) and not (_NOT_TESTS.search(above) or ACCOUNTED.search(above))
 
     places = [p for p in _test_places(seen) if not (COMMAND.search(words(p)) or seen.sources(p))]
+    # The tests in a changed file's entry are the ones that ran only as long as the run is scoped.
+    places = [place for place in places if is_claim(place) or not _is_by_file(seen, place)] or places
     true = [place for place in places if agrees(place) and not ACCOUNTED.search(words(place))]
+    true.sort(key=lambda place: -len(seen.held(place)))
     # A bare `tests` may be all that there are, if another place has those that ran.
     inventories = [
         p for p in places if true and _lists_all(seen, p) and not (p in true or _RAN.search(words(p)))
