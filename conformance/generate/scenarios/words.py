@@ -22,7 +22,7 @@ from conformance.generate.projects.strategies import add_bystanders, begin
 from conformance.generate.values import contents
 from conformance.model import ci, settings
 from conformance.model import steps as s
-from conformance.model.paths import CODE_SUFFIXES, POLICY_FILE
+from conformance.model.paths import CODE_SUFFIXES, POLICY_FILE, folders_above, is_within
 from conformance.model.witnesses import ORPHAN
 from conformance.model.words import WILD, Sorted, Values, free_paths, is_attribute, is_branch, is_name
 
@@ -78,6 +78,8 @@ class _Case:
         self.place, (self.change, self.turn) = trial.place, trial.changes[0]
         self.policy: dict[str, Any] = dict(_POLICY)
         self.other_keys: dict[str, Any] = {}
+        self.has_words_at_top = self.place != "inner-key" and self.change != "named"
+        """Where no path begins with a word, a ref can have the very word for its name."""
         self.phrase = self.own(self.words.texts, "other")
         self.line = " ".join(filter(str.isprintable, self.many(self.words.texts)))
 
@@ -103,16 +105,19 @@ class _Case:
         author = f"{name} <{email}>" if self.place == "alone" else f"{line} <{line}>"
         message = "\n".join([f"{first} {self.line}", "", *texts])
         self.do(s.Stage(POLICY_FILE), s.Commit(False, message=message, author=author))
-        # A tag with the name of a branch, or of a likely base, would make that name ambiguous.
-        taken = re.compile(r"main|master|dev(elop)?|trunk|origin(/.*)?")
-        tags = (tag for tag in self.words.refs[:_AT_ONCE] if f"refs/heads/{tag}" not in self.draw.world.refs)
-        self.do(*(s.SetRef(tag, kind="tag") for tag in tags if not taken.fullmatch(tag)))
+        # With the name of a branch or of a file at the top, a tag would be ambiguous to git.
+        tops = {part for name in self.words.names for part in (name, *folders_above(name))}
+        taken = {"main", *(tops if self.place != "inner-key" else ())}
+        tags = (f"{tag}-1" if tag in taken else tag for tag in self.words.refs[:_AT_ONCE])
+        free = (tag for tag in tags if f"refs/heads/{tag}" not in self.draw.world.refs)
+        self.do(*(s.SetRef(tag, kind="tag") for tag in free if s.is_ref_name(tag)))
 
     def start(self, files: Iterable[s.Write], *, has_markers: bool = False) -> None:
         """A marker is a file at the top that never changes. It reads as a list of paths to leave out."""
         branch = self.own(self.words.refs, "main") if self.change != "probe" and has_markers else "main"
         self.do(*files, s.Write("app.py", "value = 1\n"), s.Write(_KERNEL))
-        names = (name for name in self.words.names[:_AT_ONCE] if has_markers and name != branch)
+        branch += "/x" * (branch in {*self.draw.world.disk, *self.draw.world.all_folders()})
+        names = (name for name in self.words.names[:_AT_ONCE] if has_markers and not is_within(name, branch))
         self.do(*(s.Write(path, "*\nlib/\napp.py\n") for path in free_paths(self.draw.world, names)))
         self.do(s.Switch(branch))
         self.commit(s.Stage())
@@ -189,6 +194,8 @@ def _mixed(case: _Case, *surroundings: s.Step, has_markers: bool = False) -> Non
     few = Sorted((*case.words.texts[:4], *case.words.numbers[:1]))
     lone = _lone_path(case, "m.py")
     before, after = ([s.Write(lone, f"{n}\n"), *_crowd(case, n, few)] for n in (1, 2))
+    if not case.has_words_at_top:
+        before, after = ([structs.replace(e, path=f"lib/in/{e.path}") for e in it] for it in (before, after))
     case.start([*before, s.Write("lib/gone.py", "gone\n"), s.Write("lib/staged.py")], has_markers=has_markers)
     new = [structs.replace(each, path=each.path.removesuffix(".py") + "2.py") for each in after]
     case.do(*surroundings, *after, *new, s.Write("app.py"))
@@ -328,7 +335,7 @@ def _with_remotes(case: _Case) -> None:
     variables = {name: value for name, value in said.items() if settings.PLAIN_VALUE.fullmatch(str(value))}
     _mixed(
         case,
-        *map(s.SetRef, words.refs[:2]),
+        *map(s.SetRef, words.refs[2 * case.turn :][:2] * (not case.has_words_at_top)),
         *(s.AddRemote(name, "path", False, "diverged", url_end=url) for name in remotes),
         s.SetCi({name: str(value) for name, value in variables.items()}),
     )
