@@ -10,10 +10,11 @@ from reference_executor import running
 from reference_executor.execute import execute
 from reference_planner.plan import make_plan
 from tests.reference_executor.own.examples import EVERYTHING, NARROWED, PROJECT
-from tests.reference_executor.own.examples_of_runs import FALSE_PASSES, OBSERVED, SHARED_WORK
+from tests.reference_executor.own.examples_of_runs import CALLS, FALSE_PASSES, OBSERVED, SHARED_WORK
+from tests.reference_executor.own.examples_of_traces import NOTICING, UNTRACED
 from tests.reference_executor.workspaces import build, write
 
-EXAMPLES = NARROWED | EVERYTHING | FALSE_PASSES | SHARED_WORK | OBSERVED
+EXAMPLES = NARROWED | EVERYTHING | FALSE_PASSES | SHARED_WORK | OBSERVED | UNTRACED
 IN_EVERY_COMMIT = {
     ("a subfolder would move the root", "source"),
     ("a fixture of an installed plugin", "source"),
@@ -35,7 +36,7 @@ CASES = [
     pytest.param(name, way, marks=[] if (name, way) in IN_EVERY_COMMIT else [pytest.mark.nightly])
     for name in EXAMPLES
     for way in ("source", "record")
-    if way == "record" or name not in SHARED_WORK | OBSERVED
+    if way == "record" or name not in SHARED_WORK | OBSERVED | UNTRACED
 ]
 
 
@@ -63,3 +64,13 @@ def test_a_breaking_change_fails(tmp_path, monkeypatch, capfd, name, way):
     if name in NARROWED | SHARED_WORK and not is_wide:
         selected = {test["path"] for test in outcome["selected_tests"]}
         assert selected and "tests/test_bystander.py" not in selected
+
+
+@pytest.mark.nightly
+@pytest.mark.parametrize("name", NOTICING)
+def test_a_harmless_change_passes(tmp_path, name):
+    root, runner = build(tmp_path, PROJECT | CALLS | NOTICING[name], {}), running.Runner(learns=True)
+    assert execute(root, make_plan(root, release=True), runner=runner)["status"] == "passed"
+    write(root, {"shop/price.py": "def price():\n    return 2 - 1\n"})
+    assert execute(root, make_plan(root), runner=runner)["status"] == "passed"
+    assert not (root / "lock").exists()
