@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _PLAIN = {
     "base": "--(base|base-(ref|rev|revision|branch|commit)|since|against)",
     "release": "--((is|for)-)?release",
-    "files": "--(files|paths|changed|changed-(files?|paths?))",
+    "files": "--(files|paths|changed|changed-(files?|paths?))(-from)?",
 }
 _LIKELY = {
     "base": "base|since|against|--from|ref|rev|compare|diff|branch|target",
@@ -52,7 +52,7 @@ def offers(key: str, text: str) -> Iterator[str]:
     flags = [
         flag for flag in dict.fromkeys(re.findall(r"--[a-z][\w-]*", text)) if not _NOT_TRIED.search(flag)
     ]
-    for flag in sorted(flags, key=lambda flag: not _is_plain(key, flag)):
+    for flag in sorted(flags, key=lambda flag: not _is_plain(key, flag, text)):
         if key == "release" and re.search(rf"{flag}[ =][{{<(\[]?[\w,|]*\brelease\b", text):
             yield f"{flag} release"
         elif re.search(_LIKELY[key], flag):
@@ -63,10 +63,12 @@ def offers(key: str, text: str) -> Iterator[str]:
         yield from ("{files}", "-- {files}")
 
 
-def _is_plain(key: str, offer: str) -> bool:
-    return bool(
-        re.fullmatch(_PLAIN[key], re.split("[ =]", offer)[0].replace("_", "-")) or offer.endswith(" release")
-    )
+def _is_plain(key: str, offer: str, text: str) -> bool:
+    flag = re.split("[ =]", offer)[0]
+    if key == "files" and flag in ("--file", "--path"):  # These may as well name where the plan goes.
+        return bool(re.search(rf"{flag} \w+\s+(an? |one )?changed (file|path)", text, re.I))
+    is_named = re.fullmatch(_PLAIN[key], flag.replace("_", "-"))
+    return bool(is_named or offer.endswith(" release") or offer == "{files}")
 
 
 def working_offer(
@@ -90,7 +92,7 @@ def working_offer(
             else None
         )
 
-    tried = [each for each in offers(key, text) if not is_wary or _is_plain(key, each) or each == "{files}"]
+    tried = [each for each in offers(key, text) if not is_wary or _is_plain(key, each, text)]
     without, ignored = tried and plan(None), None
     for offer in tried:
         if (found := plan(offer)) is None:
@@ -98,7 +100,7 @@ def working_offer(
         due = {probes.STAGED} if key == "base" else set(_PARAMS["files"]["changed_files"])
         if found[0] == "full" if key == "release" else due <= {path.removeprefix("./") for path in found[1]}:
             return offer
-        is_plain = offer.split()[0] == f"--{key}" if is_wary else _is_plain(key, offer) or offer == "{files}"
+        is_plain = offer.split()[0] == f"--{key}" if is_wary else _is_plain(key, offer, text)
         if found == without and is_plain:
             ignored = ignored or offer
     return ignored

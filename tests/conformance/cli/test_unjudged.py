@@ -173,6 +173,21 @@ def test_a_release_flag_that_a_script_offers_and_ignores_is_found_without_init(u
     )
 
 
+@pytest.mark.parametrize(
+    ("usage", "listed", "learned"),
+    [
+        ("--files-from FILE  the list", '$(cat "$2")', "--files-from /dev/stdin < {files}"),
+        ("--file FILE  a changed file", '$(echo "$@" | sed "s/--file//g")', "--file {files}"),
+        ("--file FILE  where to put the plan", '$(echo "$@" | sed "s/--file//g")', None),
+    ],
+)
+def test_a_plain_way_to_list_files_is_found_without_init(usage, listed, learned):
+    plan = f"exec {PYTHON} {shlex.quote(str(FLAT))} --json ${{1:+--files {listed}}}"
+    Path("plan.sh").write_text(f'[ "$1" = --help ] && echo "usage: {usage}" && exit; {plan}')
+    with open_session(make_target(plan_command="sh plan.sh")) as session:
+        assert session.harness.target.binding.files == learned
+
+
 def test_a_script_that_deletes_its_workspace_breaks_a_rule():
     Path("plan.sh").write_text(f'{PYTHON} {shlex.quote(str(FLAT))} --json; [ ! -e doomed ] || rm -r "$PWD"')
     with open_session(make_target(plan_command="sh plan.sh")) as session:
