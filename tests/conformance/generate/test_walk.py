@@ -43,6 +43,8 @@ def test_release_takes_every_action_within_three_seeds(monkeypatch):
     )
     for seed in (1, 2, 3):
         release(EVERYTHING, seed), release(SCRIPT, seed)
+    for scenario in ("http-surface", "overlap"):  # Only a server gets these.
+        draw(scenario, count=1)
     assert machine.ACTIONS.keys() - taken == set()
 
 
