@@ -116,7 +116,7 @@ CORE: dict[str, Strategy] = {
     "core-same-hash": walk(
         *("core/with-lists", "core/edit", "core/for-locales", _ASK),
         *(Stage("time/wait neutral/touch*2", then=_ASK), Stage("locale", 2, then=_ASK)),
-        Stage("neutral/far-twin", then=_ASK),
+        *(Stage("neutral/far-twin", then=_ASK), "anywhere"),
     ),
     "core-other-hash": walk(
         *("start/for-hashes", _ASK, Stage("small", 9), Stage("moved", 2)),

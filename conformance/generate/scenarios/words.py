@@ -7,6 +7,7 @@ one word, as in the name of the branch, the words take turns.
 """
 
 import json
+import posixpath
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
@@ -22,7 +23,7 @@ from conformance.generate.projects.strategies import add_bystanders, begin
 from conformance.generate.values import contents
 from conformance.model import ci, settings
 from conformance.model import steps as s
-from conformance.model.paths import CODE_SUFFIXES, POLICY_FILE, folders_above, is_within
+from conformance.model.paths import CODE_SUFFIXES, POLICY_FILE, folders_above, is_within, name_of
 from conformance.model.witnesses import ORPHAN
 from conformance.model.words import WILD, Sorted, Values, free_paths, is_attribute, is_branch, is_name
 
@@ -129,6 +130,13 @@ class _Case:
         self.do(s.Plan(s.Changes(release=True)), s.Write(_KERNEL, "1\n"), s.Plan(), s.Restore(_KERNEL))
         self.commit(enabled=False)
         self.do(s.Plan())
+        # A policy in any other file is no policy.
+        names = [name for name in self.words.names if name.endswith(".json")]
+        beside = {posixpath.join(posixpath.dirname(POLICY_FILE), name_of(name)) for name in names}
+        if others := [*free_paths(self.draw.world, names), *sorted(beside - {POLICY_FILE})]:
+            text = json.dumps({"verification": {"test_scope": _POLICY}} | _POLICY)
+            self.draw.commit(*(s.Write(path, text) for path in others))
+            self.do(s.Plan(), s.Delete(POLICY_FILE), s.Stage(POLICY_FILE), s.Commit(False), s.Plan())
 
 
 def _crowd(case: _Case, version: int, words: Sorted) -> list[s.Write]:

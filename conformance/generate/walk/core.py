@@ -5,13 +5,14 @@ from typing import get_args
 
 from msgspec.structs import replace
 
+from conformance.generate.dimensions.surroundings import ENVIRONMENTS
 from conformance.generate.values import contents, paths, policies
 from conformance.generate.values import dictionaries as d
 from conformance.generate.values.basic import ODD_WORDS, PLAIN_WORDS, Vocabulary, sizes
 from conformance.generate.values.policies import whole
 from conformance.generate.walk.choices import is_free
 from conformance.generate.walk.starts import ROOMY, project
-from conformance.generate.walk.state import Action, Group, Walk, require
+from conformance.generate.walk.state import Action, Group, Walk, require, taking
 from conformance.model import steps as s
 
 # Read letter by letter, the string for `core_paths` matches nothing that changes.
@@ -86,6 +87,22 @@ def _over_a_limit_of_none(w: Walk) -> None:
     w.do(w.edit("main.py"), s.Plan(), s.Reset("HEAD~1", "hard"))
 
 
+def _each_small_edit(w: Walk) -> None:
+    """However little a core file changes, and even if it only grows or shrinks."""
+    text = w.draw(contents.sources(path := _core(w)))
+    w.commit(s.Write(path, text))
+    edited = [contents.edited(text, edit) for edit in contents.SMALL_EDITS]
+    for each in dict.fromkeys([*edited, f"{text}more = 1\n", text[: text.index("\n") + 1], ""]):
+        w.do(s.Write(path, each), s.Plan())
+    w.undo()
+
+
+def _anywhere(changes: s.Changes) -> Action:
+    """Asks on two dates and in two places."""
+    ask, (east, west) = s.Plan(changes), map(s.SetEnvironment, ENVIRONMENTS[:2])
+    return taking(s.SetRef("start"), east, ask, west, ask, s.Twin("home"), ask)
+
+
 def _listing(w: Walk) -> None:
     """With its repeats, the list is longer than the limit."""
     draw = w.draw
@@ -152,7 +169,7 @@ UNFINISHED: Group = {
 }
 CORE_PATH: Group = {
     "edit": lambda w: _alone(w, w.edit(_core(w))),
-    "nudge": lambda w: _alone(w, w.nudge(_core(w), "trailing-space"), *_beside(w)),
+    "small-edits": _each_small_edit,
     "beside-another": lambda w: _alone(w, w.edit(_core(w)), *_beside(w)),
     "staged": lambda w: _alone(w, w.edit(path := _core(w)), s.Stage(path)),
     "deleted": lambda w: _alone(w, s.Delete(_core(w)), *_beside(w)),
@@ -176,6 +193,11 @@ RELEASE: Group = {
     "code": lambda w: _alone(w, w.edit("main.py"), changes=_RELEASE),
     "prose": lambda w: _alone(w, w.edit("README.md"), changes=_RELEASE),
     "listed": lambda w: _alone(w, w.edit("main.py"), changes=replace(_RELEASE, files=("main.py",))),
+}
+ANYWHERE: Group = {
+    "release": _anywhere(_RELEASE),
+    "listed": _anywhere(s.Changes(files=("main.py",))),
+    "base": _anywhere(s.Changes("start")),
 }
 
 

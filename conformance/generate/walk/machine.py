@@ -48,6 +48,7 @@ GROUPS: dict[str, Group] = {
     "differ-on-wire": differences.DIFFER_ON_WIRE,
     "cached": differences.CACHED,
     "core": core.START,
+    "anywhere": core.ANYWHERE,
     "unfinished": core.UNFINISHED,
     "core-path": core.CORE_PATH,
     "too-many": core.TOO_MANY,
