@@ -120,7 +120,7 @@ CORE: dict[str, Strategy] = {
     ),
     "core-other-hash": walk(
         *("start/for-hashes", _ASK, Stage("small", 9), Stage("moved", 2)),
-        *("sorts/others", Stage("differ differ/large*2", 3)),
+        *("sorts/others", Stage("differ differ/large", 3)),
     ),
     "core-remotes": walk(
         *("start/project", "remote/usual", "core/edit", Stage("edit/add", chance=50)),

@@ -224,8 +224,8 @@ def _lone_path(case: _Case, name: str) -> str:
     """No dialect of patterns reads it as anything but itself."""
     top = case.own([word for word in case.words.folders if free_paths(case.draw.world, [f"{word}/m"])], "lib")
     middle = "/".join(case.many(case.words.folders))[:700].strip("/")
-    whole = [name] * (name in case.words.names) + [f"{top}/{middle}/{name}".replace("//", "/")]
-    return [*free_paths(case.draw.world, whole), "lib/m.py"][0]
+    nested = [f"{folder}/{middle}/{name}".replace("//", "/") for folder in (top, "lib")]
+    return [*free_paths(case.draw.world, [name] * (name in case.words.names) + nested), "lib/m.py"][0]
 
 
 def _one_file(case: _Case) -> None:

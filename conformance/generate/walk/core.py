@@ -30,6 +30,16 @@ _NOT_ON = [
     whole({"enabled": False, "max_changed_files": 50, "core_paths": []}),
     *("", *policies.NOT_JSON[2:7], "{}", *policies.ONLY_DEFAULTS[-3:-1]),
 ]
+# As patterns, they match `in/g1.py`.
+_GLOBS = ("in/g*.py", "in/g?.py", "in/g[0-9].py")
+# A planner might add these to a list that has `lib/beta.py`.
+_AKIN_TO_BETA = (
+    "tests/test_beta.py",
+    "lib/test_beta.py",
+    "lib/beta_test.py",
+    "lib/beta.pyi",
+    "lib/beta.json",
+)
 
 
 def _not_on(w: Walk) -> None:
@@ -107,9 +117,9 @@ def _listing(w: Walk) -> None:
     """With its repeats, the list is longer than the limit."""
     draw = w.draw
     odd = [f"in/{name}" for name in (*draw.rotate_many("odd", d.AWKWARD, 24), draw(ODD_WORDS))]
-    found = dict.fromkeys([".tools/run.py", w.new, "lib/beta.py", "a b/it's.py", *odd])
+    found = dict.fromkeys([".tools/run.py", w.new, "lib/beta.py", "a b/it's.py", *_GLOBS, *odd])
     files = [path for path in found if paths.is_argument(path) and paths.is_usable(path, draw.vocabulary)]
-    w.do(*map(w.edit, files[1:]))
+    w.do(*map(w.edit, [*files[1:], "in/g1.py"]))
     project(w, {"enabled": True, "max_changed_files": len(files) + 1})
     w.do(*map(w.edit, ["main.py", *draw.some(files, len(files) - 1, len(files)), files[0]]))
     dotted = [f"./{path}" for path in files]
@@ -121,6 +131,8 @@ def _listing(w: Walk) -> None:
     )
     last = w.edit(files[0]) if draw.chance(50) else s.Delete(files[1])
     w.do(last, s.Plan(s.Changes(files=tuple(files))))
+    w.undo()
+    _alone(w, *map(w.edit, ["lib/beta.py", *_AKIN_TO_BETA]), changes=s.Changes(files=("lib/beta.py",)))
 
 
 def _since_base(w: Walk) -> None:

@@ -42,6 +42,13 @@ def _large(w: Walk) -> None:
     _twice(w, s.Write("large.py", padding=size, trailing=w.pick([0, size, size])))
 
 
+def _after_staging(w: Walk) -> None:
+    """The index holds a third version, of a committed file and then of a new one."""
+    for path in ("main.py", "just-staged.py"):
+        w.do(w.edit(path), s.Stage(path))
+        _and_back(w, w.edit(path), w.edit(path))
+
+
 def _other_sorts(w: Walk) -> None:
     other, text = w.subjects[2], text_of(w.draw, w.subjects[2])
     edits = [edit for edit in contents.SMALL_EDITS if contents.edited(text, edit) != text + " "]
@@ -86,6 +93,7 @@ SORTS: Group = {"others": _other_sorts}
 DIFFER: Group = {
     "swap": _swap,
     "large": _large,
+    "after-staging": _after_staging,
     "settings-file": lambda w: _twice(w, w.edit(f"in/{w.pick(d.SETTINGS)}")),
     "header": lambda w: _twice(w, s.Write("marked.py", "\n".join(w.draw.shuffled(d.HEADERS[:12])) + "\n")),
     "binary": lambda w: _and_back(w, s.Write("logo.png", "\udcff\0"), s.Write("logo.png", "\udcfe\0")),
