@@ -54,7 +54,7 @@ conformance() {{
 }}
 """
 TINY_ENTRIES = (("everyday", "pytest-everyday-own", 1), ("core-runs", "no-remote", 1))
-SIEVE = f"cp {shlex.quote(str(TOP))}/fixtures/runtimes/sieve/* .; mv command.toml conformance.toml"
+SIEVE = f"cp {shlex.quote(str(TOP))}/fixtures/runtimes/sieve/*.* .; mv command.toml conformance.toml"
 SIGNED = """
 echo 1 > app.tgz; conformance run --valid-for 1d --artifact app.tgz
 openssl genpkey -algorithm ed25519 -out release.pem; openssl pkey -in release.pem -pubout -out release.pub.pem
