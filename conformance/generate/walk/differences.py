@@ -175,6 +175,9 @@ CACHED: Group = {
     "new-file": _asked_again(None, [s.Write("new/one.txt")], [s.Write("new/two.txt")]),
     "link": _asked_again(None, [s.Link("latest", "one")], [s.Link("latest", "two")]),
     "ignored": _asked_again(None, [s.Write("notes.txt")], [s.Exclude("notes.txt")]),
+    "unignored": _asked_again(
+        None, [s.Write("made/.gitignore", "*.txt\n"), s.Write("made/notes.txt")], [s.Write("made/.gitignore")]
+    ),
     "forced": _asked_again(None, [s.Write("notes.txt"), s.Exclude("notes.txt")], [s.Stage("notes.txt")]),
     "test-gone": _asked_again(None, [], [s.Delete("TEST")], s.Restore("TEST")),
     "policy": _asked_again(None, [_THREE], [_FOUR]),
